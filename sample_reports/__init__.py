@@ -1,0 +1,1 @@
+"""Small real reports. The programs behind them are in programs/."""
