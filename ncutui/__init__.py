@@ -1,0 +1,1 @@
+"""An unofficial terminal explorer for CUDA kernel profiles."""

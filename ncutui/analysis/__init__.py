@@ -1,0 +1,1 @@
+"""Grouping, filtering, comparing and judging launches."""

@@ -1,0 +1,50 @@
+"""Prints a command's result in the format that was asked for."""
+
+import shutil
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from itertools import chain
+
+from rich.console import Console
+
+from ..render import documents
+from ..render.ascii import locale_is_utf8, to_ascii
+from ..render.documents import Record
+from ..render.layout import lay_out
+from ..render.page import Block
+from .options import Printing
+
+PIPED_WIDTH = 120
+
+
+def emit(
+    printing: Printing,
+    keys: Sequence[str],
+    records: Callable[[], Iterable[Record]],
+    page: Callable[[], Iterable[Block]],
+) -> None:
+    """JSON and CSV get the records, which have these keys; text and Markdown get the page."""
+    if printing.format != "text":
+        sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
+    if printing.format == "json":
+        documents.write_json(records(), sys.stdout)
+    elif printing.format == "csv":
+        documents.write_csv(chain([keys], ([record[key] for key in keys] for record in records())), sys.stdout)
+    elif printing.format == "markdown":
+        text = documents.markdown(page())
+        sys.stdout.write(to_ascii(text) if printing.ascii else text)
+    else:
+        print_page(page(), ascii_only=printing.ascii)
+
+
+def print_page(page: Iterable[Block], *, ascii_only: bool = False) -> None:
+    ascii_only = ascii_only or not locale_is_utf8()
+    console = Console(soft_wrap=True)
+    for text, _ in lay_out(page, shutil.get_terminal_size((PIPED_WIDTH, 0)).columns):
+        if ascii_only:
+            text = text.copy()
+            text.plain = to_ascii(text.plain)
+        if console.is_terminal:
+            console.print(text)
+        else:
+            print(text.plain)

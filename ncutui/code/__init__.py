@@ -1,0 +1,1 @@
+"""The SASS, PTX and source lines of one launch."""

@@ -1,0 +1,108 @@
+"""Asks ncu-report for a launch's instructions, in a child process: it is large, and a crash there costs one pane."""
+
+import json
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+from collections import OrderedDict
+from collections.abc import Hashable
+from pathlib import Path
+from typing import NamedTuple
+
+from ..model import Code, Instruction, Launch
+from ..model.text import inert
+from . import child
+
+TIMEOUT_SECONDS = 120
+_CACHED_INSTRUCTIONS = 150_000
+_UNDECODED = ("???", "N/A")
+
+
+class Disassembly(NamedTuple):
+    instructions: tuple[Instruction, ...] = ()
+    problem: str = ""
+    """Why instructions are missing or unreadable, and what to do about it."""
+
+
+class Disassembler:
+    """Runs one child at a time, and remembers recent functions. Safe to call from any thread."""
+
+    def __init__(self) -> None:
+        self.descriptions: dict[str, str] = {}
+        """Of every metric seen so far, by name. Reports do not store them."""
+        self._cache: OrderedDict[Hashable, Disassembly] = OrderedDict()
+        self._turn = threading.Lock()
+        self._child: subprocess.Popen[bytes] | None = None
+
+    def disassemble(self, launch: Launch, code: Code) -> Disassembly:
+        if code.instructions:
+            return Disassembly(code.instructions)
+        if code.standalone is None:
+            return Disassembly(problem="This profile holds no code. An .ncu-rep does: ncu -o REPORT PROGRAM")
+        if (known := self._cache.get(code.key)) is not None:
+            return known
+        with self._turn:
+            if code.key in self._cache:
+                return self._cache[code.key]
+            try:
+                result = self._ask_child(code.standalone(), launch.function_starts)
+            except (OSError, ChildProcessError) as error:  # Not remembered: the next try may work.
+                return Disassembly(problem=f"The disassembler failed: {error.strerror or error}.")
+            self._remember(code.key, result)
+            return result
+
+    def stop(self) -> None:
+        """Ends the child that is running, if any."""
+        if running := self._child:
+            running.kill()
+
+    def _remember(self, key: Hashable, result: Disassembly) -> None:
+        room = _CACHED_INSTRUCTIONS - len(result.instructions)
+        while self._cache and sum(len(kept.instructions) for kept in self._cache.values()) > room:
+            self._cache.popitem(last=False)
+        self._cache[key] = result
+
+    def _ask_child(self, report: bytes, starts: tuple[int, ...]) -> Disassembly:
+        with tempfile.TemporaryDirectory(prefix="ncutui-") as folder:
+            path = Path(folder, "launch.ncu-rep")
+            path.write_bytes(report)
+            status, output = self._run([sys.executable, child.__file__, str(path), *map(str, starts)])
+        if status == child.NO_NCU_REPORT:
+            return Disassembly(
+                problem="SASS and line numbers need NVIDIA's ncu-report package (Linux only): pip install ncu-report"
+            )
+        if status:
+            raise ChildProcessError(
+                f"it died ({signal.strsignal(-status)})" if status < 0 else "it cannot read this launch"
+            )
+        answer = json.loads(output)
+        self.descriptions |= {name: inert(text) for name, text in answer["descriptions"].items() if text}
+        instructions = tuple(
+            Instruction(
+                address, inert(" ".join(sass.split())), inert(" ".join(ptx.split())), sys.intern(inert(file)), line
+            )
+            for address, sass, ptx, file, line in answer["instructions"]
+        )
+        return Disassembly(instructions, _problem_with(instructions))
+
+    def _run(self, command: list[str]) -> tuple[int, bytes]:
+        with subprocess.Popen(
+            command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+        ) as self._child:
+            try:
+                output, _ = self._child.communicate(timeout=TIMEOUT_SECONDS)
+            except subprocess.TimeoutExpired:
+                raise ChildProcessError(f"no answer in {TIMEOUT_SECONDS} s") from None
+            finally:
+                self._child.kill()
+            return self._child.returncode, output
+
+
+def _problem_with(instructions: tuple[Instruction, ...]) -> str:
+    if not instructions:
+        return "The report holds no readable code for this launch."
+    if all(instruction.sass.startswith(_UNDECODED) for instruction in instructions):
+        return "This ncu-report cannot decode SASS older than Turing. For Volta: pip install ncu-report==2025.3.1"
+    return ""

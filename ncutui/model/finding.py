@@ -1,0 +1,91 @@
+"""What a rule says about a launch."""
+
+from enum import IntEnum
+from typing import Literal, NamedTuple
+
+from .metric import Value
+
+Origin = Literal["report", "ncutui", "script"]
+Scope = Literal["global", "local"]
+
+
+class Severity(IntEnum):
+    """In rising order of urgency."""
+
+    INFO = 0
+    OK = 1
+    OPTIMIZATION = 2
+    WARNING = 3
+    ERROR = 4
+
+    @property
+    def label(self) -> str:
+        return self.name.lower()
+
+
+class FocusMetric(NamedTuple):
+    """A metric to watch while making the fix."""
+
+    name: str
+    value: float | None
+    severity: Literal["default", "low", "high"] = "default"
+    hint: str = ""
+
+
+class Marker(NamedTuple):
+    """A note on one instruction (by absolute address) or on one source line."""
+
+    text: str
+    severity: Severity = Severity.WARNING
+    address: int | None = None
+    file: str = ""
+    line: int | None = None
+
+
+class Excess(NamedTuple):
+    """Two per-instruction metrics whose difference is waste. Each wasteful instruction and line gets a marker."""
+
+    actual: str
+    ideal: str
+    noun: str
+
+
+GLOBAL_SECTORS = Excess(
+    "memory_l2_theoretical_sectors_global", "memory_l2_theoretical_sectors_global_ideal", "global accesses"
+)
+SHARED_WAVEFRONTS = Excess("memory_l1_wavefronts_shared", "memory_l1_wavefronts_shared_ideal", "shared wavefronts")
+
+
+class FindingTable(NamedTuple):
+    """Rows that back a finding. Where `addresses` is given, each row is about the instruction at that address."""
+
+    title: str
+    columns: tuple[str, ...]
+    rows: tuple[tuple[Value, ...], ...]
+    addresses: tuple[int, ...] = ()
+
+
+class Finding(NamedTuple):
+    """One rule message. Both percentages are the part of the launch's time that the fix removes."""
+
+    origin: Origin
+    rule: str
+    title: str
+    severity: Severity
+    message: str
+    """May hold links: `@section:ID:Label@`, `@url:Label:ADDRESS@` and `@source:ADDRESS:Label@`."""
+    section: str = ""
+    speedup_pct: float | None = None
+    speedup_scope: Scope | None = None
+    focus_metrics: tuple[FocusMetric, ...] = ()
+    tables: tuple[FindingTable, ...] = ()
+    markers: tuple[Marker, ...] = ()
+    hot_spots: str = ""
+    """A per-instruction metric that is largest where this problem is worst."""
+    excess: Excess | None = None
+    likely_gain_pct: float | None = None
+    likely_reason: str = ""
+    same_as: tuple[str, ...] = ()
+    """ncu's findings for the same problem, best match first: a rule's name, or `Rule:part of the title`."""
+    is_headroom: bool = False
+    """The estimate is distance to the hardware's peak, which no single fix is promised to close."""

@@ -1,0 +1,86 @@
+"""The measurements of one launch."""
+
+import math
+from abc import abstractmethod
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
+
+from .units import unit_of
+
+Value = int | float | str | None
+
+
+class Metric(NamedTuple):
+    """A value in base units. It is None where only instances were recorded, and NaN where a counter failed."""
+
+    name: str
+    value: Value
+    unit: str
+
+
+class Instances(NamedTuple):
+    """A metric's parts, each keyed by what it belongs to: an instruction's address, an opcode, a timestamp."""
+
+    keys: tuple[Value, ...] = ()
+    values: tuple[Value, ...] = ()
+
+    def numbers(self) -> dict[Value, float]:
+        """The parts that are numbers, by key."""
+        pairs = zip(self.keys, map(as_number, self.values), strict=True)
+        return {key: number for key, number in pairs if number is not None}
+
+
+def as_number(value: Value) -> float | None:
+    """The value if it is a finite number. Unknown is never 0."""
+    return None if value is None or isinstance(value, str) or not math.isfinite(value) else value
+
+
+class Metrics(Mapping[str, Metric]):
+    """Metrics by name. Readers may decode each one only when it is asked for."""
+
+    @abstractmethod
+    def value(self, name: str) -> Value:
+        """The metric's value, or None if it has none or was not collected."""
+
+    @abstractmethod
+    def instances(self, name: str) -> Instances:
+        """The metric's parts, empty if it has none or was not collected."""
+
+    def number(self, name: str) -> float | None:
+        """The metric's value if it is a finite number."""
+        return as_number(self.value(name))
+
+    def __getitem__(self, name: str) -> Metric:
+        if name not in self:
+            raise KeyError(name)
+        return Metric(name, self.value(name), unit_of(name))
+
+    @abstractmethod
+    def __contains__(self, name: object) -> bool: ...
+
+
+class MetricTable(Metrics):
+    """Metrics held in memory."""
+
+    def __init__(self, metrics: Iterable[Metric] = (), instances: Mapping[str, Instances] | None = None) -> None:
+        self._metrics = {metric.name: metric for metric in metrics}
+        self._instances = instances or {}
+
+    def value(self, name: str) -> Value:
+        metric = self._metrics.get(name)
+        return metric.value if metric else None
+
+    def instances(self, name: str) -> Instances:
+        return self._instances.get(name, Instances())
+
+    def __getitem__(self, name: str) -> Metric:
+        return self._metrics[name]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._metrics
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._metrics)
+
+    def __len__(self) -> int:
+        return len(self._metrics)

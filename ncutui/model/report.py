@@ -1,0 +1,81 @@
+"""A profile, whatever file it came from."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Literal, NamedTuple
+
+from ..errors import InputError
+from .code import Code
+from .launch import Launch
+from .metric import Value
+from .timeline import CallNode, Span
+
+
+class Device(NamedTuple):
+    name: str
+    attributes: Mapping[str, Value]
+
+
+class Session(NamedTuple):
+    """How the profile was taken. The environment is left out, as it may hold secrets."""
+
+    facts: Mapping[str, str] = {}
+    devices: tuple[Device, ...] = ()
+    command: str = ""
+    """The profiler's command line, where the report has it."""
+
+
+class Report:
+    """A profile whose launches are in memory. Readers of large files override the methods to read on demand."""
+
+    def __init__(
+        self,
+        name: str,
+        launches: Sequence[Launch] = (),
+        *,
+        session: Session | None = None,
+        code: Mapping[int, Code] | None = None,
+        calls: CallNode | None = None,
+        spans: Sequence[Span] = (),
+        time_unit: Literal["ns", "cycle"] = "ns",
+        warnings: Sequence[str] = (),
+        incomplete: bool = False,
+    ) -> None:
+        self.name = name
+        self.session = session or Session()
+        self.calls = calls
+        self.spans = spans
+        self.time_unit = time_unit
+        self._launches = {launch.id: launch for launch in launches}
+        self._code = code or {}
+        self._warnings = list(warnings)
+        self._incomplete = incomplete
+
+    def launches(self, start: int = 0) -> Iterator[Launch]:
+        """The intact launches from ID `start` on, as far as the file goes now. Ask again if it may have grown."""
+        return (launch for launch in self._launches.values() if launch.id >= start)
+
+    def launch(self, launch_id: int) -> Launch:
+        if launch_id not in self._launches:
+            raise InputError(f"{self.name} has no launch {launch_id}")
+        return self._launches[launch_id]
+
+    def code(self, launch: Launch) -> Code:
+        return self._code.get(launch.id, Code())
+
+    @property
+    def warnings(self) -> Sequence[str]:
+        """What was wrong with the part read so far."""
+        return self._warnings
+
+    @property
+    def incomplete(self) -> bool:
+        """Whether launches are known to be missing."""
+        return self._incomplete
+
+    @property
+    def progress(self) -> float:
+        """How much of the file has been read, from 0 to 1."""
+        return 1.0
+
+    def close(self) -> None:
+        """Releases the file, if one is held."""

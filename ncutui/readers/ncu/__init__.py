@@ -1,0 +1,1 @@
+"""The reader for Nsight Compute's own reports: .ncu-rep, .ncu-repz and .nsight-cuprof-report."""

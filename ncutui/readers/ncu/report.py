@@ -1,0 +1,121 @@
+"""An ncu report, read a launch at a time so that memory does not grow with the file."""
+
+import zlib
+from collections.abc import Iterator, Sequence
+from itertools import count
+from typing import BinaryIO
+
+from google.protobuf.message import DecodeError
+
+from ...errors import InputError
+from ...model import Code, Launch, Report
+from . import container, schema
+from .index import Index, Slot
+from .results import module_references, parse_result, to_launch
+from .storage import ZSTD_MAGIC, Storage, UnpackingStorage
+from .values import lines, text
+
+_FINGERPRINT_BYTES = 1024
+
+
+def recognises(start: bytes) -> bool:
+    return start.startswith((container.MAGIC, ZSTD_MAGIC))
+
+
+def read(file: BinaryIO, name: str) -> Report:
+    storage = Storage(file)
+    if storage.read(0, len(ZSTD_MAGIC)) == ZSTD_MAGIC:
+        storage = UnpackingStorage(file)
+        if not storage.reaches(len(container.MAGIC)) or storage.read(0, len(container.MAGIC)) != container.MAGIC:
+            storage.close()
+            raise InputError(storage.fault or "it is a zstd file, but holds no Nsight Compute report")
+    return NcuReport(name, storage)
+
+
+class NcuReport(Report):
+    def __init__(self, name: str, storage: Storage) -> None:
+        super().__init__(name)
+        self._storage = storage
+        self._index = Index(storage)
+        self._fingerprints: dict[int, int] = {}
+        self._furthest = 0
+
+    def launches(self, start: int = 0) -> Iterator[Launch]:
+        for launch_id in count(start):
+            if not self._reach(launch_id):
+                return
+            slot = self._index.slots[launch_id]
+            if slot and (launch := self._decode(launch_id, slot)):
+                yield launch
+
+    def launch(self, launch_id: int) -> Launch:
+        if launch_id < 0 or not self._reach(launch_id):
+            return super().launch(launch_id)
+        slot = self._index.slots[launch_id]
+        if not slot or not (launch := self._decode(launch_id, slot)):
+            raise InputError(f"launch {launch_id} of {self.name} is damaged")
+        return launch
+
+    def code(self, launch: Launch) -> Code:
+        slot = self._index.slots[launch.id]
+        assert slot
+        result = self._read(launch.id, slot)
+        references = module_references(parse_result(slot.kind, result))
+        entries = [entry for reference in references for entry in self._index.modules(slot.process, reference)]
+        modules = [self._storage.read(entry.offset, entry.size) for entry in entries]
+        files = (file for module in modules for file in schema.Module.FromString(module).sources.files)
+        return Code(
+            sources={text(file.path): lines(file.text) for file in files if file.text},
+            standalone=(lambda: self._standalone(slot, modules, result)) if modules else None,
+            key=(self, slot.process, references, launch.mangled_name, launch.function_starts),
+        )
+
+    @property
+    def warnings(self) -> Sequence[str]:
+        if self._storage.fault:
+            return [*self._index.warnings, f"{self._storage.fault}; nothing after that can be read"]
+        if self._index.cut_short:
+            return [*self._index.warnings, "it is cut short, or still being written; the last launch is not whole"]
+        return self._index.warnings
+
+    @property
+    def incomplete(self) -> bool:
+        return self._index.damaged or self._index.cut_short or bool(self._storage.fault)
+
+    @property
+    def progress(self) -> float:
+        return self._storage.progress(self._furthest)
+
+    def close(self) -> None:
+        self._storage.close()
+
+    def _reach(self, launch_id: int) -> bool:
+        try:
+            reached = self._index.reach(launch_id)
+        except InputError as error:
+            raise InputError(f"{self.name}: {error}") from error
+        self.session = self._index.session
+        return reached
+
+    def _read(self, launch_id: int, slot: Slot) -> bytes:
+        try:
+            raw = self._storage.read(slot.offset, slot.size)
+        except OSError as error:
+            raise InputError(f"{self.name} can no longer be read: {error.strerror}") from error
+        fingerprint = zlib.crc32(raw[:_FINGERPRINT_BYTES])
+        if len(raw) < slot.size or self._fingerprints.setdefault(launch_id, fingerprint) != fingerprint:
+            raise InputError(f"{self.name} was overwritten after it was opened; open it again")
+        self._furthest = max(self._furthest, slot.offset + slot.size)
+        return raw
+
+    def _decode(self, launch_id: int, slot: Slot) -> Launch | None:
+        try:
+            result = parse_result(slot.kind, self._read(launch_id, slot))
+        except DecodeError:
+            self._index.note_damage(f"launch {launch_id} is damaged and is left out")
+            return None
+        return to_launch(result, launch_id, slot.kind, slot.process, self._index.names)
+
+    def _standalone(self, slot: Slot, modules: list[bytes], result: bytes) -> bytes:
+        blocks = [container.block("module", module) for module in modules]
+        return b"".join([container.file_start(), *blocks, container.block(slot.kind, result, self._index.names.stored)])

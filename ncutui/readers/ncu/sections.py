@@ -1,0 +1,145 @@
+"""Section definitions, narrowed to the GPU and driver that a launch ran on."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+
+from google.protobuf.message import DecodeError
+
+from ...model import MetricRef, Section
+from ...model import section as model
+from . import section_schema as schema
+from .values import lines, text
+
+MAX_NESTING = 16
+_DEFAULT_HOT_SPOTS = 5
+
+
+def decode_sections(definitions: Iterable[bytes], arch: int, driver: float) -> tuple[Section, ...]:
+    """`arch` is the compute capability times ten. Pass 0 for whatever is unknown."""
+    ordered = sorted((_decode(raw, arch, driver) for raw in definitions), key=lambda pair: pair[0])
+    return tuple(section for _, section in ordered)
+
+
+@lru_cache(maxsize=64)  # Every launch stores the same definitions again.
+def _decode(raw: bytes, arch: int, driver: float) -> tuple[int, Section]:
+    try:
+        stored = schema.Section.FromString(raw)
+        return stored.order, _Decoder(arch, driver).section(stored)
+    except DecodeError:
+        return 0, Section("", "Damaged section", description="The report's definition of it cannot be decoded.")
+
+
+@dataclass(frozen=True)
+class _Decoder:
+    arch: int
+    driver: float
+
+    def section(self, stored: schema.Section) -> Section:
+        return Section(
+            id=text(stored.id),
+            title=text(stored.title or stored.id),
+            header=self._refs(stored.header.metrics),
+            body=tuple(item for body in stored.bodies for item in self._items(body, MAX_NESTING)),
+            description=lines(stored.description),
+            extends=text(stored.extends),
+            other_metrics=self._refs([*stored.metrics.metrics, *stored.source_metrics.metrics]),
+        )
+
+    def _applies(self, condition: schema.Filter) -> bool:
+        cases: Iterable[schema.Support | schema.Filter] = condition.alternatives or [condition]
+        return any(
+            _within(self.arch, case.min_arch, case.max_arch) and _within(self.driver, case.min_driver, case.max_driver)
+            for case in cases
+        )
+
+    def _refs(self, stored: Iterable[schema.SectionMetric]) -> tuple[MetricRef, ...]:
+        return tuple(ref for metric in stored if (ref := self._ref(metric)).name)
+
+    def _ref(self, metric: schema.SectionMetric) -> MetricRef:
+        """The metric, or the option that stands in for it on this GPU. It has no name if neither applies."""
+        choices: list[schema.SectionMetric | schema.MetricOption] = [metric, *metric.options]
+        chosen = next((choice for choice in choices if self._applies(choice.filter)), schema.MetricOption())
+        return MetricRef(
+            name=text(chosen.name),
+            label=text(chosen.label or metric.label),
+            unit=text(metric.unit),
+            show_instances=bool(metric.show_instances),
+            description=lines(metric.description.text),
+            multiplier=metric.multiplier or 1.0,
+        )
+
+    def _items(self, body: schema.Items, depth_left: int) -> Iterator[model.Item]:
+        if not depth_left:
+            raise DecodeError
+        for item in map(schema.Item.FromString, body.items):
+            if not self._applies(item.filter):
+                continue
+            parts = [(field.name, part) for field, part in item.ListFields() if field.name != "filter"]
+            if not parts:
+                yield model.BuiltIn("unknown", "An item of a newer kind")
+            for kind, part in parts:
+                if kind == "container":
+                    yield from self._items(part, depth_left - 1)
+                else:
+                    yield self._item(kind, part)
+
+    def _item(self, kind: str, part: schema.Part) -> model.Item:
+        label = text(part.label)
+        match part:
+            case schema.Table():
+                return model.Table(label, self._refs(part.metrics), _ordering(part))
+            case schema.SuffixTable():
+                bases, suffixes = self._refs(part.bases.metrics), self._refs(part.suffixes.metrics)
+                return model.SuffixTable(label, bases, suffixes, _ordering(part))
+            case schema.HotSpotTable():
+                return model.HotSpotTable(label, self._refs(part.metrics), part.rows or _DEFAULT_HOT_SPOTS)
+            case schema.BarChart():
+                return model.BarChart(label, self._refs(part.metrics), _axis(part.axis), _ordering(part))
+            case schema.Histogram():
+                bins = part.bins
+                return model.Histogram(label, self._ref(part.metric), bins.count, text(bins.label), _axis(part.axis))
+            case schema.LineChart():
+                metrics, current = self._refs(part.metrics), self._refs(part.current.metrics)
+                return model.LineChart(label, metrics, _axis(part.x_axis), _axis(part.y_axis), current)
+            case schema.Roofline():
+                ceilings, points = tuple(map(self._pair, part.ceilings)), tuple(map(self._pair, part.points))
+                return model.Roofline(label, text(part.x_axis.label), text(part.y_axis.label), ceilings, points)
+            case schema.Timeline():
+                return model.Timeline(label, tuple(self._timeline_rows(part)))
+            case schema.GraphicsWidget():
+                return model.BuiltIn(kind, label, self._refs(part.metrics))
+        return model.BuiltIn(kind, label)
+
+    def _pair(self, pair: schema.RooflinePair) -> model.RooflinePair:
+        only_if = self._rate(pair.options.only_if) if pair.options.HasField("only_if") else None
+        return model.RooflinePair(text(pair.options.label), self._rate(pair.work), self._rate(pair.traffic), only_if)
+
+    def _rate(self, rate: schema.Rate) -> model.Rate:
+        terms = self._refs([rate.metric, *rate.per_cycle.terms])
+        if not terms:
+            return model.Rate(constant=rate.constant)
+        return model.Rate(tuple(term.name for term in terms), self._ref(rate.per_cycle.clock).name)
+
+    def _timeline_rows(self, timeline: schema.Timeline) -> Iterator[model.TimelineRow]:
+        for ref in self._refs(timeline.metrics):
+            yield model.TimelineRow("", ref.label, (ref,))
+        for group in timeline.groups:
+            for row in group.rows:
+                yield model.TimelineRow(text(group.label), text(row.label), self._refs(row.metrics))
+
+
+def _within(value: float, low: float, high: float) -> bool:
+    return not value or low <= value <= (high or value)
+
+
+def _ordering(part: schema.Table | schema.BarChart | schema.SuffixTable) -> model.Ordering | None:
+    if not part.HasField("sort_key"):
+        return None
+    return model.Ordering("value" if part.sort_key else "label", bool(part.descending))
+
+
+def _axis(axis: schema.Axis) -> model.Axis:
+    bounds = axis.bounds
+    low, high = (getattr(bounds, end) if bounds.HasField(end) else None for end in ("low", "high"))
+    return model.Axis(text(axis.label), low, high)

@@ -1,0 +1,79 @@
+"""Random access to a report's bytes, whether the file is plain or compressed."""
+
+import os
+import tempfile
+from typing import BinaryIO
+
+import zstandard
+
+from ...errors import InputError
+
+ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
+MAX_UNPACKED_BYTES = 64 << 30
+_CHUNK_BYTES = 1 << 18
+
+
+class Storage:
+    """A plain file, which another process may still be appending to."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self._file = file
+        self._size = 0
+        self.fault = ""
+        """Why the bytes end early, if that is known."""
+
+    def read(self, offset: int, size: int) -> bytes:
+        return os.pread(self._file.fileno(), size, offset)
+
+    def reaches(self, end: int) -> bool:
+        """Whether the bytes up to `end` can be read now."""
+        if end > self._size:
+            self._size = os.fstat(self._file.fileno()).st_size
+        return end <= self._size
+
+    def progress(self, offset: int) -> float:
+        return min(1.0, offset / max(1, self._size))
+
+    def close(self) -> None:
+        self._file.close()
+
+
+class UnpackingStorage(Storage):
+    """A zstd file, unpacked only as far as it has been read into a temporary file that has no name."""
+
+    def __init__(self, packed: BinaryIO) -> None:
+        super().__init__(tempfile.TemporaryFile())  # noqa: SIM115 (closed by close)
+        self._packed = packed
+        self._packed_size = os.fstat(packed.fileno()).st_size
+        self._stream = zstandard.ZstdDecompressor(max_window_size=1 << 31).stream_reader(
+            packed, read_size=1 << 14, read_across_frames=True
+        )
+
+    def reaches(self, end: int) -> bool:
+        while self._size < end and not self.fault and self._unpack_more():
+            pass
+        return end <= self._size
+
+    def _unpack_more(self) -> bool:
+        try:
+            chunk = self._stream.read1(_CHUNK_BYTES)
+            self._file.write(chunk)
+            self._file.flush()
+        except zstandard.ZstdError as error:
+            self.fault = f"its compression is damaged ({error})"
+            return False
+        except OSError as error:
+            raise InputError(
+                f"cannot unpack it into {tempfile.gettempdir()}: {error.strerror}. Set TMPDIR to a folder with room"
+            ) from error
+        self._size += len(chunk)
+        if self._size > MAX_UNPACKED_BYTES:
+            self.fault = f"it unpacks to more than the limit of {MAX_UNPACKED_BYTES >> 30} GiB"
+        return bool(chunk)
+
+    def progress(self, offset: int) -> float:
+        return self._packed.tell() / self._packed_size
+
+    def close(self) -> None:
+        self._packed.close()
+        self._file.raw.close()  # type: ignore[attr-defined]  # Not flushed: the disk may be full.

@@ -1,0 +1,1 @@
+"""Model to text, for the commands and the explorer alike."""

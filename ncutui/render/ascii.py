@@ -1,0 +1,58 @@
+"""Turns anything we draw into ASCII of the same width, for terminals without UTF-8."""
+
+import locale
+import os
+import unicodedata
+from functools import cache
+
+from rich.cells import cell_len
+
+_LOOKALIKES = {
+    "-": "–—−─━╌┄╴╶╸╺▔",
+    "|": "│┃║┆╎▏▎▍▕▐",
+    "=": "═≈▃▄",
+    "#": "█▉▊▋▌▇▓■▀",
+    "_": "▁▂",
+    "%": "▅▆",
+    ":": "▒",
+    ".": "·░…",
+    "*": "•●◆★",
+    "o": "○◇",
+    "^": "▲↑▴",
+    "v": "▼↓▾✓",
+    ">": "▶▸►→›↳⏎≥❯",
+    "<": "◀◂◄←‹≤",
+    "x": "×✗",
+    "u": "µμ",
+    "/": "╱",
+    "\\": "╲",
+    "~": "±",
+}
+_REPLACEMENTS = {fancy: plain for plain, group in _LOOKALIKES.items() for fancy in group}
+
+
+def locale_is_utf8() -> bool:
+    # Python quietly turns the C locale into UTF-8, which says nothing of the terminal.
+    named = os.environ.get("LC_ALL") or os.environ.get("LC_CTYPE") or os.environ.get("LANG") or ""
+    return named not in ("C", "POSIX") and locale.nl_langinfo(locale.CODESET).upper() == "UTF-8"
+
+
+def to_ascii(text: str) -> str:
+    return text if text.isascii() else "".join(map(_plain, text))
+
+
+@cache
+def _plain(character: str) -> str:
+    if character in _REPLACEMENTS:
+        return _REPLACEMENTS[character]
+    name = unicodedata.name(character, "")
+    if name.startswith("BOX DRAWINGS"):
+        return "+"
+    if name.startswith("BRAILLE"):
+        return " " if name.endswith("BLANK") else "."
+    unaccented = unicodedata.normalize("NFKD", character)[0]
+    return (
+        (unaccented if unaccented.isascii() else "?") * cell_len(character)
+        if name
+        else character.encode("ascii", "replace").decode()
+    )

@@ -1,0 +1,124 @@
+"""Fits a page to a width."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import zip_longest
+
+from rich.cells import cell_len
+from rich.console import Console
+from rich.text import Text
+
+from . import style
+from .page import Block, Drawing, Grid, Heading, Line, Prose, Target
+
+GAP = 2
+PROSE_WIDTH = 110
+_NARROWEST_WRAP = 14
+_WRAPPER = Console(width=1, color_system=None)
+
+
+def lay_out(page: Iterable[Block], width: int) -> list[Line]:
+    lines: list[Line] = []
+    for block in page:
+        if isinstance(block, Heading) and lines and lines[-1].text:
+            lines.append(Line(Text()))
+        lines += _lines(block, max(width, 1))
+    return lines
+
+
+def as_text(content: str | Text) -> Text:
+    """Never parsed as markup."""
+    return content if isinstance(content, Text) else Text(content)
+
+
+def wrap(content: str | Text, width: int) -> list[Text]:
+    text = as_text(content)
+    if text.cell_len <= width and "\n" not in text.plain:
+        return [text]
+    wrapped = list(text.wrap(_WRAPPER, max(width, 2), overflow="fold"))
+    for line in wrapped:
+        line.rstrip()
+    return wrapped
+
+
+def _lines(block: Block, width: int) -> Iterable[Line]:
+    match block:
+        case Heading():
+            return _heading(block, width)
+        case Prose(text, indent, target):
+            return [_line(indent, [part], target) for part in wrap(text, min(width, PROSE_WIDTH) - indent)]
+        case Grid():
+            return _grid(block, width - block.indent)
+        case Drawing(draw):
+            return draw(width)
+
+
+def _line(indent: int, parts: Iterable[str | Text], target: Target | None = None) -> Line:
+    text = Text.assemble(" " * indent, *parts)
+    text.rstrip()
+    return Line(text, target)
+
+
+def _heading(heading: Heading, width: int) -> Iterator[Line]:
+    title = Text.assemble(heading.text)
+    title.stylize_before(style.HEADING)
+    *above, last = wrap(title, width)
+    rule = {1: "━", 2: "─"}.get(heading.level, "") * (width - last.cell_len - 1)
+    for part in (*above, Text.assemble(last, (f" {rule}", style.MUTED))):
+        yield _line(0, [part], heading.target)
+
+
+def _grid(grid: Grid, width: int) -> Iterator[Line]:
+    headers = grid.headers or [""] * len(grid.align)
+    cells = [max((cell_len(str(row[index])) for row in grid.rows), default=0) for index in range(len(grid.align))]
+    wanted = [max(cell, cell_len(header)) for cell, header in zip(cells, headers, strict=True)]
+    needed = [
+        max(cell if align == "r" else min(cell, _NARROWEST_WRAP), *map(cell_len, header.split() or [""]))
+        for cell, header, align in zip(cells, headers, grid.align, strict=True)
+    ]
+    for number, columns in enumerate(_split_columns(needed, width)):
+        widths = _share_width(columns, needed, wanted, cells, width)
+        if number:
+            yield Line(Text())
+        if grid.headers:
+            yield from _row([Text(header, style.MUTED) for header in headers], widths, grid, None)
+        for row, target in zip_longest(grid.rows, grid.targets):
+            yield from _row(row, widths, grid, target)
+
+
+def _split_columns(needed: Sequence[int], width: int) -> list[list[int]]:
+    """Groups of columns that fit side by side. The first column names the rows, so each group repeats it."""
+    groups = [[0]]
+    for index in range(1, len(needed)):
+        if len(groups[-1]) > 1 and sum(needed[column] + GAP for column in groups[-1]) + needed[index] > width:
+            groups.append([0])
+        groups[-1].append(index)
+    return groups
+
+
+def _share_width(
+    columns: Sequence[int], needed: Sequence[int], wanted: Sequence[int], cells: Sequence[int], width: int
+) -> dict[int, int]:
+    widths = {column: needed[column] for column in columns}
+    room = width - sum(widths.values()) - GAP * (len(columns) - 1)
+    if room < 0:
+        widest = max(widths, key=lambda column: (wanted[column] > needed[column], widths[column]))
+        widths[widest] = max(2, widths[widest] + room)
+    # Cells stop wrapping before headers do, and narrow columns before wide ones.
+    for goal in (cells, wanted):
+        short = sorted((column for column in columns if widths[column] < goal[column]), key=goal.__getitem__)
+        for place, column in enumerate(short):
+            extra = min(goal[column] - widths[column], max(0, room) // (len(short) - place))
+            widths[column] += extra
+            room -= extra
+    return widths
+
+
+def _row(row: Sequence[str | Text], widths: dict[int, int], grid: Grid, target: Target | None) -> Iterator[Line]:
+    shown = {column: width for column, width in widths.items() if width}
+    for pieces in zip_longest(*(wrap(row[column], width) for column, width in shown.items()), fillvalue=Text()):
+        parts: list[str | Text] = []
+        for (column, width), piece in zip(shown.items(), pieces, strict=True):
+            padding = " " * (width - piece.cell_len)
+            parts += [padding, piece] if grid.align[column] == "r" else [piece, padding]
+            parts.append(" " * GAP)
+        yield _line(grid.indent, parts, target)

@@ -1,0 +1,87 @@
+"""The answer to "what do I fix?": kernels by time, and the fixes that would save most."""
+
+from collections.abc import Sequence
+from pathlib import PurePath
+
+from rich.text import Text
+
+from ..analysis.overview import Fix, KernelRow, LaunchRow, best_fixes, total_time
+from ..analysis.workspace import Workspace
+from ..model import Report
+from . import style
+from .numbers import counted, duration, percent, shape, share
+from .page import Grid, Heading, Page, ToLaunch
+
+_FIGURE_HEADERS = ("Time", "Share", "Est.", "Likely", "Compute", "Memory", "Verdict")
+
+
+def file_name(report: Report) -> str:
+    return PurePath(report.name).name
+
+
+def headline(workspace: Workspace) -> str:
+    """`zoo.ncu-rep · H200 · 10 launches · 1.80 ms`"""
+    reports, rows = workspace.reports, workspace.rows
+    devices = dict.fromkeys(device.name for report in reports for device in report.session.devices[:1])
+    total = total_time(rows)
+    parts = [
+        file_name(reports[0]) if len(reports) == 1 else counted(len(reports), "report"),
+        ", ".join(name.removeprefix("NVIDIA ") for name in devices),
+        counted(sum([row.launches for row in rows]), "launch"),
+        "" if total is None else duration(total),
+    ]
+    return " · ".join(filter(None, parts))
+
+
+def kernels_page(workspace: Workspace, rows: Sequence[LaunchRow]) -> Page:
+    kernels, total = workspace.kernels(rows), total_time(workspace.rows)
+    cells = [[kernel.kernel, f"{kernel.launches:,}", *_figures(kernel, total)] for kernel in kernels]
+    page: Page = [Heading(headline(workspace), 1), Grid(("Kernel", "Launches", *_FIGURE_HEADERS), cells, "lrrrrrrrl")]
+    if fixes := best_fixes(kernels):
+        page += [Heading("Fixes that save most time"), fixes_grid(fixes)]
+    return page
+
+
+def launches_page(workspace: Workspace, rows: Sequence[LaunchRow]) -> Page:
+    total = total_time(workspace.rows)
+    cells = [
+        [launch_label(workspace, row), workspace.names[row.full_name], launch_shape(row), *_figures(row, total)]
+        for row in rows
+    ]
+    return [Heading(headline(workspace), 1), Grid(("ID", "Kernel", "Shape", *_FIGURE_HEADERS), cells, "rlrrrrrrrl")]
+
+
+def launch_label(workspace: Workspace, row: LaunchRow) -> str:
+    return f"{file_name(row.report)} #{row.id}" if len(workspace.reports) > 1 else f"#{row.id}"
+
+
+def launch_shape(row: LaunchRow) -> str:
+    return f"({shape(row.grid)}, {shape(row.block)})" if row.grid else ""
+
+
+def launch_title(workspace: Workspace, row: LaunchRow) -> str:
+    """`copy_strided #1 · 296 µs · memory-bound (L2 95%)`"""
+    time = "" if row.duration_ns is None else duration(row.duration_ns)
+    return " · ".join(
+        filter(None, [f"{workspace.names[row.full_name]} {launch_label(workspace, row)}", time, row.verdict])
+    )
+
+
+def fixes_grid(fixes: Sequence[Fix]) -> Grid:
+    cells: list[list[str | Text]] = [
+        [Text(f"saves {duration(fix.saved_ns)}", style.GOOD), percent(fix.likely_gain_pct, 0), fix.kernel, fix.title]
+        for fix in fixes
+    ]
+    return Grid((), cells, "rrll", [ToLaunch(fix.best) for fix in fixes])
+
+
+def _figures(row: KernelRow | LaunchRow, total: float | None) -> list[str]:
+    return [
+        duration(row.duration_ns),
+        percent(share(row.duration_ns, total)),
+        percent(row.speedup_pct),
+        percent(row.likely_gain_pct, 0),
+        percent(row.compute_pct, 0),
+        percent(row.memory_pct, 0),
+        row.verdict,
+    ]

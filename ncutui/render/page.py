@@ -1,0 +1,86 @@
+"""A page is a list of blocks. It has no width yet, so one page serves the terminal, Markdown and CSV."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from rich.text import Text
+
+from ..analysis.assessment import Problem
+from ..analysis.overview import LaunchRow
+
+
+class ToMetric(NamedTuple):
+    name: str
+    description: str = ""
+
+
+class ToSection(NamedTuple):
+    id: str
+
+
+class ToUrl(NamedTuple):
+    address: str
+
+
+class ToCode(NamedTuple):
+    address: int
+
+
+class ToProblem(NamedTuple):
+    """The worst line of a finding."""
+
+    problem: Problem
+
+
+class ToLaunch(NamedTuple):
+    row: LaunchRow
+
+
+Target = ToMetric | ToSection | ToUrl | ToCode | ToProblem | ToLaunch
+"""Where Enter leads from a line of a page."""
+
+
+class Heading(NamedTuple):
+    """Level 1 is a launch, 2 a section, 3 an item in one."""
+
+    text: str | Text
+    level: int = 3
+    target: Target | None = None
+
+
+class Prose(NamedTuple):
+    """A paragraph, wrapped to the width."""
+
+    text: str | Text
+    indent: int = 0
+    target: Target | None = None
+
+
+class Grid(NamedTuple):
+    """A table. When it is too wide, left-aligned columns wrap and then it splits; a number is never cut."""
+
+    headers: Sequence[str]
+    """Empty for a table without a header line."""
+    rows: Sequence[Sequence[str | Text]]
+    align: str
+    """`l` or `r` for each column."""
+    targets: Sequence[Target | None] = ()
+    """Empty, or one for each row."""
+    indent: int = 0
+
+
+class Line(NamedTuple):
+    text: Text
+    target: Target | None = None
+
+
+class Drawing(NamedTuple):
+    """Lines made to measure. `draw` is given the width, and must not exceed it."""
+
+    draw: Callable[[int], Sequence[Line]]
+    data: Grid | None = None
+    """The same figures as a table, for CSV."""
+
+
+Block = Heading | Prose | Grid | Drawing
+Page = list[Block]

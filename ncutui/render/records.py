@@ -1,0 +1,81 @@
+"""The rows that JSON, CSV and DataFrames share. Their keys are public, so they may be added to but never changed."""
+
+from collections.abc import Iterator, Sequence
+
+from ..analysis.assessment import rank
+from ..analysis.overview import KernelRow, LaunchRow, total_time
+from ..analysis.workspace import Workspace
+from .documents import Record
+from .links import plain_message
+from .numbers import share
+
+_FIGURES = ("duration_ns", "share_pct", "speedup_pct", "likely_gain_pct", "compute_pct", "memory_pct", "verdict")
+KERNEL_KEYS = ("kernel", "full_name", "launches", *_FIGURES)
+LAUNCH_KEYS = ("report", "launch", "kernel", "full_name", *_FIGURES, "grid", "block", "nvtx")
+METRIC_KEYS = ("report", "launch", "kernel", "name", "value", "unit")
+FINDING_KEYS = (
+    *("report", "launch", "kernel", "origin", "rule", "title", "severity", "message"),
+    *("speedup_pct", "speedup_scope", "likely_gain_pct", "likely_reason", "focus_metrics"),
+)
+
+
+def kernels(workspace: Workspace, rows: Sequence[LaunchRow]) -> Iterator[Record]:
+    total = total_time(workspace.rows)
+    for kernel in workspace.kernels(rows):
+        yield {"kernel": kernel.kernel, "full_name": kernel.full_name, "launches": kernel.launches} | _figures(
+            kernel, total
+        )
+
+
+def launches(workspace: Workspace, rows: Sequence[LaunchRow]) -> Iterator[Record]:
+    total = total_time(workspace.rows)
+    for row in rows:
+        yield {
+            **identity(workspace, row),
+            "full_name": row.full_name,
+            **_figures(row, total),
+            "grid": row.grid and list(row.grid),
+            "block": row.block and list(row.block),
+            "nvtx": list(row.ranges),
+        }
+
+
+def metrics(workspace: Workspace, rows: Sequence[LaunchRow]) -> Iterator[Record]:
+    for row in rows:
+        launch = identity(workspace, row)
+        for metric in sorted(row.report.launch(row.id).metrics.values()):
+            yield launch | metric._asdict()
+
+
+def findings(workspace: Workspace, rows: Sequence[LaunchRow]) -> Iterator[Record]:
+    for row in rows:
+        for finding in sorted(workspace.assessment(row).findings, key=lambda finding: rank(finding, finding)):
+            yield {
+                **identity(workspace, row),
+                "origin": finding.origin,
+                "rule": finding.rule,
+                "title": finding.title or finding.rule,
+                "severity": finding.severity.label,
+                "message": plain_message(finding.message),
+                "speedup_pct": finding.speedup_pct,
+                "speedup_scope": finding.speedup_scope,
+                "likely_gain_pct": finding.likely_gain_pct,
+                "likely_reason": finding.likely_reason or None,
+                "focus_metrics": [metric._asdict() for metric in finding.focus_metrics],
+            }
+
+
+def identity(workspace: Workspace, row: LaunchRow) -> dict[str, object]:
+    return {"report": row.report.name, "launch": row.id, "kernel": workspace.names[row.full_name]}
+
+
+def _figures(row: KernelRow | LaunchRow, total: float | None) -> dict[str, object]:
+    return {
+        "duration_ns": row.duration_ns,
+        "share_pct": share(row.duration_ns, total),
+        "speedup_pct": row.speedup_pct,
+        "likely_gain_pct": row.likely_gain_pct,
+        "compute_pct": row.compute_pct,
+        "memory_pct": row.memory_pct,
+        "verdict": row.verdict or None,
+    }
