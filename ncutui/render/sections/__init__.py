@@ -1,0 +1,6 @@
+"""A report's sections as pages: the tables and pictures that their definitions ask for."""
+
+from .contents import report_roofline, section_page
+from .outline import Branch, outline
+
+__all__ = ["Branch", "outline", "report_roofline", "section_page"]

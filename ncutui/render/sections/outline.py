@@ -1,0 +1,64 @@
+"""A launch's sections as a tree."""
+
+from typing import NamedTuple
+
+from ...model import Launch, Section
+
+_SHORT_TITLES = {
+    "SpeedOfLight": "Speed of light",
+    "SpeedOfLight_RooflineChart": "Roofline",
+    "SpeedOfLight_HierarchicalDoubleRooflineChart": "Roofline FP64",
+    "SpeedOfLight_HierarchicalSingleRooflineChart": "Roofline FP32",
+    "SpeedOfLight_HierarchicalHalfRooflineChart": "Roofline FP16",
+    "SpeedOfLight_HierarchicalTensorRooflineChart": "Roofline tensor",
+    "PmSampling": "PM sampling",
+    "PmSampling_WarpStates": "Sampled warp states",
+    "ComputeWorkloadAnalysis": "Compute",
+    "MemoryWorkloadAnalysis": "Memory",
+    "MemoryWorkloadAnalysis_Chart": "Memory chart",
+    "MemoryWorkloadAnalysis_Tables": "Memory tables",
+    "SchedulerStats": "Scheduler",
+    "WarpStateStats": "Warp states",
+    "InstructionStats": "Instructions",
+    "Nvlink": "NVLink",
+    "Nvlink_Topology": "NVLink topology",
+    "Nvlink_Tables": "NVLink tables",
+    "NumaAffinity": "NUMA affinity",
+    "LaunchStats": "Launch",
+    "SourceCounters": "Source counters",
+    "WorkloadDistribution": "Work distribution",
+}
+# Under its parent, an extension need not repeat the parent's name.
+_NESTED_TITLES = {
+    "PmSampling_WarpStates": "Warp states",
+    "MemoryWorkloadAnalysis_Chart": "Chart",
+    "MemoryWorkloadAnalysis_Tables": "Tables",
+    "Nvlink_Topology": "Topology",
+    "Nvlink_Tables": "Tables",
+}
+
+
+class Branch(NamedTuple):
+    section: Section
+    title: str
+    children: tuple["Branch", ...] = ()
+
+
+def outline(launch: Launch) -> list[Branch]:
+    """Every section once. An extension stands alone unless it extends a section that extends nothing collected."""
+    collected = {section.id for section in launch.sections} - {""}
+    parents = {section.id: section for section in launch.sections if section.id and section.extends not in collected}
+    return [
+        Branch(section, _title(section), _extensions(launch, section) if parents.get(section.id) is section else ())
+        for section in launch.sections
+        if section.extends not in parents
+    ]
+
+
+def _extensions(launch: Launch, parent: Section) -> tuple[Branch, ...]:
+    extensions = [section for section in launch.sections if section.extends == parent.id]
+    return tuple(Branch(section, _NESTED_TITLES.get(section.id) or _title(section)) for section in extensions)
+
+
+def _title(section: Section) -> str:
+    return _SHORT_TITLES.get(section.id, section.title)

@@ -1,0 +1,96 @@
+"""Looks up the metrics that a section names."""
+
+import re
+from collections.abc import Iterable, Iterator
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+from ...model import Launch, MetricRef, Value
+from ...model.metric import as_number
+from ...model.section import Ordering
+from ..page import ToMetric
+
+_UNIT_NAMES = {"lts": "L2", "l1tex": "L1", "fbpa": "DRAM", "dramc": "DRAM", "smsp": "SM"}
+
+
+class Reading(NamedTuple):
+    label: str
+    name: str
+    value: Value
+    unit: str = ""
+    description: str = ""
+    key: Value = None
+    """Which of the metric's instances it is, if it is one."""
+
+    @property
+    def number(self) -> float | None:
+        return as_number(self.value)
+
+    @property
+    def identity(self) -> tuple[str, Value]:
+        """The same in the baseline."""
+        return self.name, self.key
+
+    @property
+    def target(self) -> ToMetric:
+        return ToMetric(self.name, self.description)
+
+
+def read(launch: Launch, refs: Iterable[MetricRef]) -> list[Reading]:
+    """The metrics that were collected, with those that ask for it split into their instances."""
+    return [reading for ref in expand(launch, refs) if ref.name in launch.metrics for reading in _read(launch, ref)]
+
+
+def expand(launch: Launch, refs: Iterable[MetricRef]) -> Iterator[MetricRef]:
+    """With each group, breakdown and pattern replaced by the metrics that it stands for."""
+    for ref in refs:
+        names = _members(launch, ref.name)
+        if names is None:
+            yield ref._replace(label=_label(ref.label, ref.name) or ref.name)
+        else:
+            templated = "{" in ref.label
+            yield from (ref._replace(name=name, label=_label(ref.label, name) if templated else name) for name in names)
+
+
+def ordered(readings: list[Reading], ordering: Ordering | None) -> list[Reading]:
+    """What has no number comes last, whichever the direction."""
+    if ordering is None:
+        return readings
+    if ordering.by == "label":
+        return sorted(readings, key=lambda reading: reading.label, reverse=ordering.descending)
+    sign = -1 if ordering.descending else 1
+    return sorted(readings, key=lambda reading: (reading.number is None, sign * (reading.number or 0)))
+
+
+def _read(launch: Launch, ref: MetricRef) -> list[Reading]:
+    metric = launch.metrics[ref.name]
+    whole = Reading(ref.label, ref.name, metric.value, metric.unit or ref.unit, ref.description)
+    keys, values = launch.metrics.instances(ref.name) if ref.show_instances else ((), ())
+    return [whole._replace(value=value, key=key) for key, value in zip(keys, values, strict=True)] or [whole]
+
+
+def _members(launch: Launch, name: str) -> list[str] | None:
+    kind, _, rest = name.partition(":")
+    if kind == "regex":
+        pattern = _as_glob(rest)
+        return sorted(member for member in launch.metrics if fnmatchcase(member, pattern))
+    if kind in ("group", "breakdown"):
+        # The report stores the members' names as the value of a metric named after the whole.
+        listed = launch.metrics.value(name) or launch.metrics.value(f"{kind}:{rest.rpartition(':')[2]}")
+        return listed.split(",") if isinstance(listed, str) else None
+    return None
+
+
+def _as_glob(pattern: str) -> str:
+    return re.sub(
+        r"\\\.|\.[*+]|\.|[$^]", lambda part: {r"\.": ".", ".": "?", "^": "", "$": ""}.get(part[0], "*"), pattern
+    )
+
+
+def _label(template: str, name: str) -> str:
+    """`{UNIT}: {COMPOUND_NAME}` is `L2: T Sectors` for `lts__t_sectors.avg.pct`."""
+    if "{" not in template:
+        return template
+    unit, _, quantity = name.partition(".")[0].partition("__")
+    words = " ".join(word.capitalize() for word in quantity.split("_"))
+    return template.replace("{UNIT}", _UNIT_NAMES.get(unit, unit.upper())).replace("{COMPOUND_NAME}", words)
