@@ -1,6 +1,7 @@
 """The reports that are open together, and what has been worked out about them."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from ..code.disassembler import Disassembler, Disassembly
 from ..errors import InputError
@@ -9,6 +10,9 @@ from .assessment import Assessment
 from .names import short_names
 from .overview import KernelRow, LaunchRow, kernel_rows, launch_row
 from .rulebook import RuleBook
+
+if TYPE_CHECKING:
+    from ..code.listing import Listing
 
 
 class Workspace:
@@ -20,6 +24,8 @@ class Workspace:
         self.reports = list(reports)
         self.rules = rules or RuleBook()
         self.disassembler = disassembler or Disassembler()
+        self.source_dirs: Sequence[str] = ()
+        """Where to look for source files that a report does not embed."""
         self.rows: list[LaunchRow] = []
         self._next_ids: dict[Report, int] = {}
         self._full_names: dict[str, str] = {}
@@ -72,6 +78,16 @@ class Workspace:
 
     def disassemble(self, report: Report, launch: Launch) -> Disassembly:
         return self.disassembler.disassemble(launch, report.code(launch))
+
+    def listing(self, row: LaunchRow) -> "Listing":
+        """Takes about a second, unless the function was disassembled lately."""
+        from ..code.listing import Listing  # It needs numpy, which an overview does not.
+
+        assessment = self.assessment(row)
+        launch, code = assessment.launch, row.report.code(assessment.launch)
+        excesses = [finding.excess for finding in assessment.own if finding.excess]
+        disassembly = self.disassembler.disassemble(launch, code)
+        return Listing(launch, disassembly, code.sources, assessment.markers, excesses, self.source_dirs)
 
     def metric(self, row: LaunchRow, name: str) -> float | None:
         """Any metric of a row's launch. It is read from the report the first time."""

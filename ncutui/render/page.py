@@ -1,6 +1,6 @@
 """A page is a list of blocks. It has no width yet, so one page serves the terminal, Markdown and CSV."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import NamedTuple
 
 from rich.text import Text
@@ -36,7 +36,13 @@ class ToLaunch(NamedTuple):
     row: LaunchRow
 
 
-Target = ToMetric | ToSection | ToUrl | ToCode | ToProblem | ToLaunch
+class ToFold(NamedTuple):
+    """Shows or hides the rest of something, in place."""
+
+    key: Hashable
+
+
+Target = ToMetric | ToSection | ToUrl | ToCode | ToProblem | ToLaunch | ToFold
 """Where Enter leads from a line of a page."""
 
 

@@ -1,0 +1,88 @@
+"""Per-instruction figures as columns: the report's own metrics, and a few that we work out from them."""
+
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..model import Excess, Launch
+from ..model.finding import GLOBAL_SECTORS, SHARED_WAVEFRONTS
+from .flow import AWAITED, Flow
+
+Column = NDArray[np.float64]
+
+WARP_SIZE = 32
+SAMPLES = "smsp__pcsamp_sample_count"
+STALL_PREFIX = "smsp__pcsamp_warps_issue_stalled_"
+EXECUTED = "inst_executed"
+THREADS_EXECUTED = "thread_inst_executed_true"
+ACCESS_BITS = "memory_access_size_type"
+LOCAL_SECTORS = "memory_l2_theoretical_sectors_local"
+# Ours, named so that they cannot clash with a metric.
+EXCESS_SECTORS = "excessive sectors"
+EXCESS_WAVEFRONTS = "excessive wavefronts"
+IDLE_THREADS = "idle threads"
+CAUSED_STALLS = "caused stalls"
+
+
+class Counters:
+    """A column has a value for each instruction, and is None if the metric was not collected."""
+
+    def __init__(self, launch: Launch, flow: Flow) -> None:
+        self._metrics = launch.metrics
+        self._flow = flow
+        self._columns: dict[str, Column | None] = {}
+
+    def column(self, name: str) -> Column | None:
+        if name not in self._columns:
+            self._columns[name] = self._work_out(name)
+        return self._columns[name]
+
+    def excess(self, pair: Excess) -> Column | None:
+        actual, ideal = self.column(pair.actual), self.column(pair.ideal)
+        return None if actual is None or ideal is None else np.maximum(actual - ideal, 0)
+
+    @cached_property
+    def stall_reasons(self) -> list[str]:
+        names = [name for name in self._metrics if name.startswith(STALL_PREFIX) and not name.endswith("_not_issued")]
+        return [name.removeprefix(STALL_PREFIX) for name in names if self._metrics.number(name)]
+
+    @cached_property
+    def names(self) -> list[str]:
+        """Of the report's metrics that have a value for some instruction."""
+        by_instruction = ("smsp__pcsamp", "derived__", "memory_", "smsp__branch", "smsp__sass", "sass__", "smsp__inst")
+        candidates = [name for name in self._metrics if name.startswith(by_instruction) or "__" not in name]
+        return [
+            name for name in candidates if not self._flow.index_of.keys().isdisjoint(self._metrics.instances(name).keys)
+        ]
+
+    def _work_out(self, name: str) -> Column | None:
+        if name == EXCESS_SECTORS:
+            return self.excess(GLOBAL_SECTORS)
+        if name == EXCESS_WAVEFRONTS:
+            return self.excess(SHARED_WAVEFRONTS)
+        if name == IDLE_THREADS:
+            warps, threads = self.column(EXECUTED), self.column(THREADS_EXECUTED)
+            return None if warps is None or threads is None else WARP_SIZE * warps - threads
+        if name == CAUSED_STALLS:
+            return self._caused_stalls()
+        return self._stored(name) if name in self._metrics else None
+
+    def _stored(self, name: str) -> Column:
+        index_of = self._flow.index_of
+        column = np.zeros(len(index_of))  # A metric skips the instructions that it does not apply to.
+        for address, value in zip(*self._metrics.instances(name), strict=True):
+            if isinstance(address, int) and address in index_of and isinstance(value, int | float):
+                column[index_of[address]] += value
+        return column
+
+    def _caused_stalls(self) -> Column | None:
+        """Long-scoreboard samples, moved from the instruction that waits to the load that it waits for."""
+        waits = self.column(STALL_PREFIX + "long_scoreboard")
+        if waits is None:
+            return None
+        caused = np.zeros_like(waits)
+        for waiting in np.flatnonzero(waits).tolist():
+            if (load := self._flow.producer(waiting, AWAITED["long_scoreboard"])) is not None:
+                caused[load] += waits[waiting]
+        return caused
