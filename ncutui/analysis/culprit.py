@@ -101,7 +101,7 @@ def _evidence(listing: Listing, problem: Problem) -> Iterable[Column | None]:
         if finding.hot_spots:
             yield listing.by_instruction(finding.hot_spots)
         if "FP64" in name.upper():
-            yield _samples(listing) * [sass.parse(each.sass).is_double_precision for each in listing.instructions]
+            yield _samples(listing) * [sass.opcode(each.sass) in sass.DOUBLE_PRECISION for each in listing.instructions]
         yield from (listing.by_instruction(column) for fragment, column in _RELATED.items() if fragment in name)
         stall = finding.title.lower().removesuffix(" stalls").replace(" ", "_")
         reasons = [reason for reason in listing.counters.stall_reasons if stall and reason.startswith(stall)]

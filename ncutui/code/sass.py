@@ -14,7 +14,7 @@ _HAVE_TARGETS = _JUMPS | {"BSSY", "SSY", "PBK", "WARPSYNC", "RET"}
 _ENDS = frozenset(["BRA", "BRX", "JMP", "JMX", "EXIT", "RET"])
 _WRITE_NOTHING = _HAVE_TARGETS | _ENDS | {"BAR", "NANOSLEEP"}
 _PREDICATE_FIRST = frozenset(["SHFL", "ATOM", "ATOMG", "ATOMS", "LOP3", "TEX", "TLD"])
-_DOUBLE_PRECISION = frozenset(["DADD", "DMUL", "DFMA", "DSETP", "DMMA"])
+DOUBLE_PRECISION = frozenset(["DADD", "DMUL", "DFMA", "DSETP", "DMMA"])
 # How many registers a result spans, by modifier.
 _SPANS = {"64": 2, "WIDE": 2, "128": 4, "256": 8}
 
@@ -35,10 +35,6 @@ class Operation(NamedTuple):
     def falls_through(self) -> bool:
         return self.is_conditional or self.opcode not in _ENDS
 
-    @property
-    def is_double_precision(self) -> bool:
-        return self.opcode in _DOUBLE_PRECISION
-
 
 def opcode(sass: str) -> str:
     return _parts(sass)[1]
@@ -56,7 +52,7 @@ def parse(sass: str) -> Operation:
     results = _result_count(name, operands)
     span = _span(name, modifiers)
     # A store's data and a double's inputs are as wide as a result would be; an address shows its own width.
-    input_span = span if name in _DOUBLE_PRECISION or not results else 1
+    input_span = span if name in DOUBLE_PRECISION or not results else 1
     inputs = [_registers(operand, 1 if "[" in operand else input_span) for operand in operands[results:]]
     outputs = [_registers(operand, span) for operand in operands[:results]]
     is_conditional = bool(guard) or (name in _ENDS and len(operands) > 1)
@@ -81,7 +77,7 @@ def _result_count(name: str, operands: list[str]) -> int:
 def _span(name: str, modifiers: list[str]) -> int:
     if name in ("LDSM", "STSM") and modifiers[-1] in ("2", "4"):
         return int(modifiers[-1])
-    return max(2 if name in _DOUBLE_PRECISION else 1, *(_SPANS.get(modifier, 1) for modifier in modifiers))
+    return max(2 if name in DOUBLE_PRECISION else 1, *(_SPANS.get(modifier, 1) for modifier in modifiers))
 
 
 def _registers(operand: str, span: int) -> frozenset[str]:

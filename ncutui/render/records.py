@@ -1,6 +1,6 @@
 """The rows that JSON, CSV and DataFrames share. Their keys are public, so they may be added to but never changed."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from ..analysis.assessment import rank
 from ..analysis.overview import KernelRow, LaunchRow, total_time
@@ -13,6 +13,10 @@ _FIGURES = ("duration_ns", "share_pct", "speedup_pct", "likely_gain_pct", "compu
 KERNEL_KEYS = ("kernel", "full_name", "launches", *_FIGURES)
 LAUNCH_KEYS = ("report", "launch", "kernel", "full_name", *_FIGURES, "grid", "block", "nvtx")
 METRIC_KEYS = ("report", "launch", "kernel", "name", "value", "unit")
+DETAIL_KEYS = ("report", "launch", "kernel", "section", "label", "name", "value", "unit")
+_CODE_FIGURES = ("samples", "executed", "excessive_sectors", "excessive_wavefronts", "markers")
+SOURCE_KEYS = ("report", "launch", "kernel", "file", "line", "text", *_CODE_FIGURES)
+SASS_KEYS = ("report", "launch", "kernel", "file", "line", "text", "offset", "sass", *_CODE_FIGURES)
 FINDING_KEYS = (
     *("report", "launch", "kernel", "origin", "rule", "title", "severity", "message"),
     *("speedup_pct", "speedup_scope", "likely_gain_pct", "likely_reason", "focus_metrics"),
@@ -63,6 +67,21 @@ def findings(workspace: Workspace, rows: Sequence[LaunchRow]) -> Iterator[Record
                 "likely_reason": finding.likely_reason or None,
                 "focus_metrics": [metric._asdict() for metric in finding.focus_metrics],
             }
+
+
+def source(
+    workspace: Workspace, rows: Sequence[LaunchRow], *, sass: bool, on_note: Callable[[str], object]
+) -> Iterator[Record]:
+    """`on_note` hears of whatever is missing or was read from disk."""
+    from .code import code_records  # It needs numpy, which a summary does not.
+    from .code_columns import Side
+
+    for row in rows:
+        listing = workspace.listing(row)
+        for note in filter(None, [*listing.notes, *(file.note for file in listing.files)]):
+            on_note(note)
+        for record in code_records(Side(listing, by_line=not sass)):
+            yield {**identity(workspace, row), **record}
 
 
 def identity(workspace: Workspace, row: LaunchRow) -> dict[str, object]:

@@ -1,0 +1,82 @@
+"""The Python interface: what the commands print, as DataFrames."""
+
+import os
+import warnings
+from collections.abc import Iterable, Sequence
+from typing import Literal
+
+import pandas as pd
+
+from .analysis.overview import LaunchRow
+from .analysis.query import parse_query
+from .analysis.rulebook import RuleBook
+from .analysis.workspace import Workspace
+from .errors import InputError
+from .readers import expand_folders, open_report
+from .render import records
+from .render.documents import Record
+
+PathName = str | os.PathLike[str]
+
+
+class Profile:
+    """One or more open reports. Each method's columns are the JSON keys of the matching command.
+
+    `launch` picks one launch by its ID, and `where` is a filter such as "speedup>20".
+    """
+
+    def __init__(
+        self,
+        paths: Iterable[PathName],
+        rules: Iterable[PathName],
+        source_dirs: Iterable[PathName],
+        decimal: Literal["point", "comma"] | None,
+    ) -> None:
+        self._workspace = Workspace(rules=RuleBook([*map(os.fspath, rules)]))
+        self._workspace.source_dirs = [*map(os.fspath, source_dirs)]
+        try:
+            for path in expand_folders(map(os.fspath, paths)):
+                self._workspace.reports.append(open_report(path, decimal=decimal))
+            self._workspace.read_all()
+        except BaseException:
+            self.close()
+            raise
+        for warning in self._workspace.warnings:
+            warnings.warn(warning, stacklevel=3)
+
+    def kernels(self, *, where: str = "") -> pd.DataFrame:
+        return _frame(records.kernels(self._workspace, self._rows(None, where)), records.KERNEL_KEYS)
+
+    def launches(self, *, where: str = "") -> pd.DataFrame:
+        return _frame(records.launches(self._workspace, self._rows(None, where)), records.LAUNCH_KEYS)
+
+    def metrics(self, launch: int | None = None, *, where: str = "") -> pd.DataFrame:
+        return _frame(records.metrics(self._workspace, self._rows(launch, where)), records.METRIC_KEYS)
+
+    def findings(self, launch: int | None = None, *, where: str = "") -> pd.DataFrame:
+        return _frame(records.findings(self._workspace, self._rows(launch, where)), records.FINDING_KEYS)
+
+    def source(self, launch: int | None = None, *, where: str = "", sass: bool = False) -> pd.DataFrame:
+        found = records.source(self._workspace, self._rows(launch, where), sass=sass, on_note=warnings.warn)
+        return _frame(found, records.SASS_KEYS if sass else records.SOURCE_KEYS)
+
+    def close(self) -> None:
+        self._workspace.close()
+
+    def __enter__(self) -> "Profile":
+        return self
+
+    def __exit__(self, *_exception: object) -> None:
+        self.close()
+
+    def _rows(self, launch: int | None, where: str) -> list[LaunchRow]:
+        rows = [row for row in self._workspace.rows if launch in (None, row.id)]
+        if launch is not None and not rows:
+            raise InputError(f"there is no launch {launch}")
+        return parse_query(where).select(rows, self._workspace)
+
+
+def _frame(found: Iterable[Record], keys: Sequence[str]) -> pd.DataFrame:
+    frame = pd.DataFrame(list(found), columns=list(keys))
+    # A column that is wholly unknown should still compare as numbers do.
+    return frame.astype({key: "float64" for key in keys if key.endswith(("_pct", "_ns"))})

@@ -1,0 +1,99 @@
+"""A listing as a page and as records."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from rich.text import Text
+
+from ..code import counters
+from ..code.listing import Listing
+from . import style
+from .code_columns import PRESETS, ColumnMaker, Side, make_columns
+from .documents import Record
+from .page import Drawing, Grid, Heading, Line, Page, Prose
+from .syntax import sass_text, source_text
+
+_COUNTS = {
+    "samples": counters.SAMPLES,
+    "executed": counters.EXECUTED,
+    "excessive_sectors": counters.EXCESS_SECTORS,
+    "excessive_wavefronts": counters.EXCESS_WAVEFRONTS,
+}
+_CONTEXT_LINES = 2
+
+
+def code_page(side: Side, makers: Sequence[ColumnMaker] = PRESETS["overview"]) -> Page:
+    """Each file's lines that have code, with a little around them; or all instructions."""
+    listing = side.listing
+    page: Page = [Prose(Text(note, style.MUTED)) for note in listing.notes]
+    if not side.by_line:
+        return [*page, _table(side, range(len(listing.instructions)), makers)] if listing.instructions else page
+    reach = range(-_CONTEXT_LINES, _CONTEXT_LINES + 1)
+    shown = sorted(
+        {index + step for index in _lines_with_code(listing) for step in reach} & {*range(len(listing.lines))}
+    )
+    for path, indices in groupby(shown, key=lambda index: listing.lines[index].file.path):
+        lines = list(indices)
+        note = listing.lines[lines[0]].file.note
+        page += [Heading(path), *([Prose(Text(note, style.MUTED))] if note else []), _table(side, lines, makers)]
+    return page
+
+
+def code_records(side: Side) -> Iterator[Record]:
+    listing = side.listing
+    for index in _lines_with_code(listing) if side.by_line else range(len(listing.instructions)):
+        line_index = index if side.by_line else listing.line_of(index)
+        line = None if line_index is None else listing.lines[line_index]
+        counts = {key: side.value(name, index) for key, name in _COUNTS.items()}
+        yield {
+            "file": line and line.file.path,
+            "line": line and line.number,
+            "text": line and line.text,
+            **({} if side.by_line else {"offset": listing.offset(index), "sass": listing.sass(index)}),
+            **{key: None if count is None else round(count) for key, count in counts.items()},
+            "markers": [marker.text for marker in side.markers.get(index, ())],
+        }
+
+
+def position(side: Side, index: int) -> str:
+    return str(side.listing.lines[index].number) if side.by_line else f"{side.listing.offset(index):04x}"
+
+
+def code_text(side: Side, index: int) -> Text:
+    return source_text(side.listing.lines[index]) if side.by_line else sass_text(side.listing.sass(index))
+
+
+def _lines_with_code(listing: Listing) -> list[int]:
+    return [index for index, line in enumerate(listing.lines) if line.instructions or index in listing.line_markers]
+
+
+def _table(side: Side, indices: Sequence[int], makers: Sequence[ColumnMaker]) -> Drawing:
+    """A drawing, as code keeps its indentation and is cut rather than wrapped."""
+    columns = make_columns(side, makers)
+    headers = [*(column.title for column in columns), "Line" if side.by_line else "Offset"]
+    widths = [*(column.width for column in columns), max(len(headers[-1]), len(position(side, indices[-1])))]
+    rows = [
+        [*(column.cell(index) for column in columns), Text(position(side, index), style.MUTED)] for index in indices
+    ]
+
+    def figures(cells: Sequence[Text]) -> Text:
+        return Text(" ").join(
+            Text.assemble(" " * (width - cell.cell_len), cell) for cell, width in zip(cells, widths, strict=True)
+        )
+
+    def draw(width: int) -> list[Line]:
+        texts = [figures([Text(header, style.MUTED) for header in headers])]
+        for index, cells in zip(indices, rows, strict=True):
+            texts.append(Text.assemble(figures(cells), " ", side.mark(index), " ", code_text(side, index)))
+            margin = " " * (sum(widths) + len(widths) + 2)
+            texts += [Text(f"{margin}↳ {marker.text}", style.BAD) for marker in side.markers.get(index, ())]
+        for text in texts:
+            text.rstrip()
+            text.truncate(width, overflow="ellipsis")
+        return [Line(text) for text in texts]
+
+    data = [
+        [*(cell.plain.rstrip(" ▏▎▍▌▋▊▉█") for cell in cells), code_text(side, index)]
+        for index, cells in zip(indices, rows, strict=True)
+    ]
+    return Drawing(draw, Grid([*headers, "Code"], data, "r" * len(headers) + "l"))
