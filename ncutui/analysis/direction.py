@@ -9,14 +9,14 @@ LOWER, NEITHER, HIGHER = -1, 0, 1
 _DIRECTIONS = [
     (re.compile(pattern), direction)
     for pattern, direction in (
-        (r"^(device|profiler|nvlink|numa)__|peak_sustained(_\w+)?(\.|$)(?<!_active)(?<!_elapsed)", NEITHER),
+        (r"^(device|profiler|nvlink|numa)__|\.(peak_sustained|max_rate)", NEITHER),
         # A warp that is selected, or waits only for its turn, is not held up.
         (r"stalled_(not_)?selected", NEITHER),
         (r"stalled_|_warp_latency|issue_inst0|warps_active_per_inst|pcsamp_sample_count", LOWER),
         (r"conflict|excessive|spill|divergent|_unexecuted", LOWER),
         (r"hit_rate|bytes_per_sector|threads_uniform|thread_inst_executed\w*_per_inst|avg_thread_executed", HIGHER),
         (r"__warps_(active|eligible)\.\w+\.p|__maximum_warps|__issue_active\.\w+\.p", HIGHER),
-        (r"__inst_(executed|issued)\.\w+\.p|^dram__bytes\w*\.sum\.per_second", HIGHER),
+        (r"__inst_(executed|issued)\.\w+\.p|^dram__bytes\w*\.\w+\.per_second", HIGHER),
         # A busy unit may be doing useful work or wasted work, and a clock is neither good nor bad.
         (r"\.(pct|per_|peak)|_pct$", NEITHER),
         (r"^gpu__time_|^proton__cycles|^(gpc|sm)__cycles_elapsed|sectors_per_request", LOWER),
