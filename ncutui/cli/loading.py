@@ -1,6 +1,7 @@
 """Opens what a command was given, and picks the launches that its options ask for."""
 
-from collections.abc import Iterable
+import sys
+from collections.abc import Callable, Iterable
 
 import click
 
@@ -9,15 +10,42 @@ from ..analysis.query import parse_query
 from ..analysis.rulebook import RuleBook
 from ..analysis.workspace import Workspace
 from ..errors import InputError
-from ..readers import expand_folders, open_report
+from ..model import Report
+from ..model.text import inert
+from ..readers import Progress, expand_folders, open_report
+from ..render.numbers import brief
 from .options import Reading
+
+_ERASE_LINE = "\r\x1b[K"
+
+
+def opener(reading: Reading, on_progress: Progress | None = None) -> Callable[[str], Report]:
+    """Opens a path as the options ask. It prints nothing, so the explorer can use it too."""
+    return lambda path: open_report(path, decimal=reading.decimal, on_progress=on_progress)
+
+
+def open_showing_progress(path: str, reading: Reading) -> Report:
+    """For commands: the transfer of a remote file shows on stderr, if that is a terminal."""
+    shown = False
+
+    def show(done: int, total: int) -> None:
+        nonlocal shown
+        shown = True
+        amount = f"{brief(done, 'byte')} of {brief(total, 'byte')}"
+        click.echo(f"{_ERASE_LINE}Copying {inert(path)[-40:]}: {amount}", err=True, nl=False)
+
+    try:
+        return opener(reading, show if sys.stderr.isatty() else None)(path)
+    finally:
+        if shown:
+            click.echo(_ERASE_LINE, err=True, nl=False)
 
 
 def load(paths: Iterable[str], reading: Reading) -> tuple[Workspace, list[LaunchRow]]:
     query = parse_query(reading.filter)
     workspace = Workspace(rules=RuleBook(reading.rules))
     click.get_current_context().call_on_close(workspace.close)
-    workspace.reports += map(open_report, expand_folders(paths))
+    workspace.reports += (open_showing_progress(path, reading) for path in expand_folders(paths))
     workspace.read_all((lambda launch: launch.id in reading.launch) if reading.launch else None)
     for warning in workspace.warnings:
         warn(warning)

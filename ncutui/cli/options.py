@@ -21,6 +21,7 @@ class Reading:
     min_speedup: float | None = None
     filter: str = ""
     rules: tuple[str, ...] = ()
+    decimal: Literal["point", "comma"] | None = None
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,11 @@ reading_options = _bundle(
     click.option("--min-speedup", type=float, metavar="PCT", help="Only launches with at least this estimate."),
     click.option("--filter", default="", metavar="QUERY", help="The explorer's filter, as in 'speedup>20 time>1ms'."),
     click.option("--rules", type=click.Path(), multiple=True, help="A file or folder of your own rules; may repeat."),
+    click.option(
+        "--decimal",
+        type=click.Choice(["point", "comma"]),
+        help="The decimal mark of a CSV or text export whose numbers read both ways.",
+    ),
 )
 printing_options = _bundle(
     Printing,

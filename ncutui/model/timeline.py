@@ -1,5 +1,6 @@
 """Where the time went, by caller and by the clock."""
 
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 
@@ -11,6 +12,7 @@ class CallNode(NamedTuple):
     time: float | None = None
     """In the report's `time_unit`."""
     calls: int = 0
+    """0 where they were not counted."""
     flops: float | None = None
     bytes: float | None = None
     launch: int | None = None
@@ -25,3 +27,19 @@ class Span(NamedTuple):
     start: float
     duration: float
     launch: int | None = None
+    """The launch that it is, or that it ran inside."""
+
+
+def nested(spans: Iterable[Span]) -> Iterator[tuple[Span, Span | None]]:
+    """One track's spans in order, each with the one directly around it."""
+    around: list[Span] = []
+    for span in sorted(spans, key=lambda span: (span.start, -span.duration)):
+        while around and not _holds(around[-1], span):
+            around.pop()
+        yield span, around[-1] if around else None
+        around.append(span)
+
+
+def _holds(outer: Span, inner: Span) -> bool:
+    end = outer.start + outer.duration
+    return inner.start < end and inner.start + inner.duration <= end

@@ -1,36 +1,43 @@
 """Bytes to the model. A file's kind is told by its content, never by its name.
 
 A reader is a module with `recognises(start: bytes) -> bool` and `read(file, name) -> Report`.
-To add one, name it in `_READERS`.
+To add one, name it in `_READERS`. What none of them recognises is searched for the output of ncu.
 """
 
 import shutil
 import stat
 import sys
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from importlib import import_module
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, Literal
 
 from ..errors import InputError
 from ..model import Report
 from ..model.text import inert
 
+DecimalMark = Literal["point", "comma"]
+Progress = Callable[[int, int], None]
+"""Is given the bytes done and the total."""
+
 STDIN = "-"
 REPORT_SUFFIXES = (".ncu-rep", ".ncu-repz", ".nsight-cuprof-report", ".hatchet", ".chrome_trace")
 # Tried in order, and imported only when their turn comes.
-_READERS = (".ncu.report",)
+_READERS = (".ncu.report", ".proton")
 _SNIFFED_BYTES = 4096
 
 
-def open_report(path: str) -> Report:
-    """Opens a file, or standard input for `-`. Raises InputError with the cause if it cannot be read."""
+def open_report(path: str, *, decimal: DecimalMark | None = None, on_progress: Progress | None = None) -> Report:
+    """Opens a file, `host:path`, or standard input for `-`. Raises InputError with the cause if it cannot be read.
+
+    `decimal` settles the numbers of an export that read both ways. `on_progress` follows a remote file's transfer.
+    """
     name = "stdin" if path == STDIN else inert(path)
     try:
         with ExitStack() as on_failure:
-            report = _read(on_failure.enter_context(_seekable(path)), name)
+            report = _read(on_failure.enter_context(_seekable(path, on_progress)), name, decimal)
             on_failure.pop_all()
             return report
     except OSError as error:
@@ -57,9 +64,14 @@ def _reports_in(folder: str) -> list[str]:
     return reports
 
 
-def _seekable(path: str) -> BinaryIO:
+def _seekable(path: str, on_progress: Progress | None) -> BinaryIO:
     if path == STDIN:
         return _spooled(sys.stdin.buffer)
+    if ":" in path:
+        from . import remote  # Slow to import, and most paths are local.
+
+        if remote.is_remote(path):
+            return remote.fetch(path, on_progress).open("rb")
     mode = Path(path).stat().st_mode
     if stat.S_ISFIFO(mode):
         with Path(path).open("rb") as pipe:
@@ -76,7 +88,7 @@ def _spooled(stream: BinaryIO) -> BinaryIO:
     return copy
 
 
-def _read(file: BinaryIO, name: str) -> Report:
+def _read(file: BinaryIO, name: str, decimal: DecimalMark | None) -> Report:
     start = file.read(_SNIFFED_BYTES)
     file.seek(0)
     if not start:

@@ -1,0 +1,82 @@
+"""A kernel of a Proton profile as a launch, in ncu's terms wherever ncu has one."""
+
+import re
+from collections.abc import Mapping
+from functools import lru_cache
+
+from cpp_demangle import demangle  # type: ignore[import-not-found]
+
+from ...model import DURATION, Instances, Launch, Metric, MetricRef, MetricTable, Section, Value
+from ...model.section import BarChart, Ordering
+from ...model.text import inert
+from ...model.units import unit_of
+
+CYCLES = "proton__cycles.sum"
+FLOPS = "proton__flops.sum"
+BYTES = "proton__bytes.sum"
+COUNT = "proton__launch_count"
+SAMPLES = "smsp__pcsamp_sample_count"
+STALLED = "smsp__pcsamp_warps_issue_stalled_"
+
+_LABELS = {
+    DURATION: "Duration",
+    COUNT: "Launches",
+    CYCLES: "Cycles, over all warps",
+    FLOPS: "Declared FLOPs",
+    BYTES: "Declared bytes",
+    SAMPLES: "PC samples",
+    "device__attribute_display_name": "Device",
+}
+_BEFORE_ARGUMENTS = re.compile(r"(\w+)(?:\[abi:\w+\])*[<(]")
+
+
+def kernel_launch(
+    launch_id: int,
+    name: str,
+    ranges: tuple[str, ...],
+    values: Mapping[str, Value],
+    *,
+    instances: Mapping[str, Instances] | None = None,
+    count: int = 1,
+    stream: int | None = None,
+) -> Launch:
+    full_name, function_name = readable_names(name)
+    metrics = MetricTable(
+        [Metric(key, value, unit_of(key)) for key, value in values.items() if value is not None], instances
+    )
+    return Launch(
+        id=launch_id,
+        full_name=full_name,
+        function_name=function_name,
+        mangled_name=name,
+        metrics=metrics,
+        count=count,
+        ranges=ranges,
+        stream=stream,
+        load_sections=lambda: _sections(metrics),
+    )
+
+
+@lru_cache(maxsize=4096)
+def readable_names(name: str) -> tuple[str, str]:
+    """The demangled name, and the function's own name as ncu's --kernel-name takes it."""
+    if not name.startswith("_Z"):
+        return name, name
+    try:
+        full_name = inert(demangle(name))
+    except ValueError:
+        return name, name
+    # A return type comes first only for a template, and for a kernel it is always void.
+    function = _BEFORE_ARGUMENTS.search(full_name)
+    return full_name, function[1] if function else full_name
+
+
+def _sections(metrics: MetricTable) -> tuple[Section, ...]:
+    header = tuple(MetricRef(name, label) for name, label in _LABELS.items() if name in metrics)
+    stalls = tuple(
+        MetricRef(name, name.removeprefix(STALLED).replace("_", " ").capitalize())
+        for name in metrics
+        if name.startswith(STALLED) and metrics.number(name)
+    )
+    chart = BarChart("Samples by stall reason", stalls, ordering=Ordering("value", descending=True))
+    return (Section("Proton", "Proton", header, (chart,) if stalls else ()),)
