@@ -1,0 +1,239 @@
+"""The answer to "did the fix work?": two runs kernel by kernel, and one launch against its baseline."""
+
+from collections.abc import Iterator, Sequence
+
+from rich.text import Text
+
+from ..analysis.assessment import Assessment, Problem
+from ..analysis.compare import CYCLES, Match, Pair
+from ..analysis.conditions import differing_conditions
+from ..analysis.movement import changed_problems, executed_opcodes, moved_metrics, per_launch
+from ..analysis.overview import LaunchRow
+from ..analysis.workspace import Workspace
+from ..model import DURATION, Launch, Severity
+from . import style
+from .change import BETTER, NOISE_PCT, WORSE, change_text
+from .code_changes import EXECUTED_MIX, code_changes, opcode_mix
+from .numbers import UNKNOWN, brief, counted, number, percent, shape
+from .overview import file_name, launch_shape
+from .page import Block, Grid, Heading, Page, Prose, Target, ToLaunch, ToMetric, ToProblem
+
+__all__ = ["code_changes", "comparison_page", "launch_changes", "launch_summary"]
+
+EXPLAINED_KERNELS = 3
+_MOST_SHAPES = 6
+_FEW_METRICS, _MANY_METRICS = 5, 14
+_FEW_FINDINGS = 4
+
+
+def comparison_page(
+    before: Workspace, after: Workspace, pairs: Sequence[Pair], explained: int = EXPLAINED_KERNELS
+) -> Page:
+    """Only the `explained` kernels that changed most are decoded again, so it is quick at any size."""
+    paired = [pair for pair in pairs if pair.status == "paired"]
+    page: Page = [Heading(" → ".join(_run_names(before, after)), 1)]
+    for warning in differing_conditions(before.reports, after.reports, pairs):
+        page.append(Prose(Text.assemble(style.severity_tag(Severity.WARNING), " ", warning)))
+    if paired:
+        page += [Prose(_outcome(paired)), Heading("Time per launch", 2), _paired_grid(paired)]
+    else:
+        page.append(Prose("No kernel is in both runs. Pair two of different names to compare them."))
+    for status in ("new", "vanished"):
+        if lone := [pair for pair in pairs if pair.status == status]:
+            page += [Heading(f"{status.capitalize()} kernels", 2), _lone_grid(lone)]
+    for pair in [pair for pair in paired if _has_changed(pair)][:explained]:
+        old, new = pair.typical
+        title = Text.assemble(f"{pair.kernel} #{new.id}  ", _time_change(pair))
+        assessments = before.assessment(old), after.assessment(new)
+        details = [*_verdicts(*assessments), *_metrics(*assessments, _FEW_METRICS)]
+        details += _findings(*assessments, _FEW_FINDINGS, ToLaunch(new))
+        page += [Heading(title, 2, ToLaunch(new)), *details] if details else []
+    return page
+
+
+def launch_changes(before: Assessment, after: Assessment) -> Page:
+    executed = executed_opcodes(before.launch), executed_opcodes(after.launch)
+    return launch_summary(before, after) + (opcode_mix(EXECUTED_MIX, *executed) if all(executed) else [])
+
+
+def launch_summary(before: Assessment, after: Assessment) -> Page:
+    """All of `launch_changes` but the opcode mix, which `code_changes` has too."""
+    metrics = _metrics(before, after, _MANY_METRICS) or [Prose("No metric that both have moved notably.", 2)]
+    findings = _findings(before, after) or [Prose("None went away, and none appeared.", 2)]
+    return [
+        Prose(_times(before.launch, after.launch)),
+        *_verdicts(before, after, indent=0),
+        Heading("What moved most"),
+        *metrics,
+        *([Heading("Findings"), *findings] if before.findings or after.findings else []),
+    ]
+
+
+def _run_names(*runs: Workspace) -> list[str]:
+    """File names, or whole paths where those are the same."""
+    names = [[file_name(report) for report in run.reports] for run in runs]
+    if names[0] == names[1]:
+        names = [[report.name for report in run.reports] for run in runs]
+    return [files[0] if len(files) == 1 else counted(len(files), "report") for files in names]
+
+
+def _has_changed(timed: Pair | Match) -> bool:
+    """By more than runs differ anyway, and by more than its own launches do."""
+    noise = max(NOISE_PCT, timed.old.spread_pct or 0, timed.new.spread_pct or 0)
+    return abs(timed.change_pct or 0) >= noise
+
+
+def _time_change(timed: Pair | Match) -> Text:
+    if timed.change_pct is None:
+        return Text(UNKNOWN, style.MUTED)
+    if _has_changed(timed):
+        return change_text(DURATION, timed.old.time, timed.new.time)
+    return Text(change_text("", timed.old.time, timed.new.time).plain, style.MUTED)
+
+
+def _outcome(paired: Sequence[Pair]) -> Text:
+    """`2 faster, 1 unchanged. Together 1.80 ms → 420 µs ✓ -76.7%`"""
+    timed = [pair for pair in paired if pair.change_pct is not None]
+    changes = [pair.change_pct or 0 for pair in timed if _has_changed(pair)]
+    counts = {
+        "faster": sum(change < 0 for change in changes),
+        "slower": sum(change > 0 for change in changes),
+        "unchanged": len(timed) - len(changes),
+        "with no time to compare": len(paired) - len(timed),
+    }
+    tally = ", ".join(f"{count:,} {kind}" for kind, count in counts.items() if count)
+    text = Text(f"{counted(len(paired), 'kernel')} paired: {tally}.")
+    if len(timed) > 1 and len({pair.new.unit for pair in timed}) == 1:
+        old = sum((pair.old.time or 0) * pair.new.launches for pair in timed)
+        new = sum((pair.new.time or 0) * pair.new.launches for pair in timed)
+        same_counts = all(pair.old.launches == pair.new.launches for pair in timed)
+        text.append("\nIn all" if same_counts else "\nIn all, at the later run's launch counts")
+        text.append(f": {_time(old, timed[0].new.unit)} → {_time(new, timed[0].new.unit)}  ")
+        text.append(change_text(DURATION, old, new))
+    return text
+
+
+def _time(time: float | None, unit: str) -> str:
+    return brief(time, unit) if unit == "ns" or time is None else f"{brief(time)} cycles"
+
+
+def _paired_grid(paired: Sequence[Pair]) -> Grid:
+    rows: list[list[str | Text]] = []
+    targets: list[Target | None] = []
+    for pair in paired:
+        rows.append([_label(pair.kernel, _renaming(pair) + _notes(pair)), *_figures(pair)])
+        targets.append(ToLaunch(pair.typical[1]))
+        shapes = sorted(pair.shapes, key=lambda match: -abs(match.change_pct or 0)) if len(pair.shapes) > 1 else []
+        for match in shapes[:_MOST_SHAPES]:
+            rows.append([Text(f"  {_shape_change(match)}", style.MUTED), *_figures(match)])
+            targets.append(ToLaunch(match.after[0]) if match.after else None)
+        if len(shapes) > _MOST_SHAPES:
+            rows.append([Text(f"  {counted(len(shapes) - _MOST_SHAPES, 'more shape')}", style.MUTED), "", "", "", ""])
+            targets.append(None)
+    columns = 5 if any(row[-1] for row in rows) else 4
+    headers = ("Kernel", "Before", "After", "Change", "Spread")[:columns]
+    return Grid(headers, [row[:columns] for row in rows], "lrrrr"[:columns], targets)
+
+
+def _label(kernel: str, notes: Sequence[str]) -> Text:
+    return Text.assemble(kernel, (f" ({'; '.join(notes)})" if notes else "", style.MUTED))
+
+
+def _figures(timed: Pair | Match) -> list[str | Text]:
+    spreads = [side.spread_pct for side in (timed.old, timed.new) if side.spread_pct is not None]
+    return [
+        *(_time(side.time, side.unit) if side.launches else "" for side in (timed.old, timed.new)),
+        _time_change(timed) if timed.before and timed.after else "new" if timed.after else "gone",
+        f"±{percent(max(spreads))}" if spreads else "",
+    ]
+
+
+def _renaming(pair: Pair) -> list[str]:
+    if not pair.before or not pair.after or pair.before.full_name == pair.after.full_name:
+        return []
+    return ["signature changed" if pair.before.kernel == pair.kernel else f"was {pair.before.kernel}"]
+
+
+def _notes(pair: Pair) -> list[str]:
+    old, new = pair.old, pair.new
+    notes = []
+    if old.launches != new.launches:
+        notes.append(f"{old.launches:,} → {counted(new.launches, 'launch')}")
+    elif new.launches > 1:
+        notes.append(counted(new.launches, "launch"))
+    if untimed := old.untimed + new.untimed:
+        notes += [f"{untimed:,} untimed"] if pair.change_pct is not None else []
+    if len(pair.shapes) == 1:
+        notes += _reshaping(pair.shapes[0].before, pair.shapes[0].after)
+    return notes
+
+
+def _reshaping(before: Sequence[LaunchRow], after: Sequence[LaunchRow]) -> Iterator[str]:
+    for part in ("grid", "block"):
+        old, new = ({getattr(row, part) for row in rows} - {None} for rows in (before, after))
+        if old and new and old != new:
+            was, now = (shape(*side) if len(side) == 1 else f"{len(side)} sizes" for side in (old, new))
+            yield f"{part} {was} → {now}"
+
+
+def _shape_change(match: Match) -> str:
+    sides = [{*map(launch_shape, rows)} for rows in (match.before, match.after) if rows]
+    return " → ".join(dict.fromkeys(min(side) if len(side) == 1 else counted(len(side), "shape") for side in sides))
+
+
+def _lone_grid(pairs: Sequence[Pair]) -> Grid:
+    timings = [pair.new if pair.after else pair.old for pair in pairs]
+    rows = [
+        [pair.kernel, f"{timing.launches:,}", _time(timing.time, timing.unit)]
+        for pair, timing in zip(pairs, timings, strict=True)
+    ]
+    targets = [ToLaunch(pair.after.longest) if pair.after else None for pair in pairs]
+    return Grid(("Kernel", "Launches", "Per launch"), rows, "lrr", targets)
+
+
+def _times(before: Launch, after: Launch) -> Text:
+    name, unit = (CYCLES, "cycle") if DURATION not in after.metrics and CYCLES in after.metrics else (DURATION, "ns")
+    old, new = per_launch(before, name), per_launch(after, name)
+    label = "Time per launch" if max(before.count, after.count) > 1 else "Time"
+    return Text.assemble(
+        (label, style.HEADING), f" {_time(old, unit)} → {_time(new, unit)}  ", change_text(name, old, new)
+    )
+
+
+def _verdicts(before: Assessment, after: Assessment, indent: int = 2) -> Page:
+    differ = before.verdict and after.verdict and before.verdict != after.verdict
+    return [Prose(f"Was {before.verdict}; now {after.verdict}.", indent)] if differ else []
+
+
+def _metrics(before: Assessment, after: Assessment, most: int) -> Page:
+    moved = moved_metrics(before.launch, after.launch)[:most]
+    rows: list[list[str | Text]] = [
+        [label, _figure(old, unit), _figure(new, unit), change_text(name, old, new)]
+        for name, label, unit, old, new, _ in moved
+    ]
+    targets = [ToMetric(metric.name) for metric in moved]
+    return [Grid(("Metric", "Before", "After", "Change"), rows, "lrrr", targets, indent=2)] if rows else []
+
+
+def _figure(value: float, unit: str) -> str:
+    """The label says what is counted."""
+    if unit == "%":
+        return percent(value)
+    if unit == "cycle":
+        return _time(value, unit)
+    if unit.startswith(("byte", "ns", "hz")):
+        return brief(value, unit.removesuffix("/block"))
+    return number(value) if value == int(value) and abs(value) < 100_000 else brief(value)
+
+
+def _findings(before: Assessment, after: Assessment, most: int | None = None, target: Target | None = None) -> Page:
+    def lines(problems: Sequence[Problem], tag: tuple[str, str], is_new: bool) -> Iterator[Block]:
+        shown = problems[: most - 1] if most and len(problems) > most else problems
+        for problem in shown:
+            leads_to = target or (ToProblem(problem) if is_new else None)
+            yield Prose(Text.assemble(tag, problem.lead.title or problem.lead.rule), 2, leads_to)
+        if rest := len(problems) - len(shown):
+            yield Prose(Text.assemble(tag, (f"{rest} more", style.MUTED)), 2, target)
+
+    gone, new = changed_problems(before, after)
+    return [*lines(gone, (f"{BETTER} gone  ", style.GOOD), False), *lines(new, (f"{WORSE} new   ", style.BAD), True)]
