@@ -83,9 +83,7 @@ def moved_metrics(before: Launch, after: Launch) -> list[Moved]:
                 per_launch(side, against) or 0 if isinstance(against, str) else against for side in (before, after)
             ]
             weight = abs(new - old) / max(abs(old), abs(new), *scales)
-            # A stall is cycles per instruction, which ncu's unit for it does not say.
-            unit = "cycle" if _STALL.fullmatch(name) else after.metrics[name].unit
-            moved.append(Moved(name, label, unit, old, new, weight))
+            moved.append(Moved(name, label, after.metrics[name].unit, old, new, weight))
     return sorted((metric for metric in moved if metric.weight >= _NOTABLE), key=lambda metric: -metric.weight)
 
 
@@ -101,11 +99,13 @@ def executed_opcodes(launch: Launch) -> Mapping[str, float]:
 def _candidates(before: Launch, after: Launch) -> Iterator[tuple[str, str, str | float]]:
     shared = [name for name in after.metrics if name in before.metrics and name not in (DURATION, CYCLES)]
     yield from ((name, *_TELLING[name]) for name in _TELLING if name in shared)
-    stall, total = (_STALL, _WARP_LATENCY) if _WARP_LATENCY in shared else (_SAMPLED_STALL, _SAMPLES)
-    yield from ((name, f"Stall: {explain_stall(name).phrase}", total) for name in shared if stall.fullmatch(name))
+    is_counted = _WARP_LATENCY in shared
+    stall, total, noun = (_STALL, _WARP_LATENCY, "cycles") if is_counted else (_SAMPLED_STALL, _SAMPLES, "samples")
+    for name in filter(stall.fullmatch, shared):
+        yield name, f"Stall {noun}: {explain_stall(name).cause}", total
     if COMPUTE_THROUGHPUT not in shared:  # The user chose the metrics, or another profiler did.
         for name in shared:
-            if name not in _TELLING and not _UNTELLING.search(name) and not stall.search(name):
+            if name not in _TELLING and not _UNTELLING.search(name) and not stall.fullmatch(name):
                 yield name, name, _PERCENT_SCALE if after.metrics[name].unit == "%" else 0
 
 

@@ -11,8 +11,9 @@ from ..analysis.movement import executed_opcodes, per_launch
 from ..model import DURATION
 from . import style
 from .change import change_text
+from .layout import GAP, as_text, lay_out
 from .numbers import brief, counted
-from .page import Grid, Heading, Page, Prose, ToCode
+from .page import Drawing, Grid, Heading, Line, Page, Prose, ToCode
 
 if TYPE_CHECKING:
     from ..code.listing import Listing
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 EXECUTED_MIX = "Opcode mix: warp instructions executed"
 _MOST_LINES = 10
 _MOST_OPCODES = 12
+_NARROWEST_CODE = 14
 _NOTABLE = 0.01
 
 
@@ -115,7 +117,24 @@ def _line_table(
         rows.append([_line_label(before, after, was, now), *cells, change])
         targets.append(None if now is None else ToCode(after.instructions[after.lines[now].instructions[0]].address))
     grid = Grid(("Line", "Before", "After", "Change"), rows, "lrrr", targets, indent=2)
-    return [Heading(title), grid, *_rest(len(changed) - _MOST_LINES, "line")] if rows else []
+    return [Heading(title), _clipped(grid), *_rest(len(changed) - _MOST_LINES, "line")] if rows else []
+
+
+def _clipped(grid: Grid) -> Drawing:
+    """The table with its first column cut to fit, as wrapped code is hard to read."""
+    columns = [*zip(grid.headers, *grid.rows, strict=True)]
+    taken = grid.indent + sum(max(map(len, column)) + GAP for column in columns[1:])
+
+    def draw(width: int) -> list[Line]:
+        rows = []
+        for label, *figures in grid.rows:
+            lines = as_text(label).split()
+            for line in lines:
+                line.truncate(max(_NARROWEST_CODE, width - taken), overflow="ellipsis")
+            rows.append([Text("\n").join(lines), *figures])
+        return lay_out([grid._replace(rows=rows)], width)
+
+    return Drawing(draw, grid)
 
 
 def _line_label(before: "Listing", after: "Listing", was: int | None, now: int | None) -> Text:

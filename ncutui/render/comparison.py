@@ -22,6 +22,8 @@ __all__ = ["code_changes", "comparison_page", "launch_changes", "launch_summary"
 
 EXPLAINED_KERNELS = 3
 _MOST_SHAPES = 6
+# Launches that differ by more than this do different work, which says nothing about noise.
+_MOST_NOISE_PCT = 5
 _FEW_METRICS, _MANY_METRICS = 5, 14
 _FEW_FINDINGS = 4
 
@@ -80,7 +82,7 @@ def _run_names(*runs: Workspace) -> list[str]:
 def _has_changed(timed: Pair | Match) -> bool:
     """By more than runs differ anyway, and by more than its own launches do."""
     noise = max(NOISE_PCT, timed.old.spread_pct or 0, timed.new.spread_pct or 0)
-    return abs(timed.change_pct or 0) >= noise
+    return abs(timed.change_pct or 0) >= min(noise, _MOST_NOISE_PCT)
 
 
 def _time_change(timed: Pair | Match) -> Text:
@@ -123,7 +125,7 @@ def _paired_grid(paired: Sequence[Pair]) -> Grid:
     for pair in paired:
         rows.append([_label(pair.kernel, _renaming(pair) + _notes(pair)), *_figures(pair)])
         targets.append(ToLaunch(pair.typical[1]))
-        shapes = sorted(pair.shapes, key=lambda match: -abs(match.change_pct or 0)) if len(pair.shapes) > 1 else []
+        shapes = _telling_shapes(pair)
         for match in shapes[:_MOST_SHAPES]:
             rows.append([Text(f"  {_shape_change(match)}", style.MUTED), *_figures(match)])
             targets.append(ToLaunch(match.after[0]) if match.after else None)
@@ -133,6 +135,13 @@ def _paired_grid(paired: Sequence[Pair]) -> Grid:
     columns = 5 if any(row[-1] for row in rows) else 4
     headers = ("Kernel", "Before", "After", "Change", "Spread")[:columns]
     return Grid(headers, [row[:columns] for row in rows], "lrrrr"[:columns], targets)
+
+
+def _telling_shapes(pair: Pair) -> list[Match]:
+    """All of a kernel's shapes, the most changed first, unless they would only repeat its own row."""
+    if len(pair.shapes) == 1 or not any(_has_changed(match) or match.change_pct is None for match in pair.shapes):
+        return []
+    return sorted(pair.shapes, key=lambda match: -abs(match.change_pct or 0))
 
 
 def _label(kernel: str, notes: Sequence[str]) -> Text:
@@ -165,12 +174,14 @@ def _notes(pair: Pair) -> list[str]:
         notes += [f"{untimed:,} untimed"] if pair.change_pct is not None else []
     if len(pair.shapes) == 1:
         notes += _reshaping(pair.shapes[0].before, pair.shapes[0].after)
+    else:
+        notes.append(counted(len(pair.shapes), "shape"))
     return notes
 
 
 def _reshaping(before: Sequence[LaunchRow], after: Sequence[LaunchRow]) -> Iterator[str]:
     for part in ("grid", "block"):
-        old, new = ({getattr(row, part) for row in rows} - {None} for rows in (before, after))
+        old, new = ({getattr(row, part) for row in rows} - {None, (0, 0, 0)} for rows in (before, after))
         if old and new and old != new:
             was, now = (shape(*side) if len(side) == 1 else f"{len(side)} sizes" for side in (old, new))
             yield f"{part} {was} → {now}"
@@ -219,11 +230,9 @@ def _figure(value: float, unit: str) -> str:
     """The label says what is counted."""
     if unit == "%":
         return percent(value)
-    if unit == "cycle":
-        return _time(value, unit)
     if unit.startswith(("byte", "ns", "hz")):
         return brief(value, unit.removesuffix("/block"))
-    return number(value) if value == int(value) and abs(value) < 100_000 else brief(value)
+    return number(value) if value == int(value) and abs(value) < 10_000 else brief(value)
 
 
 def _findings(before: Assessment, after: Assessment, most: int | None = None, target: Target | None = None) -> Page:

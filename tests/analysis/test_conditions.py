@@ -1,0 +1,41 @@
+import pytest
+from runs import launch, made_up, paired, recorded
+
+from ncutui.analysis.conditions import CLOCKS, differing_conditions
+from ncutui.model import Session
+
+
+def taken(options="", version="2025.3.1.0", gpu="H200", hertz=1.5e9, time=1e5):
+    session = Session({"Nsight Compute Target": version}, command=f"ncu {options} ./app")
+    metrics = {"device__attribute_display_name": gpu, CLOCKS["SM"]: hertz}
+    return made_up(launch("k", time, metrics=metrics), session=session)
+
+
+def warnings(before, after):
+    return differing_conditions(before.reports, after.reports, paired(before, after))
+
+
+@pytest.mark.parametrize(
+    ("after", "warning"),
+    [
+        ({"gpu": "A100"}, "The GPUs differ: H200 before, A100 after."),
+        ({"options": "--clock-control none"}, "Clock control differs: base before, none after."),
+        ({"options": "--cache-control=none"}, "Cache control differs: all before, none after."),
+        ({"options": "--replay-mode application"}, "The replay mode differs: kernel before, application after."),
+        ({"hertz": 1.98e9}, "The SM clock differs: 1.50 GHz before, 1.98 GHz after."),
+        ({"version": "2026.1.0.0"}, "Clock control differs: base before, boost after. ncu 2026.1 changed its default"),
+    ],
+)
+def test_a_difference_is_named(after, warning):
+    (found,) = warnings(taken(), taken(**after))
+    assert found.startswith(warning)
+
+
+def test_the_same_conditions_raise_nothing():
+    assert warnings(taken(), taken("--clock-control base --cache-control all", version="2026.1.0.0")) == []
+    assert warnings(recorded("before"), recorded("after")) == []
+
+
+def test_what_is_unknown_or_too_short_to_measure_raises_nothing():
+    assert warnings(taken("--clock-control none"), made_up(launch("k", 1e5))) == []
+    assert warnings(taken(time=2000), taken(time=2000, hertz=1.2e9)) == []
