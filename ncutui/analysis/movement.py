@@ -117,7 +117,7 @@ def _only_in(one: Assessment, other: Assessment) -> list[Problem]:
 
     def is_news(problem: Problem) -> bool:
         lead = problem.lead
-        if problem.severity < Severity.OPTIMIZATION or problem.is_capture_note:
+        if lead.severity < Severity.OPTIMIZATION or problem.is_capture_note:
             return False
         if lead.origin == "report":
             could_show = lead.section in sections if lead.section else bool(other.launch.findings)

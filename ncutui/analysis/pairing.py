@@ -5,6 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
+from operator import attrgetter
 from typing import TypeVar
 
 from .names import _split
@@ -14,6 +15,7 @@ Item = TypeVar("Item")
 Rows = list[LaunchRow]
 
 _CONSTANT = re.compile(r"\d+|\b(?:true|false)\b")
+_shape = attrgetter("grid", "block")
 
 
 def pair_kernels(
@@ -86,10 +88,6 @@ def _grouped(items: Iterable[Item], key: Callable[[Item], Hashable]) -> dict[Has
     for item in items:
         groups[key(item)].append(item)
     return dict(groups)
-
-
-def _shape(row: LaunchRow) -> Hashable:
-    return row.grid, row.block
 
 
 def _base(kernel: KernelRow) -> str:

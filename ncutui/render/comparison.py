@@ -45,7 +45,7 @@ def comparison_page(
             page += [Heading(f"{status.capitalize()} kernels", 2), _lone_grid(lone)]
     for pair in [pair for pair in paired if _has_changed(pair)][:explained]:
         old, new = pair.typical
-        title = Text.assemble(f"{pair.kernel} #{new.id}  ", _time_change(pair))
+        title = Text.assemble(f"{pair.kernel}  ", _time_change(pair))
         assessments = before.assessment(old), after.assessment(new)
         details = [*_verdicts(*assessments), *_metrics(*assessments, _FEW_METRICS)]
         details += _findings(*assessments, _FEW_FINDINGS, ToLaunch(new))
@@ -139,7 +139,8 @@ def _paired_grid(paired: Sequence[Pair]) -> Grid:
 
 def _telling_shapes(pair: Pair) -> list[Match]:
     """All of a kernel's shapes, the most changed first, unless they would only repeat its own row."""
-    if len(pair.shapes) == 1 or not any(_has_changed(match) or match.change_pct is None for match in pair.shapes):
+    is_telling = any(_has_changed(match) or not (match.before and match.after) for match in pair.shapes)
+    if len(pair.shapes) == 1 or not is_telling:
         return []
     return sorted(pair.shapes, key=lambda match: -abs(match.change_pct or 0))
 
@@ -205,6 +206,8 @@ def _lone_grid(pairs: Sequence[Pair]) -> Grid:
 def _times(before: Launch, after: Launch) -> Text:
     name, unit = (CYCLES, "cycle") if DURATION not in after.metrics and CYCLES in after.metrics else (DURATION, "ns")
     old, new = per_launch(before, name), per_launch(after, name)
+    if old is None and new is None:
+        return Text("Neither launch has a duration.")
     label = "Time per launch" if max(before.count, after.count) > 1 else "Time"
     return Text.assemble(
         (label, style.HEADING), f" {_time(old, unit)} → {_time(new, unit)}  ", change_text(name, old, new)

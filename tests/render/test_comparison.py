@@ -50,6 +50,12 @@ def test_what_the_fix_was_about_moved_most(launch_id, cause):
     assert cause in [metric.label for metric in moved_metrics(before.launch, after.launch)[:2]]
 
 
+@pytest.mark.parametrize("name", ["zoo", "basic", "range", "no-rules"])
+def test_no_finding_changes_between_a_launch_and_itself(name):
+    for assessment in map(recorded(name).assessment, recorded(name).rows):
+        assert changed_problems(assessment, assessment) == ([], [])
+
+
 def test_a_launch_against_itself_shows_nothing():
     shown = text(launch_changes(*assessments(ROTATE, ("before", "before"))))
     assert "✓" not in shown and "✗" not in shown
