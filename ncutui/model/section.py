@@ -12,6 +12,8 @@ class MetricRef(NamedTuple):
     show_instances: bool = False
     description: str = ""
     multiplier: float = 1.0
+    optional: bool = False
+    """Collected only for some kinds of work or on some platforms, so its absence is no news."""
 
 
 class Ordering(NamedTuple):

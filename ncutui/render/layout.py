@@ -40,6 +40,12 @@ def wrap(content: str | Text, width: int) -> list[Text]:
     return wrapped
 
 
+def fits(grid: Grid, width: int) -> bool:
+    """Whether the table can be laid out with nothing wrapped."""
+    columns = zip(*filter(None, [grid.headers, *grid.rows]), strict=True)
+    return grid.indent + sum(max(cell_len(str(cell)) for cell in column) + GAP for column in columns) - GAP <= width
+
+
 def _lines(block: Block, width: int) -> Iterable[Line]:
     match block:
         case Heading():

@@ -16,6 +16,8 @@ class Filter(Message):
     min_arch: int = field(1)
     max_arch: int = field(2)
     alternatives: list[Support] = field(3)
+    collection: bytes = field(4)
+    virtual_gpu: int = field(5)
     min_driver: Single = field(6)
     max_driver: Single = field(7)
 

@@ -1,6 +1,6 @@
 """Section definitions, narrowed to the GPU and driver that a launch ran on."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -36,15 +36,22 @@ class _Decoder:
     driver: float
 
     def section(self, stored: schema.Section) -> Section:
+        items = (item for body in stored.bodies for item in self._items(body, MAX_NESTING))
         return Section(
             id=text(stored.id),
             title=text(stored.title or stored.id),
-            header=self._refs(stored.header.metrics),
-            body=tuple(item for body in stored.bodies for item in self._items(body, MAX_NESTING)),
+            header=self._header(stored.header.metrics),
+            body=tuple(dict.fromkeys(items)),  # The GUI shows one body at a time, so they may repeat an item.
             description=lines(stored.description),
             extends=text(stored.extends),
             other_metrics=self._refs([*stored.metrics.metrics, *stored.source_metrics.metrics]),
         )
+
+    def _header(self, cells: Sequence[schema.SectionMetric]) -> tuple[MetricRef, ...]:
+        """Labelled cells fill two columns row by row, and related ones share a column, so they are read down each."""
+        refs = [ref for cell in cells if (ref := self._ref(cell)).name or not cell.name]
+        in_order = refs[::2] + refs[1::2] if any(ref.label for ref in refs) else refs
+        return tuple(ref for ref in in_order if ref.name)
 
     def _applies(self, condition: schema.Filter) -> bool:
         cases: Iterable[schema.Support | schema.Filter] = condition.alternatives or [condition]
@@ -67,6 +74,7 @@ class _Decoder:
             show_instances=bool(metric.show_instances),
             description=lines(metric.description.text),
             multiplier=metric.multiplier or 1.0,
+            optional=bool(chosen.filter.collection or chosen.filter.virtual_gpu),
         )
 
     def _items(self, body: schema.Items, depth_left: int) -> Iterator[model.Item]:

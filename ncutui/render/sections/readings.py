@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from ...model import Launch, MetricRef, Value
+from ...model import Instances, Launch, MetricRef, Value
 from ...model.metric import as_number
 from ...model.section import Ordering
 from ..page import ToMetric
@@ -19,17 +19,18 @@ class Reading(NamedTuple):
     value: Value
     unit: str = ""
     description: str = ""
-    key: Value = None
-    """Which of the metric's instances it is, if it is one."""
+    parts: Instances = Instances()
+    """Its instances, where the section asks for them."""
+    collected: bool = True
 
     @property
     def number(self) -> float | None:
         return as_number(self.value)
 
     @property
-    def identity(self) -> tuple[str, Value]:
+    def identity(self) -> tuple[str, str]:
         """The same in the baseline."""
-        return self.name, self.key
+        return self.name, self.label
 
     @property
     def target(self) -> ToMetric:
@@ -37,8 +38,31 @@ class Reading(NamedTuple):
 
 
 def read(launch: Launch, refs: Iterable[MetricRef]) -> list[Reading]:
-    """The metrics that were collected, with those that ask for it split into their instances."""
-    return [reading for ref in expand(launch, refs) if ref.name in launch.metrics for reading in _read(launch, ref)]
+    """One for each metric, except the optional ones that were not collected."""
+    return [reading(launch, ref) for ref in expand(launch, refs) if not ref.optional or ref.name in launch.metrics]
+
+
+def reading(launch: Launch, ref: MetricRef) -> Reading:
+    if ref.name not in launch.metrics:
+        return Reading(ref.label, ref.name, None, description=ref.description, collected=False)
+    metric = launch.metrics[ref.name]
+    parts = launch.metrics.instances(ref.name) if ref.show_instances else Instances()
+    return Reading(ref.label, ref.name, metric.value, metric.unit or ref.unit, ref.description, parts)
+
+
+def first_collected(launch: Launch, *names: str) -> Reading:
+    """Of metrics that count the same thing on different GPUs, or in different versions of ncu."""
+    return reading(launch, MetricRef(next((name for name in names if name in launch.metrics), names[0])))
+
+
+def total(numbers: Iterable[float | None]) -> float | None:
+    """Unknown if any of them is."""
+    known = list(numbers)
+    return None if not known or None in known else as_number(sum(filter(None, known)))
+
+
+def ratio(part: float | None, whole: float | None, times: float = 1) -> float | None:
+    return as_number(times * part / whole) if part is not None and whole else None
 
 
 def expand(launch: Launch, refs: Iterable[MetricRef]) -> Iterator[MetricRef]:
@@ -49,7 +73,8 @@ def expand(launch: Launch, refs: Iterable[MetricRef]) -> Iterator[MetricRef]:
             yield ref._replace(label=_label(ref.label, ref.name) or ref.name)
         else:
             templated = "{" in ref.label
-            yield from (ref._replace(name=name, label=_label(ref.label, name) if templated else name) for name in names)
+            for name in names:
+                yield ref._replace(name=name, label=_label(ref.label, name) if templated else name, optional=True)
 
 
 def ordered(readings: list[Reading], ordering: Ordering | None) -> list[Reading]:
@@ -60,13 +85,6 @@ def ordered(readings: list[Reading], ordering: Ordering | None) -> list[Reading]
         return sorted(readings, key=lambda reading: reading.label, reverse=ordering.descending)
     sign = -1 if ordering.descending else 1
     return sorted(readings, key=lambda reading: (reading.number is None, sign * (reading.number or 0)))
-
-
-def _read(launch: Launch, ref: MetricRef) -> list[Reading]:
-    metric = launch.metrics[ref.name]
-    whole = Reading(ref.label, ref.name, metric.value, metric.unit or ref.unit, ref.description)
-    keys, values = launch.metrics.instances(ref.name) if ref.show_instances else ((), ())
-    return [whole._replace(value=value, key=key) for key, value in zip(keys, values, strict=True)] or [whole]
 
 
 def _members(launch: Launch, name: str) -> list[str] | None:
@@ -82,6 +100,7 @@ def _members(launch: Launch, name: str) -> list[str] | None:
 
 
 def _as_glob(pattern: str) -> str:
+    """A regular expression from a file could run for ever. Sections use little more than `.*`, which a glob can do."""
     return re.sub(
         r"\\\.|\.[*+]|\.|[$^]", lambda part: {r"\.": ".", ".": "?", "^": "", "$": ""}.get(part[0], "*"), pattern
     )
