@@ -32,10 +32,10 @@ class Profile:
         source_dirs: Iterable[PathName],
         decimal: Literal["point", "comma"] | None,
     ) -> None:
-        self._workspace = Workspace(rules=RuleBook([*map(os.fspath, rules)]))
-        self._workspace.source_dirs = [*map(os.fspath, source_dirs)]
+        self._workspace = Workspace(rules=RuleBook(_names(rules)))
+        self._workspace.source_dirs = _names(source_dirs)
         try:
-            for path in expand_folders(map(os.fspath, paths)):
+            for path in expand_folders(_names(paths)):
                 self._workspace.reports.append(open_report(path, decimal=decimal))
             self._workspace.read_all()
         except BaseException:
@@ -74,6 +74,10 @@ class Profile:
         if launch is not None and not rows:
             raise InputError(f"there is no launch {launch}")
         return parse_query(where).select(rows, self._workspace)
+
+
+def _names(paths: PathName | Iterable[PathName]) -> list[str]:
+    return [os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
 
 
 def _frame(found: Iterable[Record], keys: Sequence[str]) -> pd.DataFrame:

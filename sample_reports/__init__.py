@@ -1,1 +1,1 @@
-"""Small real reports. The programs behind them are in programs/."""
+"""Small real reports, recorded on an H200. The programs behind them are in programs/."""

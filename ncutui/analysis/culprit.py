@@ -34,11 +34,10 @@ def at_instruction(listing: Listing, instruction: int) -> Spot:
     return Spot(listing.line_of(instruction), instruction)
 
 
-def at_line(listing: Listing, line: int, heat: Column | None = None) -> Spot:
-    """The line, with the hottest of its instructions, a marked one if there is any."""
-    heat = _samples(listing) if heat is None else heat
-    instructions = listing.lines[line].instructions
-    return Spot(line, max(instructions, key=lambda at: (at in listing.instruction_markers, heat[at]), default=None))
+def at_line(listing: Listing, line: int, *, marked_first: bool = True) -> Spot:
+    """The line, with the hottest of its instructions."""
+    heat, marked = _samples(listing), listing.instruction_markers if marked_first else {}
+    return Spot(line, max(listing.lines[line].instructions, key=lambda at: (at in marked, heat[at]), default=None))
 
 
 def culprit(listing: Listing, problem: Problem) -> Spot | None:

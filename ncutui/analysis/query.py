@@ -116,3 +116,18 @@ def _searching(term: Search, workspace: Workspace) -> Callable[[LaunchRow], bool
         return lambda row: text in row.report.name.casefold()
     matching = {full for full, short in workspace.names.items() if text in short.casefold() or text in full.casefold()}
     return lambda row: row.full_name in matching
+
+
+class Selection(NamedTuple):
+    """The launches that --launch and --kernel pick."""
+
+    launches: tuple[int, ...] = ()
+    kernel: re.Pattern[str] | None = None
+
+    def select(self, rows: Sequence[LaunchRow], workspace: Workspace) -> Sequence[LaunchRow]:
+        if self.launches:
+            rows = [row for row in rows if row.id in self.launches]
+        if pattern := self.kernel:
+            named = {full for full, short in workspace.names.items() if pattern.search(short) or pattern.search(full)}
+            rows = [row for row in rows if row.full_name in named]
+        return rows

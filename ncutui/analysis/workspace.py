@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from ..code.disassembler import Disassembler, Disassembly
-from ..errors import InputError
 from ..model import Launch, Report
 from .assessment import Assessment
 from .names import short_names
@@ -47,12 +46,8 @@ class Workspace:
         """Reads to the end. A report that is damaged before its first launch is an error."""
         for _ in self.read(wanted):
             pass
-        self.check_readable()
-
-    def check_readable(self) -> None:
         for report in self.reports:
-            if report.incomplete and report not in self._next_ids:
-                raise InputError(f"{report.name}: no launch can be read: {'; '.join(report.warnings)}")
+            report.check_readable()
 
     @property
     def names(self) -> dict[str, str]:

@@ -56,7 +56,12 @@ class Listing:
             if marker.file and marker.line:
                 places[marker.file].setdefault(marker.line, [])
         self.files = [load_source(path, embedded, source_dirs) for path in places]
-        self.lines = [line for file in self.files for line in _lines_of(file, places[file.path])]
+        self.lines: list[SourceLine] = []
+        self._file_lines: dict[str, range] = {}
+        for file in self.files:
+            start = len(self.lines)
+            self.lines += _lines_of(file, places[file.path])
+            self._file_lines[file.path] = range(start, len(self.lines))
         self._line_index = {(line.file.path, line.number): index for index, line in enumerate(self.lines)}
         self._line_of = np.full(len(self.instructions), len(self.lines))
         for index, line in enumerate(self.lines):
@@ -73,6 +78,9 @@ class Listing:
     def line_of(self, instruction: int) -> int | None:
         line = int(self._line_of[instruction])
         return line if line < len(self.lines) else None
+
+    def lines_of(self, file: SourceFile) -> range:
+        return self._file_lines[file.path]
 
     def find_line(self, marker: Marker) -> int | None:
         return self._line_index.get((marker.file, marker.line or 0))

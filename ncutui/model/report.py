@@ -59,6 +59,11 @@ class Report:
             raise InputError(f"{self.name} has no launch {launch_id}")
         return self._launches[launch_id]
 
+    def check_readable(self) -> None:
+        """Raises InputError if the report is damaged before its first launch."""
+        if next(self.launches(), None) is None and self.incomplete:
+            raise InputError(f"{self.name}: no launch can be read: {'; '.join(self.warnings)}")
+
     def code(self, launch: Launch) -> Code:
         return self._code.get(launch.id, Code())
 

@@ -5,12 +5,14 @@ from itertools import groupby
 
 from rich.text import Text
 
+from ..analysis.culprit import at_line
 from ..code import counters
 from ..code.listing import Listing
 from . import style
 from .code_columns import PRESETS, ColumnMaker, Side, make_columns
 from .documents import Record
-from .page import Drawing, Grid, Heading, Line, Page, Prose
+from .numbers import counted, percent, share
+from .page import Drawing, Grid, Heading, Line, Page, Prose, ToCode
 from .syntax import sass_text, source_text
 
 _COUNTS = {
@@ -20,6 +22,9 @@ _COUNTS = {
     "excessive_wavefronts": counters.EXCESS_WAVEFRONTS,
 }
 _CONTEXT_LINES = 2
+_HOT_SPOTS = 8
+_MOST_MARKED = 40
+_LONGEST_QUOTED = 200
 
 
 def code_page(side: Side, makers: Sequence[ColumnMaker] = PRESETS["overview"]) -> Page:
@@ -27,7 +32,7 @@ def code_page(side: Side, makers: Sequence[ColumnMaker] = PRESETS["overview"]) -
     listing = side.listing
     page: Page = [Prose(Text(note, style.MUTED)) for note in listing.notes]
     if not side.by_line:
-        return [*page, _table(side, range(len(listing.instructions)), makers)] if listing.instructions else page
+        return [*page, code_table(side, range(len(listing.instructions)), makers)] if listing.instructions else page
     reach = range(-_CONTEXT_LINES, _CONTEXT_LINES + 1)
     shown = sorted(
         {index + step for index in _lines_with_code(listing) for step in reach} & {*range(len(listing.lines))}
@@ -35,7 +40,35 @@ def code_page(side: Side, makers: Sequence[ColumnMaker] = PRESETS["overview"]) -
     for path, indices in groupby(shown, key=lambda index: listing.lines[index].file.path):
         lines = list(indices)
         note = listing.lines[lines[0]].file.note
-        page += [Heading(path), *([Prose(Text(note, style.MUTED))] if note else []), _table(side, lines, makers)]
+        page += [Heading(path), *([Prose(Text(note, style.MUTED))] if note else []), code_table(side, lines, makers)]
+    return page
+
+
+def hot_spots_page(listing: Listing) -> Page:
+    """The marked lines and the most sampled ones, each leading to its place in the listing."""
+    side = Side(listing, by_line=bool(listing.lines))
+    samples = side.column(counters.SAMPLES)
+    sampled = [] if samples is None else [at for at in (-samples).argsort()[:_HOT_SPOTS].tolist() if samples[at]]
+    places = sorted(
+        {*sampled, *list(side.markers)[:_MOST_MARKED]}, key=lambda at: (-(side.value(counters.SAMPLES, at) or 0), at)
+    )
+    page: Page = [Prose(Text(note, style.MUTED)) for note in listing.notes]
+    if not places:
+        first = listing.instructions[:1]
+        return page + [
+            Prose(f"Browse its {counted(len(listing.instructions), 'instruction')}", target=ToCode(each.address))
+            for each in first
+        ]
+    for at in places:
+        instruction = at_line(listing, at).instruction if side.by_line else at
+        target = None if instruction is None else ToCode(listing.instructions[instruction].address)
+        place = listing.lines[at].place if side.by_line else listing.place(at)
+        heat = share(side.value(counters.SAMPLES, at), listing.launch.metrics.number(counters.SAMPLES))
+        sampled_share = "" if heat is None else f"  {percent(heat)} of samples"
+        page.append(Heading(Text.assemble(side.mark(at), " ", place, (sampled_share, "not bold")), target=target))
+        text = code_text(side, at)
+        page.append(Prose(text[len(text) - len(text.plain.lstrip()) :][:_LONGEST_QUOTED], 2, target))
+        page += [Prose(Text(marker.text, style.BAD), 2, target) for marker in side.markers.get(at, ())]
     return page
 
 
@@ -67,7 +100,7 @@ def _lines_with_code(listing: Listing) -> list[int]:
     return [index for index, line in enumerate(listing.lines) if line.instructions or index in listing.line_markers]
 
 
-def _table(side: Side, indices: Sequence[int], makers: Sequence[ColumnMaker]) -> Drawing:
+def code_table(side: Side, indices: Sequence[int], makers: Sequence[ColumnMaker]) -> Drawing:
     """A drawing, as code keeps its indentation and is cut rather than wrapped."""
     columns = make_columns(side, makers)
     headers = [*(column.title for column in columns), "Line" if side.by_line else "Offset"]
@@ -92,7 +125,7 @@ def _table(side: Side, indices: Sequence[int], makers: Sequence[ColumnMaker]) ->
             text.truncate(width, overflow="ellipsis")
         return [Line(text) for text in texts]
 
-    data = [
+    data: list[list[str | Text]] = [
         [*(cell.plain.rstrip(" ▏▎▍▌▋▊▉█") for cell in cells), code_text(side, index)]
         for index, cells in zip(indices, rows, strict=True)
     ]

@@ -129,3 +129,12 @@ PRESETS: dict[str, Sequence[ColumnMaker]] = {
 
 def make_columns(side: Side, makers: Sequence[ColumnMaker]) -> list[CodeColumn]:
     return [column for make in makers if (column := make(side))]
+
+
+def warm_up(listing: Listing) -> None:
+    """Decodes all that the presets show, which for a long listing takes too long to do on a key."""
+    stalls = [counters.STALL_PREFIX + reason for reason in listing.counters.stall_reasons]
+    for name in (*stalls, counters.ACCESS_BITS, counters.IDLE_THREADS):
+        listing.by_line(name)
+    for makers in PRESETS.values():
+        make_columns(Side(listing, by_line=True), makers)

@@ -65,7 +65,7 @@ def _stretch_around(lines: Sequence[str], index: int) -> tuple[int, int]:
 def _lexed(lines: tuple[str, ...], suffix: str) -> list[Text]:
     texts = [Text()]
     for _, token, content in _lexer(suffix).get_tokens_unprocessed("\n".join(lines) + "\n"):
-        token_style = next((found for kind, found in _TOKEN_STYLES.items() if token in kind), None)
+        token_style = next((found for kind, found in _TOKEN_STYLES.items() if token[: len(kind)] == kind), None)
         first, *rest = content.split("\n")
         texts[-1].append(first, token_style)
         texts += [Text().append(piece, token_style) for piece in rest]

@@ -1,0 +1,59 @@
+"""Takes a pane out of the terminal: to the clipboard, or to a file."""
+
+import io
+import os
+import subprocess
+from contextlib import suppress
+from pathlib import Path
+
+from rich.console import Console
+from textual.app import App
+
+from ncutui.errors import InputError
+from ncutui.model.text import inert
+from ncutui.render import documents
+from ncutui.render.layout import lay_out
+from ncutui.render.page import Page
+
+SUFFIXES = (".md", ".csv", ".svg", ".txt")
+
+
+def plain_text(page: Page, width: int) -> str:
+    return "".join(f"{line.text.plain.rstrip()}\n" for line in lay_out(page, width))
+
+
+def copy(app: App[None], text: str) -> None:
+    """By an escape sequence, which reaches the user's own machine over SSH. tmux swallows it, so ask tmux too."""
+    app.copy_to_clipboard(text)
+    if "TMUX" in os.environ:
+        with suppress(OSError, subprocess.SubprocessError):
+            subprocess.run(["tmux", "load-buffer", "-w", "-"], input=text.encode(), capture_output=True, timeout=2)
+
+
+def save(page: Page, name: str, width: int) -> Path:
+    """In the format that the name ends in. A file that exists is left alone."""
+    path = Path(os.path.expanduser(name))  # noqa: PTH111 (pathlib's raises for an unknown user)
+    if path.suffix not in SUFFIXES:
+        raise InputError(f"end the name in one of {' '.join(SUFFIXES)}")
+    content = _document(page, path, width)
+    try:
+        with path.open("x", encoding="utf-8") as file:
+            file.write(content)
+    except OSError as error:
+        raise InputError(f"cannot save {inert(name)}: {error.strerror}") from error
+    return path
+
+
+def _document(page: Page, path: Path, width: int) -> str:
+    out = io.StringIO()
+    if path.suffix == ".md":
+        return documents.markdown(page)
+    if path.suffix == ".csv":
+        documents.write_csv(documents.page_rows(page), out)
+        return out.getvalue()
+    if path.suffix == ".svg":
+        console = Console(file=out, width=width, record=True, no_color=False)
+        for line in lay_out(page, width):
+            console.print(line.text, no_wrap=True)
+        return console.export_svg(title=path.stem)
+    return plain_text(page, width)

@@ -1,0 +1,35 @@
+"""The way in from the command line."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from ncutui.analysis.query import Selection, parse_query
+from ncutui.analysis.workspace import Workspace
+from ncutui.model import Report
+
+from .app import Explorer
+from .exploration import Exploration
+
+if TYPE_CHECKING:
+    from ncutui.profiling import Run
+
+
+def explore(
+    workspace: Workspace,
+    *,
+    baseline: Workspace | None,
+    run: "Run | None",
+    selection: Selection,
+    filter_text: str,
+    errors: list[str],
+    open_report: Callable[[str], Report],
+    ascii_only: bool,
+) -> tuple[int, list["Run"]]:
+    """Returns when the user quits, with the exit status and every run that was made."""
+    first = Exploration(workspace, baseline, run, selection, filter_text, parse_query(filter_text), errors=errors)
+    app = Explorer(first, open_report, ascii_only=ascii_only)
+    try:
+        app.run()
+    finally:
+        app.shut_down()
+    return app.return_code or 0, app.runs

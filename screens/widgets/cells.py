@@ -1,0 +1,38 @@
+"""Fits text into a fixed number of cells."""
+
+from rich.cells import cell_len, set_cell_size
+from rich.console import Console
+from rich.text import Text
+from textual.strip import Strip
+
+from ncutui.render.layout import as_text
+
+_RENDERER = Console(width=1)
+
+
+def fit(content: str | Text, width: int, align: str = "l") -> Text:
+    text = as_text(content)
+    if text.cell_len > width:
+        text = text.copy()
+        text.truncate(max(width, 0), overflow="ellipsis" if width > 0 else "crop")
+    padding = " " * (width - text.cell_len)
+    return Text.assemble(padding, text) if align == "r" else Text.assemble(text, padding)
+
+
+def shorten(name: str, width: int) -> str:
+    """Cuts the middle: kernels' names differ at either end."""
+    if cell_len(name) <= width or width < 3:
+        return name
+    head = (width - 1) * 2 // 5
+    tail = set_cell_size(name[::-1], width - 1 - head)[::-1]
+    return f"{set_cell_size(name, head)}…{tail}"
+
+
+def spread(left: str | Text, right: str | Text, width: int) -> Text:
+    """One text at each end of a line. The left one gives way."""
+    right = as_text(right)
+    return fit(Text.assemble(fit(left, width - right.cell_len - 1), " ", right) if right else left, width)
+
+
+def to_strip(text: Text, width: int) -> Strip:
+    return Strip(Text.assemble(text).render(_RENDERER)).adjust_cell_length(width).simplify()

@@ -1,0 +1,47 @@
+"""One line to type in, which takes the footer's place."""
+
+from collections.abc import Awaitable, Callable
+from typing import ClassVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.containers import Horizontal
+from textual.widgets import Input, Label
+
+from ..keys import key
+from ..workarounds import LineInput
+
+
+class Prompt(Horizontal):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        key("enter,down,up,tab", "finish(True)", "Accept"),
+        key("escape,ctrl+c", "finish(False)", "Cancel"),
+    ]
+
+    def __init__(
+        self,
+        label: str,
+        value: str,
+        example: str,
+        on_finish: Callable[[str | None], Awaitable[None]],
+        on_change: Callable[[str], None] | None,
+    ) -> None:
+        """`on_finish` is given the text, or None if the user cancelled."""
+        super().__init__()
+        self.input = LineInput(value, example)
+        self._label = label
+        self._on_finish = on_finish
+        self._on_change = on_change
+
+    def compose(self) -> ComposeResult:
+        yield Label(Text(f" {self._label}: "))
+        yield self.input
+
+    def on_input_changed(self, event: Input.Changed) -> None:
+        if self._on_change and event.value == self.input.value:
+            self._on_change(event.value)
+
+    async def action_finish(self, accepted: bool) -> None:
+        self._on_change = None
+        await self._on_finish(self.input.value if accepted else None)

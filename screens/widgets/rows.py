@@ -1,0 +1,202 @@
+"""A list with a cursor, of any length. Every pane of the explorer is one."""
+
+from collections.abc import Awaitable, Callable
+from itertools import chain
+from typing import ClassVar
+
+from rich.text import Text
+from textual import events
+from textual.binding import BindingType
+from textual.geometry import Region
+from textual.strip import Strip
+from textual.widget import Widget
+
+from ncutui.render import style
+from ncutui.render.page import Page
+
+from ..keys import key
+from .cells import fit, to_strip
+
+_WHEEL_ROWS = 3
+_DEFAULT_WIDTH = 80
+
+
+class RowList(Widget, can_focus=True):
+    """Subclasses say how many rows there are and what each looks like.
+
+    A step of the cursor repaints two rows. At the edge the list jumps half a page, as scrolling by one row would
+    resend the whole pane for every key.
+    """
+
+    ALLOW_SELECT = False
+    BINDINGS: ClassVar[list[BindingType]] = [
+        key("enter", "choose", "Go deeper", "open"),
+        key("up,k", "step(-1)", "Up"),
+        key("down,j", "step(1)", "Down"),
+        key("pageup,ctrl+u", "page(-1)", "Page up"),
+        key("pagedown,ctrl+d", "page(1)", "Page down"),
+        key("home,g", "jump(0)", "First row"),
+        key("end,G", "jump(-1)", "Last row"),
+    ]
+
+    def __init__(self, id: str | None = None) -> None:
+        super().__init__(id=id)
+        self.cursor = 0
+        self.top = 0
+        self.title = ""
+        self.placeholder = ""
+        """Shown when there are no rows."""
+        self.on_move: Callable[[], None] = lambda: None
+        self.on_choose: Callable[[], Awaitable[None]] | None = None
+
+    @property
+    def row_count(self) -> int:
+        raise NotImplementedError
+
+    def row_text(self, index: int) -> Text:
+        raise NotImplementedError
+
+    def as_page(self) -> Page:
+        """All rows, to copy or save."""
+        raise NotImplementedError
+
+    def search_text(self, index: int) -> str:
+        return self.row_text(index).plain
+
+    def heading_lines(self) -> list[Text]:
+        """What stays in place above the rows."""
+        return [self.title_line()] if self.title else []
+
+    def title_line(self) -> Text:
+        rule, look = ("━", f"bold {style.ACCENT}") if self.is_current else ("─", style.MUTED)
+        title = fit(f" {self.title} ", min(len(self.title) + 2, self.size.width - 1))
+        return Text.assemble(
+            (rule, look), (title.plain, look if self.is_current else ""), (rule * self.size.width, look)
+        )
+
+    def selected(self) -> range:
+        """The rows that the cursor covers."""
+        return range(self.cursor, self.cursor + 1)
+
+    def styled_row(self, index: int) -> Text:
+        text = fit(self.row_text(index), self.row_width)
+        if index != self.cursor:
+            return Text.assemble(" ", text)
+        return Text(f"›{text.plain}", "reverse") if self.is_current else Text.assemble("›", text, style="bold")
+
+    def edge(self, y: int) -> Text:
+        """The cell at the right of the `y`th visible row: a scroll bar."""
+        count, height = self.row_count, self.page_height
+        if count <= height:
+            return Text(" ")
+        first, last = self.top * height // count, min(count - 1, self.top + height - 1) * height // count
+        return Text("┃" if first <= y <= last else " ", style.MUTED)
+
+    @property
+    def is_current(self) -> bool:
+        return self.screen.focused is self
+
+    @property
+    def row_width(self) -> int:
+        return max(1, (self.size.width or _DEFAULT_WIDTH) - 2)
+
+    @property
+    def page_height(self) -> int:
+        return max(1, self.size.height - self._heading_height)
+
+    @property
+    def _heading_height(self) -> int:
+        return bool(self.title)
+
+    def render_line(self, y: int) -> Strip:
+        row = y - self._heading_height
+        if row < 0:
+            text = self.heading_lines()[y]
+        elif self.top + row < self.row_count:
+            text = Text.assemble(self.styled_row(self.top + row), self.edge(row))
+        elif row == 0:
+            text = Text(f" {self.placeholder}", style.MUTED)
+        else:
+            text = Text.assemble(" " * (self.row_width + 1), self.edge(row))
+        return to_strip(text, self.size.width)
+
+    def place_cursor(self, index: int) -> None:
+        """Moves the cursor and brings it into view, without telling `on_move`."""
+        before, top = self.selected(), self.top
+        self.cursor = max(0, min(index, self.row_count - 1))
+        self._scroll_to_cursor()
+        if self.top != top:
+            self.refresh()
+        elif self.selected() != before:
+            self.refresh_rows(before)
+            self.refresh_rows(self.selected())
+
+    def move_cursor(self, index: int) -> None:
+        before = self.cursor
+        self.place_cursor(index)
+        if self.cursor != before:
+            self.on_move()
+
+    def refresh_rows(self, rows: range) -> None:
+        self.refresh(Region(0, rows.start - self.top + self._heading_height, self.size.width, len(rows)))
+
+    def refresh_gutter(self, rows: range) -> None:
+        self.refresh(Region(0, rows.start - self.top + self._heading_height, 1, len(rows)))
+
+    def find(self, text: str, step: int = 1) -> bool:
+        """Moves to the next row that holds the text, going round at the end."""
+        here, wanted = self.selected(), text.casefold()
+        onward = chain(range(here.stop, self.row_count), range(min(here.stop, self.row_count)))
+        backward = chain(range(here.start - 1, -1, -1), range(self.row_count - 1, here.start - 1, -1))
+        rows = onward if step > 0 else backward
+        found = next((index for index in rows if wanted in self.search_text(index).casefold()), None)
+        if found is not None:
+            self.move_cursor(found)
+        return found is not None
+
+    def _scroll_to_cursor(self) -> None:
+        rows, height = self.selected(), self.page_height
+        if not self.size.height:
+            return
+        if rows.start < self.top or rows.stop > self.top + height:
+            self.top = rows.start - max(0, height - len(rows)) // 2
+        self.top = max(0, min(self.top, self.row_count - height))
+
+    def action_step(self, step: int) -> None:
+        self.move_cursor(self.cursor + step)
+
+    def action_page(self, step: int) -> None:
+        self._scroll(step * self.page_height)
+
+    def action_jump(self, index: int) -> None:
+        self.move_cursor(index % max(1, self.row_count))
+
+    async def action_choose(self) -> None:
+        if self.on_choose and self.row_count:
+            await self.on_choose()
+
+    def _scroll(self, rows: int) -> None:
+        self.top = max(0, min(self.top + rows, self.row_count - self.page_height))
+        self.move_cursor(self.cursor + rows)
+        self.refresh()
+
+    def on_resize(self) -> None:
+        self.place_cursor(self.cursor)
+
+    def on_mouse_scroll_down(self) -> None:
+        self._scroll(_WHEEL_ROWS)
+
+    def on_mouse_scroll_up(self) -> None:
+        self._scroll(-_WHEEL_ROWS)
+
+    async def on_click(self, event: events.Click) -> None:
+        offset = event.get_content_offset(self)
+        if offset is None or offset.y < self._heading_height:
+            return
+        row = offset.y - self._heading_height
+        if offset.x > self.row_width:
+            self.move_cursor(row * self.row_count // self.page_height)
+        elif self.top + row < self.row_count:
+            self.move_cursor(self.top + row)
+            if event.chain == 2:
+                self.app.call_later(self.action_choose)  # It may close the screen that this widget is on.

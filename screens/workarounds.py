@@ -1,0 +1,57 @@
+"""Where Textual's own behaviour does not suit us."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import replace
+
+from rich.segment import Segment
+from textual.app import App, SuspendNotSupported
+from textual.binding import Binding
+from textual.color import Color
+from textual.filter import LineFilter
+from textual.widgets import Input
+
+from ncutui.errors import InputError
+from ncutui.render.ascii import to_ascii
+
+
+class AsciiFilter(LineFilter):
+    """Textual has no ASCII mode, so this rewrites everything on its way to the terminal."""
+
+    def apply(self, segments: list[Segment], background: Color) -> list[Segment]:
+        return [Segment(to_ascii(text), style, control) for text, style, control in segments]
+
+
+class LineInput(Input, inherit_bindings=False):
+    """An Input whose cursor does not blink (that costs 2.5 KB/s), and that takes typed-ahead keys in order."""
+
+    BINDINGS = tuple(  # type: ignore[assignment]
+        replace(binding, priority=True, description="")
+        for binding in Binding.make_bindings(Input.BINDINGS)
+        if binding.key not in ("enter", "ctrl+c")
+    )
+
+    def __init__(self, value: str = "", placeholder: str = "", id: str | None = None) -> None:
+        super().__init__(value, placeholder, id=id, compact=True, select_on_focus=False)
+        self.cursor_blink = False
+
+    async def catch_up(self) -> None:
+        """Characters wait in the widget's queue while bindings run at once, so wait for the queue to empty."""
+        emptied = asyncio.Event()
+        if self.call_later(emptied.set):
+            await emptied.wait()
+
+
+def with_terminal(app: App[None], work: Callable[[], object]) -> None:
+    """Hands the terminal to another program. An exception raised through `suspend` would never take it back."""
+    failure = None
+    try:
+        with app.suspend():
+            try:
+                work()
+            except InputError as error:
+                failure = error
+    except SuspendNotSupported as error:
+        raise InputError("this terminal cannot be handed to another program") from error
+    if failure:
+        raise failure
