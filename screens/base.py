@@ -16,6 +16,7 @@ from ncutui.analysis.query import parse_query
 from ncutui.errors import InputError
 from ncutui.model.text import inert
 from ncutui.render import style
+from ncutui.render.overview import headline
 
 from . import sharing, status
 from .dialogs import Choice, Chooser, Reader
@@ -82,6 +83,11 @@ class ExplorerScreen(Screen[None]):
     def current_row(self) -> LaunchRow | None:
         raise NotImplementedError
 
+    @property
+    def heading(self) -> str:
+        workspace = self.exploration.workspace
+        return headline(workspace) if workspace.reports else "ncutui"
+
     def show_rows(self) -> None:
         """The exploration's rows, filter or baseline have changed."""
 
@@ -122,7 +128,7 @@ class ExplorerScreen(Screen[None]):
         if self._shown_revision != exploration.revision:
             self._shown_revision = exploration.revision
             self.show_rows()
-        self._top.show(*status.top_line(exploration))
+        self._top.show(Text(self.heading, style.HEADING), status.modes(exploration))
         self._fill(self._notices, status.notices(exploration))
         self.update_footer()
 

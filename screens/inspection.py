@@ -22,7 +22,7 @@ from .exploration import Exploration
 if TYPE_CHECKING:
     from ncutui.code.listing import Listing
 
-FINDINGS, CHANGES, SOURCE, METRICS, LAUNCH = "Findings", "Changes", "Source", "All metrics", "Launch"
+FINDINGS, CHANGES, SOURCE, METRICS, ABOUT = "Findings", "Changes", "Source", "All metrics", "About"
 _WAITING = Prose(Text("Disassembling…", style.MUTED))
 
 
@@ -65,7 +65,7 @@ class Inspection:
             Topic(SOURCE, _worst(marked)),
             *map(self._section_topic, outline(self.launch)),
             Topic(METRICS),
-            Topic(LAUNCH),
+            Topic(ABOUT),
         ]
 
     def page(self, topic: Topic, listing: "Listing | None", baseline_listing: "Listing | None") -> Page:
@@ -82,7 +82,7 @@ class Inspection:
             return [*launch_changes(self._before, self.assessment), *code]
         if topic.title == SOURCE:
             return _source_page(listing)
-        if topic.title == LAUNCH:
+        if topic.title == ABOUT:
             return launch_facts_page(self.launch)
         return findings_page(self.assessment, listing, is_open)
 

@@ -22,7 +22,7 @@ _WIDE = 36
 class Node(NamedTuple):
     depth: int
     row: LaunchRow
-    """For a kernel, its longest launch."""
+    """For a kernel, the launch with most to gain."""
     kernel: KernelRow | None = None
     topic: Topic | None = None
 
@@ -32,6 +32,8 @@ class Node(NamedTuple):
 
 
 class KernelTree(RowList):
+    TRACK = "│"
+
     def __init__(self, exploration: Exploration) -> None:
         super().__init__("tree")
         self.title, self.placeholder = "Kernels", "No launch matches."
@@ -109,7 +111,7 @@ class KernelTree(RowList):
         return [Prose(self.row_text(index)) for index in range(self.row_count)]
 
     def _kernel_nodes(self, kernel: KernelRow) -> Iterator[Node]:
-        yield Node(0, kernel.longest, kernel)
+        yield Node(0, kernel.most_promising, kernel)
         if kernel.full_name != self._open_kernel:
             return
         has_several = len(kernel.rows) > 1

@@ -18,7 +18,7 @@ from .code_pane import CodePane
 
 class LinkedCode:
     def __init__(
-        self, listing: Listing, title: str, explain: Callable[[list[Text]], None], focus: Callable[[CodePane], None]
+        self, listing: Listing, explain: Callable[[list[Text]], None], focus: Callable[[CodePane], None]
     ) -> None:
         self._listing = listing
         self._explain = explain
@@ -30,7 +30,7 @@ class LinkedCode:
         self._history: list[tuple[Spot, CodePane]] = []
         self._makers = list(PRESETS["overview"])
         self._marked_only = self._with_ptx = False
-        self._sass.title = title
+        self._sass.title = "SASS"
         for pane in self.panes:
             pane.on_move, pane.on_choose = partial(self._follow, pane), self._go_deeper
             pane.placeholder = "Nothing is marked. Press M to show all."
@@ -54,6 +54,15 @@ class LinkedCode:
         if self._spot.line is None:
             raise InputError("this instruction has no source line: compile with nvcc -lineinfo")
         return self._listing.lines[self._spot.line]
+
+    def sentences(self) -> list[Text]:
+        """The current place, then what the counters say of it."""
+        listing, (line, instruction), by_line = self._listing, self._spot, self.lead is self._source
+        index = line if by_line else instruction
+        if index is None:
+            return []
+        place = listing.lines[index].place if by_line else listing.place(index)
+        return [Text(place, f"bold {style.ACCENT}"), *describe(Side(listing, by_line), index)]
 
     def step_by_heat(self, step: int) -> str:
         by_line = self.lead is self._source
@@ -174,15 +183,9 @@ class LinkedCode:
         self._source.stand_on(line)
 
     def _describe(self) -> None:
-        listing, (line, instruction) = self._listing, self._spot
-        index = line if self.lead is self._source else instruction
-        sentences = describe(Side(listing, self.lead is self._source), index) if index is not None else []
-        place = (
-            listing.lines[line].place if line is not None else "" if instruction is None else listing.place(instruction)
-        )
-        notes = [*listing.notes, listing.lines[line].file.note if line is not None else ""]
-        words = Text(" ").join([Text(place, f"bold {style.ACCENT}"), *sentences])
-        self._explain([words, *(Text(note, style.MUTED) for note in notes if note)])
+        line = self._spot.line
+        notes = [*self._listing.notes, "" if line is None else self._listing.lines[line].file.note]
+        self._explain([*(Text(note, style.MUTED) for note in notes if note), Text(" ").join(self.sentences())])
 
     def _set_columns(self) -> None:
         for pane in self.panes:

@@ -71,7 +71,7 @@ class OverviewScreen(ExplorerScreen):
         if isinstance(pane, PageView):
             return pane.target.row if isinstance(pane.target, ToLaunch) else None
         row = self._table.current
-        return row.longest if isinstance(row, KernelRow) else row
+        return row.most_promising if isinstance(row, KernelRow) else row
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         conditions = {
@@ -103,7 +103,7 @@ class OverviewScreen(ExplorerScreen):
         self._page.display = not is_table
         fixes = best_fixes(exploration.kernels, _MOST_FIXES) if self.view == KERNELS else []
         self._fixes.display, self._fixes.styles.height = bool(fixes), len(fixes) + 1
-        self._fixes.show(lambda: [fixes_grid(fixes)] if fixes else [], keep_place=True)
+        self._fixes.show(lambda: [fixes_grid(fixes)] if fixes else [], keep_place=self.focused is self._fixes)
         if is_table:
             self._show_table()
         else:

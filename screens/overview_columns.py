@@ -20,8 +20,6 @@ from .widgets.table import Column
 Row = KernelRow | LaunchRow
 
 _NAME_WIDTH = 32
-_VERDICT_WIDTH = 22
-_WORTH_A_LOOK_PCT = 10
 
 
 def kernel_columns(exploration: Exploration, unfolded: Container[str]) -> list[Column]:
@@ -84,29 +82,33 @@ def figures_in_words(row: Row) -> str:
 
 def _figures(exploration: Exploration) -> Sequence[Column]:
     by_time = attrgetter("duration_ns")
+    longest_time = exploration.kernels[0].duration_ns if exploration.kernels else None
+    verdict_width = 1 + max([8, *map(len, {row.verdict for row in exploration.rows})])
 
     def share_of(row: Row) -> float | None:
         return share(row.duration_ns, exploration.total_ns)
 
+    def time_bar(row: Row, width: int) -> Text:
+        return Text(bar((share(row.duration_ns, longest_time) or 0) / 100, width), style.ACCENT)
+
     def likely(row: Row, _width: int) -> Text:
-        is_large = (row.likely_gain_pct or 0) >= _WORTH_A_LOOK_PCT
-        return Text(percent(row.likely_gain_pct, 0), f"bold {style.GOOD}" if is_large else "")
+        return Text(percent(row.likely_gain_pct, 0), style.gain(row.likely_gain_pct))
 
     return [
-        Column("Time", 7, lambda row, _: duration(row.duration_ns), sort_key=by_time),
+        Column("Time", 8, lambda row, _: duration(row.duration_ns), sort_key=by_time),
         *_change(exploration),
         Column("Share", 6, lambda row, _: percent(share_of(row)), sort_key=by_time),
-        Column(
-            "", 10, lambda row, width: Text(bar((share_of(row) or 0) / 100, width), style.ACCENT), "l", dispensable=4
-        ),
+        Column("", 8, time_bar, "l", dispensable=4),
         Column("Est.", 6, _percentage("speedup_pct", 1), sort_key=attrgetter("speedup_pct")),
         Column("Likely", 7, likely, sort_key=attrgetter("likely_gain_pct")),
         Column("Compute", 8, _percentage("compute_pct", 0), sort_key=attrgetter("compute_pct"), dispensable=2),
         Column("Memory", 7, _percentage("memory_pct", 0), sort_key=attrgetter("memory_pct"), dispensable=2),
-        Column(
-            " Verdict", _VERDICT_WIDTH, lambda row, _: f" {row.verdict}", "l", lambda row: row.verdict or None, 40, 1
-        ),
+        Column(" Verdict", verdict_width, lambda row, _: f" {row.verdict}", "l", _by_verdict, dispensable=1),
     ]
+
+
+def _by_verdict(row: Row) -> str | None:
+    return row.verdict or None
 
 
 def _percentage(field: str, decimals: int) -> Callable[[Row, int], str]:
@@ -122,11 +124,11 @@ def _change(exploration: Exploration) -> list[Column]:
         """Of one launch, before and now."""
         if isinstance(row, KernelRow) and row.full_name in pairs:
             return pairs[row.full_name].old.time, pairs[row.full_name].new.time
-        found = exploration.baseline_of(row.longest if isinstance(row, KernelRow) else row)
+        found = exploration.baseline_of(row.most_promising if isinstance(row, KernelRow) else row)
         return found and _time_per_launch(found[1]), _time_per_launch(row)
 
     def cell(row: Row, _width: int) -> Text:
-        if exploration.pinned is (row.longest if isinstance(row, KernelRow) else row):
+        if exploration.pinned is (row.most_promising if isinstance(row, KernelRow) else row):
             return Text("baseline", style.ACCENT)
         is_new = row.full_name in pairs and pairs[row.full_name].before is None
         return Text("new", style.ACCENT) if is_new else change_text(DURATION, *times(row))

@@ -14,7 +14,7 @@ from ncutui.render.page import Prose, ToCode, ToProblem
 
 from . import editor
 from .base import ExplorerScreen
-from .dialogs import Choice, Chooser
+from .dialogs import Choice, Chooser, Reader
 from .exploration import Exploration
 from .keys import key
 from .widgets.bars import Paragraphs
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from .linked_code import LinkedCode
 
 _PAN_COLUMNS = 16
-_CODE_ACTIONS = ("waits_for", "marked_only", "columns", "ptx", "file", "pan", "edit")
+_CODE_ACTIONS = ("waits_for", "marked_only", "columns", "ptx", "file", "pan", "edit", "explain")
 
 
 class SourceScreen(ExplorerScreen):
@@ -36,6 +36,7 @@ class SourceScreen(ExplorerScreen):
         key("w", "waits_for", "Go to the instruction that this one waits for (inferred)", "waits for"),
         key("c", "columns", "Choose the columns", "columns"),
         key("e", "edit", "Open this line in $EDITOR", "edit"),
+        key("space", "explain", "Show all that is known of this line"),
         key("M", "marked_only", "Show only marked lines, or all"),
         key("t", "ptx", "Show or hide PTX"),
         key("right_square_bracket", "file(1)", "Next source file"),
@@ -57,10 +58,7 @@ class SourceScreen(ExplorerScreen):
         yield self._explanation
 
     def on_mount(self) -> None:
-        self._waiting.title, self._waiting.placeholder = (
-            launch_title(self.exploration.workspace, self._row),
-            "Disassembling…",
-        )
+        self._waiting.placeholder = "Disassembling…"
         self.focus_pane(self._waiting)
         self.app.listings.want((self.exploration.workspace, self._row))
         self.show_listing()
@@ -72,6 +70,10 @@ class SourceScreen(ExplorerScreen):
     @property
     def current_row(self) -> LaunchRow:
         return self._row
+
+    @property
+    def heading(self) -> str:
+        return launch_title(self.exploration.workspace, self._row)
 
     @property
     def code(self) -> "LinkedCode":
@@ -95,9 +97,8 @@ class SourceScreen(ExplorerScreen):
             return
         from .linked_code import LinkedCode  # It needs numpy, which came with the listing.
 
-        self._code = code = LinkedCode(listing, self._waiting.title, self._explanation.show, self.focus_pane)
+        self._code = code = LinkedCode(listing, self._explanation.show, self.focus_pane)
         self._waiting.display = False
-        self._box.set_class(len(code.panes) > 1, "both")
         self._box.mount(*code.panes)
         self.focus_pane(code.panes[0])
         if not code.open_at(self._goal):
@@ -138,6 +139,9 @@ class SourceScreen(ExplorerScreen):
     def action_edit(self) -> None:
         editor.edit(self.app, self.code.current_line())
         self.say("Press r to build and profile again.")
+
+    async def action_explain(self) -> None:
+        await self.app.push_screen(Reader("This line", lambda: [*map(Prose, self.code.sentences())]))
 
     async def action_columns(self) -> None:
         from ncutui.render.code_columns import PRESETS

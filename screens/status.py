@@ -6,7 +6,7 @@ from rich.text import Text
 
 from ncutui.render import style
 from ncutui.render.numbers import bar, counted
-from ncutui.render.overview import file_name, headline, launch_label
+from ncutui.render.overview import file_name, launch_label
 from ncutui.render.page import Heading, Page, Prose
 
 from .exploration import Exploration
@@ -17,11 +17,9 @@ if TYPE_CHECKING:
 _BAR_WIDTH = 10
 
 
-def top_line(exploration: Exploration) -> tuple[Text, Text]:
-    """The left and right ends."""
-    workspace, baseline = exploration.workspace, exploration.baseline
-    left = Text(headline(workspace) if workspace.reports else "ncutui", style.HEADING)
-    right = []
+def modes(exploration: Exploration) -> Text:
+    """The right end of the top line: progress, baseline and filter."""
+    workspace, baseline, right = exploration.workspace, exploration.baseline, []
     if exploration.is_loading and workspace.reports and not exploration.run:
         done = sum(report.progress for report in workspace.reports) / len(workspace.reports)
         right.append(Text.assemble("reading ", _progress_bar(done)))
@@ -33,7 +31,7 @@ def top_line(exploration: Exploration) -> tuple[Text, Text]:
         right.append(Text(f"vs {file_name(baseline.reports[0])[-24:]}", style.ACCENT))
     if exploration.filter_text:
         right.append(Text(f"filter: {exploration.filter_text[:30]}", f"bold {style.ATTENTION}"))
-    return left, Text("  ").join(right)
+    return Text("  ").join(right)
 
 
 def notices(exploration: Exploration) -> list[Text]:
@@ -41,9 +39,7 @@ def notices(exploration: Exploration) -> list[Text]:
     lines = _run_lines(exploration.run.status()) if exploration.run else []
     if warnings := exploration.warnings:
         more = f" (and {len(warnings) - 1} more under Session)" if len(warnings) > 1 else ""
-        lines.append(
-            Text(f"! {warnings[0].rpartition('/')[2] if len(warnings[0]) > 150 else warnings[0]}{more}", style.BAD)
-        )
+        lines.append(Text(f"! {warnings[0]}{more}", style.BAD))
     return lines
 
 

@@ -51,6 +51,13 @@ class KernelRow(NamedTuple):
     def verdict(self) -> str:
         return self.longest.verdict
 
+    @property
+    def most_promising(self) -> LaunchRow:
+        """The launch whose fix would save most time, or without any likely gain the longest."""
+        if not self.likely_gain_pct:
+            return self.longest
+        return max(self.rows, key=lambda row: (row.duration_ns or 0) * (row.likely_gain_pct or 0))
+
 
 class Fix(NamedTuple):
     """One finding across a kernel's launches."""

@@ -60,23 +60,19 @@ def _fold_heading(title: str, key: Hashable, is_open: IsOpen) -> Heading:
 
 def _problem(launch: Launch, problem: Problem, listing: "Listing | None", is_open: IsOpen) -> Iterator[Block]:
     lead, target, key = problem.lead, ToProblem(problem), fold_key(problem)
-    title = Text.assemble(
-        style.severity_tag(problem.severity), " ", lead.title or lead.rule, _numbers(problem.estimate, lead)
-    )
-    yield Heading(title, target=target)
+    yield Heading(Text.assemble(style.severity_tag(problem.severity), " ", lead.title or lead.rule), target=target)
+    if numbers := _numbers(problem.estimate, lead):
+        yield Prose(numbers, INDENT, target)
     message = linked_message(lead.message)[0]
     # Our messages are short and say what to change; ncu's run to a screenful.
     is_clipped = lead.origin == "report" and not is_open(key)
     yield _clipped(message, target) if is_clipped else Prose(message, INDENT, target)
-    if lead.likely_reason and lead.likely_gain_pct is not None:
-        reason = f"Likely gain {percent(lead.likely_gain_pct, 0)}: {lead.likely_reason}"
-        yield Prose(Text(reason, style.GOOD), INDENT, target)
     if place := _place(problem, listing):
         yield _clipped(place, target, lines=1)
     if is_open(key):
         yield from _evidence(launch, lead, listing)
         for stored in problem.stored:
-            byline = Text.assemble((f"ncu: {stored.title}", style.HEADING), _numbers(stored, stored))
+            byline = Text.assemble((f"ncu: {stored.title}", style.HEADING), "  ", _numbers(stored, stored))
             yield from (
                 Prose(""),
                 Prose(byline, INDENT, target),
@@ -88,13 +84,14 @@ def _problem(launch: Launch, problem: Problem, listing: "Listing | None", is_ope
 
 
 def _numbers(estimate: Finding, prediction: Finding) -> Text:
-    text = Text()
+    parts = []
     if estimate.speedup_pct is not None:
         kind = "headroom" if estimate.is_headroom else "est." if estimate.speedup_scope == "global" else "local est."
-        text.append(f"  {kind} {percent(estimate.speedup_pct)}", "not bold")
-    if prediction.likely_gain_pct is not None:
-        text.append(f"  likely {percent(prediction.likely_gain_pct, 0)}", style.GOOD)
-    return text
+        parts.append(Text(f"{kind} {percent(estimate.speedup_pct)}", style.ACCENT))
+    if (gain := prediction.likely_gain_pct) is not None:
+        reason = f": {prediction.likely_reason}" if prediction.likely_reason else ""
+        parts.append(Text(f"likely {percent(gain, 0)}{reason}", style.gain(gain)))
+    return Text(" · ").join(parts)
 
 
 def _clipped(text: Text, target: ToProblem, lines: int = _FOLDED_LINES) -> Drawing:

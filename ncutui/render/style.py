@@ -30,3 +30,8 @@ def severity_mark(severity: Severity) -> Text:
 def severity_tag(severity: Severity) -> Text:
     _, tag, style = _SEVERITIES[severity]
     return Text.assemble((tag.ljust(4), f"bold {style}"))
+
+
+def gain(likely_gain_pct: float | None) -> str:
+    """A likely gain stands out only if it is worth the work."""
+    return GOOD if (likely_gain_pct or 0) >= 10 else ""

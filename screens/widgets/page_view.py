@@ -55,8 +55,7 @@ class PageView(RowList):
         return range(start, stop) if fits else super().selected()
 
     def styled_row(self, index: int) -> Text:
-        look = f"bold {style.ACCENT}" if self.is_current else style.MUTED
-        gutter = ("▌" if self.is_current else "│", look) if index in self.selected() else " "
+        gutter = ("▌", style.ACCENT) if self.is_current and index in self.selected() else " "
         return Text.assemble(gutter, fit(self.row_text(index), self.row_width))
 
     def refresh_rows(self, rows: range) -> None:

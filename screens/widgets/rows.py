@@ -29,6 +29,8 @@ class RowList(Widget, can_focus=True):
     """
 
     ALLOW_SELECT = False
+    TRACK = " "
+    """The scroll bar's background."""
     BINDINGS: ClassVar[list[BindingType]] = [
         key("enter", "choose", "Go deeper", "open"),
         key("up,k", "step(-1)", "Up"),
@@ -88,9 +90,9 @@ class RowList(Widget, can_focus=True):
         """The cell at the right of the `y`th visible row: a scroll bar."""
         count, height = self.row_count, self.page_height
         if count <= height:
-            return Text(" ")
+            return Text(self.TRACK, style.MUTED)
         first, last = self.top * height // count, min(count - 1, self.top + height - 1) * height // count
-        return Text("┃" if first <= y <= last else " ", style.MUTED)
+        return Text("┃" if first <= y <= last else self.TRACK, style.MUTED)
 
     @property
     def is_current(self) -> bool:

@@ -1,0 +1,84 @@
+"""No sequence of keys, clicks and resizes crashes the explorer. NCUTUI_WALK_STEPS makes the walks longer."""
+
+import asyncio
+import os
+import random
+
+import pytest
+from textual import events
+from textual.geometry import Size
+
+from ncutui.analysis.workspace import Workspace
+from ncutui.readers import open_report
+from ncutui.screens.app import Explorer
+from ncutui.screens.exploration import Exploration
+from ncutui.screens.profile_form import ProfileForm
+from support import CORPUS, DATA, sample
+
+STEPS = int(os.environ.get("NCUTUI_WALK_STEPS", "300"))
+COMMON = ["enter", "down", "down", "up", "right", "left", "tab", "escape", "space"]
+RARE = [
+    *["pagedown", "pageup", "home", "end", "backspace", "slash", "colon", "question_mark", "equals_sign"],
+    *["left_square_bracket", "right_square_bracket", *"fnNsbovmwctMeyYRxLrpz1234567"],
+]
+SIZES = [(80, 24), (160, 50), (200, 60), (120, 40), (40, 12), (12, 5)]
+INPUTS = {
+    "full": ([sample("zoo")], None),
+    "baseline": ([sample("after")], sample("before")),
+    "several": ([sample(name) for name in ("basic", "range", "graph", "crash")], None),
+    "no lines": ([sample("no-lineinfo"), sample("no-source"), sample("triton")], sample("no-rules")),
+    "exports": (sorted(map(str, (DATA / "exports").glob("*.csv")))[:2], sample("basic")),
+    "proton": (sorted(map(str, DATA.glob("proton/*"))), None),
+}
+if CORPUS:
+    INPUTS["odd"] = (
+        [str(CORPUS / "odd" / f"{name}.ncu-rep") for name in ("odd-names", "nan-counters", "cut-short")],
+        None,
+    )
+
+
+@pytest.mark.parametrize("kind", INPUTS)
+def test_a_random_walk_never_crashes(kind, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("VISUAL", "true")
+    monkeypatch.delenv("TMUX", raising=False)
+    paths, baseline = INPUTS[kind]
+    first = Exploration(Workspace(map(open_report, paths)), baseline and Workspace([open_report(baseline)]))
+    app = Explorer(first, open_report)
+    chance = random.Random(kind + os.environ.get("NCUTUI_WALK_SEED", ""))
+
+    async def walk():
+        async with app.run_test() as pilot:
+            for _ in range(STEPS):
+                await step(pilot)
+                assert app.is_running
+
+    async def step(pilot):
+        roll = chance.random()
+        if isinstance(app.screen, ProfileForm) and roll < 0.5:
+            await pilot.press("escape")
+        elif roll < 0.02:
+            size = Size(*chance.choice(SIZES))
+            app._driver._size = size
+            app.post_message(events.Resize(size, size))
+        elif roll < 0.05:
+            await pilot.click(offset=(chance.randrange(12), chance.randrange(5)), times=chance.choice([1, 2]))
+        else:
+            key = chance.choice(COMMON if roll < 0.7 else RARE)
+            if not would_leave(key):
+                app.post_message(events.Key(key, key if len(key) == 1 else None))
+        await pilot.pause(0.005)
+
+    def would_leave(key):
+        """Starting a profiler and quitting are not part of the walk."""
+        screen = app.screen
+        choices = getattr(getattr(screen, "_list", None), "choices", None)
+        return key == "enter" and (
+            isinstance(screen, ProfileForm) or (choices and choices[screen._list.cursor].label == "Quit")
+        )
+
+    try:
+        asyncio.run(walk())
+    finally:
+        app.shut_down()
+    assert not app.return_code

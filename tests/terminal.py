@@ -1,0 +1,120 @@
+"""Drives the real program in a pseudo-terminal, and reads its screen as a user would."""
+
+import fcntl
+import os
+import pty
+import select
+import signal
+import struct
+import sys
+import termios
+import time
+from contextlib import suppress
+
+import pyte
+
+KEYS = {
+    "enter": "\r",
+    "escape": "\x1b",
+    "tab": "\t",
+    "up": "\x1b[A",
+    "down": "\x1b[B",
+    "right": "\x1b[C",
+    "left": "\x1b[D",
+    "pagedown": "\x1b[6~",
+    "backspace": "\x7f",
+    "ctrl+c": "\x03",
+    "ctrl+t": "\x14",
+    "ctrl+u": "\x15",
+}
+
+
+class _Screen(pyte.Screen):
+    def report_device_status(self, *_arguments, **_options):
+        pass
+
+
+class Terminal:
+    def __init__(self, *arguments, size=(80, 24), env=None, cwd=None, program=(sys.executable, "-m", "ncutui")):
+        self.screen = _Screen(*size)
+        self.received = bytearray()
+        self.status = None
+        self._stream = pyte.ByteStream(self.screen)
+        inherited = {name: value for name, value in os.environ.items() if name not in ("TMUX", "COLUMNS", "LINES")}
+        environment = {**inherited, "TERM": "xterm-256color", "LC_ALL": "C.UTF-8", **(env or {})}
+        self.pid, self.fd = pty.fork()
+        if not self.pid:
+            self._set_size(0, *size)
+            os.chdir(cwd or ".")
+            os.execvpe(program[0], [*program, *map(str, arguments)], environment)
+
+    @property
+    def text(self):
+        return "\n".join(self.screen.display)
+
+    @property
+    def cursor_rows(self):
+        """The rows that a list's cursor is on, one for each pane."""
+        return [row for row in self.screen.display if "›" in row]
+
+    def type(self, text):
+        os.write(self.fd, text.encode())
+
+    def press(self, *keys):
+        for key in keys:
+            self.type(KEYS.get(key, key))
+            if key == "escape":  # Or the next key would be read as part of an escape sequence.
+                self.read_for(0.25)
+
+    def wait_for(self, *texts, gone=(), timeout=60):
+        self.wait_until(
+            lambda: all(text in self.text for text in texts) and not any(text in self.text for text in gone), timeout
+        )
+
+    def wait_until(self, condition, timeout=60):
+        deadline = time.monotonic() + timeout
+        while not condition():
+            is_open = self.read(0.05) is not None
+            assert (is_open and time.monotonic() < deadline) or condition(), f"The screen stayed at:\n{self.text}"
+
+    def read(self, timeout):
+        """What has arrived, or None once the program has closed the terminal."""
+        if not select.select([self.fd], [], [], timeout)[0]:
+            return b""
+        try:
+            data = os.read(self.fd, 1 << 16)
+        except OSError:
+            return None
+        self.received += data
+        self._stream.feed(data)
+        return data or None
+
+    def read_for(self, seconds):
+        before, deadline = len(self.received), time.monotonic() + seconds
+        while time.monotonic() < deadline and self.read(max(0, deadline - time.monotonic())) is not None:
+            pass
+        return len(self.received) - before
+
+    def resize(self, columns, lines):
+        self.screen.resize(lines, columns)
+        self._set_size(self.fd, columns, lines)
+
+    def exit_status(self):
+        while self.read(60):
+            pass
+        self.status = os.waitstatus_to_exitcode(os.waitpid(self.pid, 0)[1])
+        return self.status
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_exception):
+        if self.status is None:
+            os.kill(self.pid, signal.SIGKILL)
+            os.waitpid(self.pid, 0)
+        with suppress(OSError):
+            os.close(self.fd)
+
+    @staticmethod
+    def _set_size(fd, columns, lines):
+        fcntl.ioctl(fd, termios.TIOCSWINSZ, struct.pack("HHHH", lines, columns, 0, 0))
