@@ -99,4 +99,6 @@ def _read(file: BinaryIO, name: str, decimal: DecimalMark | None) -> Report:
         if reader.recognises(start):
             report: Report = reader.read(file, name)
             return report
-    raise InputError("this is not a report: it has no Nsight Compute header, and is no ncu export or Proton profile")
+    from . import exports  # It has to see the whole file: a program may print any amount before ncu does.
+
+    return exports.read(file, name, decimal)

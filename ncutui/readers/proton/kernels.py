@@ -1,15 +1,11 @@
 """A kernel of a Proton profile as a launch, in ncu's terms wherever ncu has one."""
 
-import re
 from collections.abc import Mapping
-from functools import lru_cache
-
-from cpp_demangle import demangle  # type: ignore[import-not-found]
 
 from ...model import DURATION, Instances, Launch, Metric, MetricRef, MetricTable, Section, Value
 from ...model.section import BarChart, Ordering
-from ...model.text import inert
 from ...model.units import unit_of
+from ..kernel_names import demangled, function_name
 
 CYCLES = "proton__cycles.sum"
 FLOPS = "proton__flops.sum"
@@ -27,7 +23,6 @@ _LABELS = {
     SAMPLES: "PC samples",
     "device__attribute_display_name": "Device",
 }
-_BEFORE_ARGUMENTS = re.compile(r"(\w+)(?:\[abi:\w+\])*[<(]")
 
 
 def kernel_launch(
@@ -40,14 +35,14 @@ def kernel_launch(
     count: int = 1,
     stream: int | None = None,
 ) -> Launch:
-    full_name, function_name = readable_names(name)
+    full_name = demangled(name)
     metrics = MetricTable(
         [Metric(key, value, unit_of(key)) for key, value in values.items() if value is not None], instances
     )
     return Launch(
         id=launch_id,
         full_name=full_name,
-        function_name=function_name,
+        function_name=function_name(full_name),
         mangled_name=name,
         metrics=metrics,
         count=count,
@@ -55,20 +50,6 @@ def kernel_launch(
         stream=stream,
         load_sections=lambda: _sections(metrics),
     )
-
-
-@lru_cache(maxsize=4096)
-def readable_names(name: str) -> tuple[str, str]:
-    """The demangled name, and the function's own name as ncu's --kernel-name takes it."""
-    if not name.startswith("_Z"):
-        return name, name
-    try:
-        full_name = inert(demangle(name))
-    except ValueError:
-        return name, name
-    # A return type comes first only for a template, and for a kernel it is always void.
-    function = _BEFORE_ARGUMENTS.search(full_name)
-    return full_name, function[1] if function else full_name
 
 
 def _sections(metrics: MetricTable) -> tuple[Section, ...]:

@@ -1,0 +1,183 @@
+"""The sections and metrics that ncu's labels stand for.
+
+A label that means different metrics in different versions (SM Busy, Issue Slots Busy) is left out.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+_ELAPSED = ".avg.pct_of_peak_sustained_elapsed"
+_ACTIVE = ".avg.pct_of_peak_sustained_active"
+_ROOFLINE = "GPU Speed Of Light Hierarchical Roofline Chart"
+
+SECTION_TITLES = {
+    "SpeedOfLight": "GPU Speed Of Light Throughput",
+    "SpeedOfLight_RooflineChart": "GPU Speed Of Light Roofline Chart",
+    "SpeedOfLight_HierarchicalDoubleRooflineChart": f"{_ROOFLINE} (Double Precision)",
+    "SpeedOfLight_HierarchicalHalfRooflineChart": f"{_ROOFLINE} (Half Precision)",
+    "SpeedOfLight_HierarchicalSingleRooflineChart": f"{_ROOFLINE} (Single Precision)",
+    "SpeedOfLight_HierarchicalTensorRooflineChart": f"{_ROOFLINE} (Tensor Core)",
+    "PmSampling": "PM Sampling",
+    "ComputeWorkloadAnalysis": "Compute Workload Analysis",
+    "MemoryWorkloadAnalysis": "Memory Workload Analysis",
+    "MemoryWorkloadAnalysis_Chart": "Memory Workload Analysis Chart",
+    "MemoryWorkloadAnalysis_Tables": "Memory Workload Analysis Tables",
+    "SchedulerStats": "Scheduler Statistics",
+    "WarpStateStats": "Warp State Statistics",
+    "InstructionStats": "Instruction Statistics",
+    "Nvlink": "NVLink",
+    "Nvlink_Topology": "NVLink Topology",
+    "Nvlink_Tables": "NVLink Tables",
+    "NumaAffinity": "NUMA Affinity",
+    "LaunchStats": "Launch Statistics",
+    "Occupancy": "Occupancy",
+    "WorkloadDistribution": "GPU and Memory Workload Distribution",
+    "SourceCounters": "Source Counters",
+}
+_SECTION_IDS = {title: key for key, title in SECTION_TITLES.items()} | {"GPU Speed Of Light": "SpeedOfLight"}
+
+# By section. Where a metric has had several labels, `|` parts them, the present one first.
+_METRICS = {
+    "SpeedOfLight": {
+        "Duration": "gpu__time_duration.sum",
+        "Elapsed Cycles": "gpc__cycles_elapsed.max",
+        "SM Active Cycles": "sm__cycles_active.avg",
+        "SM Frequency": "gpc__cycles_elapsed.avg.per_second",
+        "DRAM Frequency|Memory Frequency": "dram__cycles_elapsed.avg.per_second",
+        "Compute (SM) Throughput|Compute (SM) [%]|SM [%]|SOL SM": f"sm__throughput{_ELAPSED}",
+        "Memory Throughput|Memory [%]|SOL Memory": f"gpu__compute_memory_throughput{_ELAPSED}",
+        "DRAM Throughput|SOL DRAM|SOL FB": f"gpu__dram_throughput{_ELAPSED}",
+        "L1/TEX Cache Throughput|SOL L1/TEX Cache": f"l1tex__throughput{_ACTIVE}",
+        "L2 Cache Throughput|SOL L2 Cache|SOL L2": f"lts__throughput{_ELAPSED}",
+    },
+    "PmSampling": {
+        "Maximum Sampling Interval": "profiler__pmsampler_interval_time",
+        "Maximum Buffer Size": "profiler__pmsampler_buffer_size_bytes",
+        "# Pass Groups": "profiler__pmsampler_pass_groups",
+    },
+    "ComputeWorkloadAnalysis": {
+        "Executed Ipc Elapsed": "sm__inst_executed.avg.per_cycle_elapsed",
+        "Executed Ipc Active": "sm__inst_executed.avg.per_cycle_active",
+        "Issued Ipc Active": "sm__inst_issued.avg.per_cycle_active",
+    },
+    "MemoryWorkloadAnalysis": {
+        "Memory Throughput": "dram__bytes.sum.per_second",
+        "Mem Busy": f"gpu__compute_memory_access_throughput{_ELAPSED}",
+        "Max Bandwidth": f"gpu__compute_memory_request_throughput{_ELAPSED}",
+        "Mem Pipes Busy": f"sm__memory_throughput{_ELAPSED}",
+        "L1/TEX Hit Rate|L1 Hit Rate": "l1tex__t_sector_hit_rate.pct",
+        "L2 Hit Rate": "lts__t_sector_hit_rate.pct",
+        "L2 Persisting Size": "launch__persisting_l2_cache_size",
+        "Local Memory Spilling Requests": "derived__local_spilling_requests",
+        "Local Memory Spilling Request Overhead": "derived__local_spilling_requests_pct",
+    },
+    "SchedulerStats": {
+        "Active Warps Per Scheduler": "smsp__warps_active.avg.per_cycle_active",
+        "Eligible Warps Per Scheduler": "smsp__warps_eligible.avg.per_cycle_active",
+        "Issued Warp Per Scheduler": "smsp__issue_active.avg.per_cycle_active",
+        "One or More Eligible": f"smsp__issue_active{_ACTIVE}",
+        "No Eligible": f"smsp__issue_inst0{_ACTIVE}",
+    },
+    "WarpStateStats": {
+        "Warp Cycles Per Issued Instruction": "smsp__average_warp_latency_per_inst_issued.ratio",
+        "Warp Cycles Per Executed Instruction": "smsp__average_warps_active_per_inst_executed.ratio",
+        "Avg. Active Threads Per Warp": "smsp__thread_inst_executed_per_inst_executed.ratio",
+        "Avg. Not Predicated Off Threads Per Warp": "smsp__thread_inst_executed_pred_on_per_inst_executed.ratio",
+    },
+    "InstructionStats": {
+        "Executed Instructions": "smsp__inst_executed.sum",
+        "Issued Instructions": "smsp__inst_issued.sum",
+        "Avg. Executed Instructions Per Scheduler": "smsp__inst_executed.avg",
+        "Avg. Issued Instructions Per Scheduler": "smsp__inst_issued.avg",
+    },
+    "LaunchStats": {
+        "Grid Size": "launch__grid_size",
+        "Block Size": "launch__block_size",
+        "Cluster Size": "launch__cluster_size",
+        "Cluster Scheduling Policy": "launch__cluster_scheduling_policy",
+        "Threads": "launch__thread_count",
+        "Waves Per SM": "launch__waves_per_multiprocessor",
+        "Registers Per Thread": "launch__registers_per_thread",
+        "Static Shared Memory Per Block": "launch__shared_mem_per_block_static",
+        "Dynamic Shared Memory Per Block": "launch__shared_mem_per_block_dynamic",
+        "Driver Shared Memory Per Block": "launch__shared_mem_per_block_driver",
+        "Shared Memory Configuration Size": "launch__shared_mem_config_size",
+        "Function Cache Configuration": "launch__func_cache_config",
+        "Stack Size": "launch__stack_size",
+        "Uses Green Context": "launch__uses_green_context",
+        "# SMs": "launch__sm_count",
+        "# TPCs": "launch__tpc_count",
+        "Enabled TPC IDs": "launch__tpc_enabled",
+    },
+    "Occupancy": {
+        "Theoretical Occupancy": "sm__maximum_warps_per_active_cycle_pct",
+        "Theoretical Active Warps per SM": "sm__maximum_warps_avg_per_active_cycle",
+        "Achieved Occupancy": f"sm__warps_active{_ACTIVE}",
+        "Achieved Active Warps Per SM": "sm__warps_active.avg.per_cycle_active",
+        "Block Limit Registers": "launch__occupancy_limit_registers",
+        "Block Limit Shared Mem": "launch__occupancy_limit_shared_mem",
+        "Block Limit Warps": "launch__occupancy_limit_warps",
+        "Block Limit SM": "launch__occupancy_limit_blocks",
+        "Block Limit Barriers": "launch__occupancy_limit_barriers",
+        "Cluster Occupancy": "launch__occupancy_cluster_pct",
+        "Overall GPU Occupancy": "launch__occupancy_cluster_gpu_pct",
+        "Max Active Clusters": "launch__cluster_max_active",
+        "Max Cluster Size": "launch__cluster_max_potential_size",
+    },
+    "WorkloadDistribution": {
+        label: name
+        for part, unit in {"SM": "sm", "SMSP": "smsp", "L1": "l1tex", "L2": "lts", "DRAM": "dram"}.items()
+        for label, name in (
+            (f"Average {part} Active Cycles", f"{unit}__cycles_active.avg"),
+            (f"Total {part} Elapsed Cycles", f"{unit}__cycles_elapsed.sum"),
+        )
+    },
+    "SourceCounters": {
+        "Branch Instructions": "smsp__inst_executed_op_branch.sum",
+        "Branch Instructions Ratio": "derived__smsp__inst_executed_op_branch_pct",
+        "Branch Efficiency": "smsp__sass_average_branch_targets_threads_uniform.pct",
+        "Avg. Divergent Branches": "smsp__sass_branch_targets_threads_divergent.avg",
+    },
+    "Nvlink": {"Physical Links": "nvlink__count_physical", "Logical Links": "nvlink__count_logical"},
+}
+_NAMES = {
+    (section, label): name
+    for section, metrics in _METRICS.items()
+    for labels, name in metrics.items()
+    for label in labels.split("|")
+}
+_LABELS = {(section, name): label for (section, label), name in reversed(_NAMES.items())}
+_NAME = re.compile(r"[A-Za-z0-9.:]*_[\w.:]*")
+_STALL = re.compile(r"Stall (.+)|Selected")
+_NOT_A_WORD = re.compile(r"[\W_]+")
+
+
+@lru_cache(maxsize=1024)
+def section_id(title: str) -> str:
+    """For a section that we do not know, its title stands in."""
+    return _SECTION_IDS.get(title, title)
+
+
+def known_headers() -> Iterator[tuple[str, str, str]]:
+    """The section, name and label of each metric that has a place in a header."""
+    for section, metrics in _METRICS.items():
+        yield from ((section, name, labels.partition("|")[0]) for labels, name in metrics.items())
+
+
+def identify(section: str, table: str, label: str) -> tuple[str, str, bool]:
+    """A metric's name, its label, and whether ncu knows it by that name."""
+    if _NAME.fullmatch(label):
+        return label, _LABELS.get((section, label), label), True
+    before, _, last = label.rpartition(" (")
+    if before and last.endswith(")") and _NAME.fullmatch(last[:-1]):  # --print-metric-name label-name
+        return last[:-1], before, True
+    if table.startswith("Warp State (All") and (stall := _STALL.fullmatch(label)):
+        return f"smsp__average_warps_issue_stalled_{_word(stall[1] or label)}_per_issue_active.ratio", label, True
+    if not table and (name := _NAMES.get((section, label))):
+        return name, label, True
+    return f"{_word(SECTION_TITLES.get(section, section))}__{_word(f'{table} {label}')}", label, False
+
+
+def _word(text: str) -> str:
+    return _NOT_A_WORD.sub("_", text.replace("%", " pct ").lower()).strip("_")

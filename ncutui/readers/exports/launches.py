@@ -1,0 +1,129 @@
+"""Printed launches to the model, with ncu's own metric names and base units."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cache, partial
+from itertools import count
+from typing import NamedTuple
+
+from ...model import Finding, Launch, Metric, MetricRef, MetricTable, Process, Section, Value
+from ...model.launch import Kind
+from ...model.section import Table
+from ...model.text import inert
+from ..kernel_names import function_name
+from .labels import SECTION_TITLES, identify, known_headers, section_id
+from .messages import percentage, to_finding
+from .numbers import DecimalMark, bare, base_unit, parse_number
+from .printed import Caption, Entry, PrintedLaunch
+
+_KINDS: dict[str, Kind] = {"range": "range", "graph": "graph", "cmdlist": "command list"}
+_NO_VALUE = frozenset(["", "n/a", "no data"])
+_CAPABILITY = re.compile(r"([0-9]{1,2})(?:[.,]([0-9])0*)?")
+
+
+class _Meaning(NamedTuple):
+    section: str
+    table: str
+    ref: MetricRef
+    is_ncu_name: bool
+    power: int
+
+
+class LaunchMaker:
+    """Captions and values repeat from launch to launch, so each is worked out once."""
+
+    def __init__(self, mark: DecimalMark) -> None:
+        self._meaning = cache(_meaning)
+        self._number = cache(lambda text, power: parse_number(bare(text), mark, power))
+        self._unreadable: list[tuple[int, str]] = []
+
+    @property
+    def warnings(self) -> list[str]:
+        if not self._unreadable:
+            return []
+        (line, text), others = min(self._unreadable), len(self._unreadable) - 1
+        more = f", as are {others:,} more values" if others else ""
+        return [f"'{inert(text[:40])}' on line {line} is not a number that ncu prints, and is left unknown{more}"]
+
+    def launch(self, printed: PrintedLaunch) -> Launch:
+        metrics = {metric.name: metric for metric in _capability(printed.capability)}
+        shown = []
+        for entry in printed.entries:
+            meaning = self._meaning(entry.caption)
+            name, _, unit = meaning.ref[:3]
+            if name in metrics and not meaning.is_ncu_name:  # Labels repeat in the tables of --print-details all.
+                name = next(f"{name}_{n}" for n in count(2) if f"{name}_{n}" not in metrics)
+                meaning = meaning._replace(ref=meaning.ref._replace(name=name))
+            metrics.setdefault(name, Metric(name, self._value(entry, meaning), unit))
+            if meaning.section:
+                shown.append(meaning)
+        self._unreadable += [
+            (message.line, message.estimate)
+            for message in printed.messages
+            if message.estimate and percentage(message.estimate) is None
+        ]
+        findings = tuple(map(to_finding, printed.messages))
+        full_name, (pid, program, host) = inert(printed.name), printed.process
+        kind = _KINDS.get(full_name, "kernel")
+        table = MetricTable(metrics.values())
+        return Launch(
+            id=printed.id,
+            full_name=full_name,
+            function_name=function_name(full_name),
+            kind=kind,
+            metrics=table,
+            grid=printed.grid if kind == "kernel" else None,
+            block=printed.block if kind == "kernel" else None,
+            process=Process(pid, inert(program), inert(host)),
+            stream=printed.stream if kind == "kernel" else None,
+            ranges=tuple(map(inert, printed.ranges)),
+            findings=findings,
+            load_sections=partial(_sections, shown, findings, table),
+        )
+
+    def _value(self, entry: Entry, meaning: _Meaning) -> Value:
+        number = self._number(entry.text, meaning.power)
+        if number is not None or bare(entry.text).lower() in _NO_VALUE:
+            return number
+        if not meaning.ref.unit:
+            return inert(entry.text)
+        self._unreadable.append((entry.line, entry.text))
+        return None
+
+
+def _meaning(caption: Caption) -> _Meaning:
+    section, table = inert(section_id(caption.section)), inert(caption.table)
+    name, label, is_ncu_name = identify(section, table, inert(caption.label))
+    unit, power = base_unit(caption.unit)
+    return _Meaning(section, table, MetricRef(name, label, inert(unit)), is_ncu_name, power)
+
+
+def _capability(printed: str) -> Iterator[Metric]:
+    if match := _CAPABILITY.fullmatch(printed):
+        yield Metric("device__attribute_compute_capability_major", int(match[1]), "")
+        yield Metric("device__attribute_compute_capability_minor", int(match[2] or 0), "")
+
+
+def _sections(shown: Sequence[_Meaning], findings: Sequence[Finding], metrics: MetricTable) -> tuple[Section, ...]:
+    tables: defaultdict[str, defaultdict[str, list[MetricRef]]] = defaultdict(lambda: defaultdict(list))
+    for meaning in shown:
+        tables[meaning.section][meaning.table].append(meaning.ref)
+    if not shown:  # The raw page has no sections, but it has their metrics.
+        for section, name, label in known_headers():
+            if name in metrics:
+                tables[section][""].append(MetricRef(name, label))
+    sections = []
+    # A section with nothing in its header is printed only through its messages.
+    for key in dict.fromkeys([*tables, *(finding.section for finding in findings if finding.section)]):
+        parent = key.partition("_")[0]
+        sections.append(
+            Section(
+                id=key,
+                title=SECTION_TITLES.get(key, key),
+                header=tuple(tables[key].get("", ())),
+                body=tuple(Table(label, tuple(refs)) for label, refs in tables[key].items() if label),
+                extends=parent if parent != key and parent in tables else "",
+            )
+        )
+    return tuple(sections)
