@@ -13,6 +13,8 @@ from .page import Block, Drawing, Grid, Heading, Line, Prose, Target
 GAP = 2
 PROSE_WIDTH = 110
 _NARROWEST_WRAP = 14
+_LONGEST_WORD = 20
+_LONGEST_NUMBER = 32
 _WRAPPER = Console(width=1, color_system=None)
 
 
@@ -77,18 +79,24 @@ def _grid(grid: Grid, width: int) -> Iterator[Line]:
     headers = grid.headers or [""] * len(grid.align)
     cells = [max((cell_len(str(row[index])) for row in grid.rows), default=0) for index in range(len(grid.align))]
     wanted = [max(cell, cell_len(header)) for cell, header in zip(cells, headers, strict=True)]
-    needed = [
-        max(cell if align == "r" else min(cell, _NARROWEST_WRAP), *map(cell_len, header.split() or [""]))
-        for cell, header, align in zip(cells, headers, grid.align, strict=True)
-    ]
+    roomy = sum(wanted) + GAP * (len(wanted) - 1) <= width
+    needed = wanted if roomy else [_needed(grid, index, header, cells[index]) for index, header in enumerate(headers)]
     for number, columns in enumerate(_split_columns(needed, width)):
-        widths = _share_width(columns, needed, wanted, cells, width)
+        widths = _share_width(columns, needed, wanted, cells, grid.align, width)
         if number:
             yield Line(Text())
         if grid.headers:
             yield from _row([Text(header, style.MUTED) for header in headers], widths, grid, None)
         for row, target in zip_longest(grid.rows, grid.targets):
             yield from _row(row, widths, grid, target)
+
+
+def _needed(grid: Grid, column: int, header: str, widest: int) -> int:
+    """The width below which a column would break a number or a word."""
+    if grid.align[column] == "l":
+        longest_word = max((cell_len(word) for row in grid.rows for word in str(row[column]).split()), default=0)
+        widest = min(widest, max(_NARROWEST_WRAP, min(longest_word, _LONGEST_WORD)))
+    return max(widest, *map(cell_len, header.split() or [""]))
 
 
 def _split_columns(needed: Sequence[int], width: int) -> list[list[int]]:
@@ -102,13 +110,17 @@ def _split_columns(needed: Sequence[int], width: int) -> list[list[int]]:
 
 
 def _share_width(
-    columns: Sequence[int], needed: Sequence[int], wanted: Sequence[int], cells: Sequence[int], width: int
+    columns: Sequence[int], needed: Sequence[int], wanted: Sequence[int], cells: Sequence[int], align: str, width: int
 ) -> dict[int, int]:
     widths = {column: needed[column] for column in columns}
     room = width - sum(widths.values()) - GAP * (len(columns) - 1)
-    if room < 0:
-        widest = max(widths, key=lambda column: (wanted[column] > needed[column], widths[column]))
-        widths[widest] = max(2, widths[widest] + room)
+    # Words give way before numbers do, unless a number is too long for any pane.
+    floors = {column: min(cells[column], _LONGEST_NUMBER) if align[column] == "r" else 6 for column in columns}
+    for floor in (floors, dict.fromkeys(columns, 2)):
+        for column in sorted(columns, key=lambda column: floor[column] - widths[column]):
+            cut = max(0, min(-room, widths[column] - floor[column]))
+            widths[column] -= cut
+            room += cut
     # Cells stop wrapping before headers do, and narrow columns before wide ones.
     for goal in (cells, wanted):
         short = sorted((column for column in columns if widths[column] < goal[column]), key=goal.__getitem__)
@@ -121,10 +133,23 @@ def _share_width(
 
 def _row(row: Sequence[str | Text], widths: dict[int, int], grid: Grid, target: Target | None) -> Iterator[Line]:
     shown = {column: width for column, width in widths.items() if width}
-    for pieces in zip_longest(*(wrap(row[column], width) for column, width in shown.items()), fillvalue=Text()):
+    cells = [
+        _hanging(row[column], width) if column == 0 else wrap(row[column], width) for column, width in shown.items()
+    ]
+    for pieces in zip_longest(*cells, fillvalue=Text()):
         parts: list[str | Text] = []
         for (column, width), piece in zip(shown.items(), pieces, strict=True):
             padding = " " * (width - piece.cell_len)
             parts += [padding, piece] if grid.align[column] == "r" else [piece, padding]
             parts.append(" " * GAP)
         yield _line(grid.indent, parts, target)
+
+
+def _hanging(label: str | Text, width: int) -> list[Text]:
+    """A row's name, indented where it runs on so that it is not taken for the next row's."""
+    first, *rest = wrap(label, width)
+    if not rest or width < 4 or "\n" in str(label) or max(map(cell_len, str(label).split() or [""])) >= width:
+        return [first, *rest]
+    text = as_text(label)
+    start = len(text) - len(text.plain[len(first) :].lstrip())
+    return [first, *(Text.assemble(" ", line) for line in wrap(text[start:], width - 1))]

@@ -124,13 +124,15 @@ class Rate(Message):
 @message
 class RooflineOptions(Message):
     label: bytes = field(1)
-    only_if: Rate = field(5)
+    only_if: bytes = field(5)
 
 
 @message
 class RooflinePair(Message):
-    work: Rate = field(1)
-    traffic: Rate = field(2)
+    """Its rates stay encoded, so that one that repeats is decoded once."""
+
+    work: bytes = field(1)
+    traffic: bytes = field(2)
     options: RooflineOptions = field(3)
 
 

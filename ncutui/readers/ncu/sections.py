@@ -1,7 +1,7 @@
 """Section definitions, narrowed to the GPU and driver that a launch ran on."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 
 from google.protobuf.message import DecodeError
@@ -34,6 +34,7 @@ def _decode(raw: bytes, arch: int, driver: float) -> tuple[int, Section]:
 class _Decoder:
     arch: int
     driver: float
+    _rates: dict[bytes, model.Rate] = field(default_factory=dict)
 
     def section(self, stored: schema.Section) -> Section:
         items = (item for body in stored.bodies for item in self._items(body, MAX_NESTING))
@@ -54,6 +55,8 @@ class _Decoder:
         return tuple(ref for ref in in_order if ref.name)
 
     def _applies(self, condition: schema.Filter) -> bool:
+        if not condition.ListFields():
+            return True
         cases: Iterable[schema.Support | schema.Filter] = condition.alternatives or [condition]
         return any(
             _within(self.arch, case.min_arch, case.max_arch) and _within(self.driver, case.min_driver, case.max_driver)
@@ -83,7 +86,7 @@ class _Decoder:
         for item in map(schema.Item.FromString, body.items):
             if not self._applies(item.filter):
                 continue
-            parts = [(field.name, part) for field, part in item.ListFields() if field.name != "filter"]
+            parts = [(kind.name, part) for kind, part in item.ListFields() if kind.name != "filter"]
             if not parts:
                 yield model.BuiltIn("unknown", "An item of a newer kind")
             for kind, part in parts:
@@ -123,7 +126,12 @@ class _Decoder:
         only_if = self._rate(pair.options.only_if) if pair.options.HasField("only_if") else None
         return model.RooflinePair(text(pair.options.label), self._rate(pair.work), self._rate(pair.traffic), only_if)
 
-    def _rate(self, rate: schema.Rate) -> model.Rate:
+    def _rate(self, raw: bytes) -> model.Rate:
+        if raw not in self._rates:
+            self._rates[raw] = self._new_rate(schema.Rate.FromString(raw))
+        return self._rates[raw]
+
+    def _new_rate(self, rate: schema.Rate) -> model.Rate:
         terms = self._refs([rate.metric, *rate.per_cycle.terms])
         if not terms:
             return model.Rate(constant=rate.constant)

@@ -6,14 +6,13 @@ from functools import partial
 from rich.cells import cell_len
 from rich.text import Text
 
-from ...analysis.stalls import explain_stall
 from ...model import Launch
 from ...model.section import Axis, BarChart, Histogram
 from .. import style
 from ..layout import lay_out, wrap
 from ..numbers import UNKNOWN, bar, brief, number
 from ..page import Drawing, Grid, Line, Page, Prose
-from .readings import Reading, ordered, ratio, read, reading
+from .readings import Reading, ordered, ratio, read, reading, stall_of
 from .tables import change, figure, muted, note
 
 _SHORTEST_BAR, _LONGEST_BAR = 8, 48
@@ -60,17 +59,17 @@ def _bars(item: BarChart, launch: Launch) -> list[Reading]:
     for row in read(launch, item.metrics):
         if row.parts.keys:
             bars += [row._replace(label=str(key), value=value) for key, value in zip(*row.parts, strict=True)]
-        elif _is_stall(row):
-            bars.append(
-                row._replace(label=row.label.removeprefix("Stall "), description=explain_stall(row.name).sentence)
-            )
+        elif stall := stall_of(row.name):
+            bars.append(row._replace(label=row.label.removeprefix("Stall "), description=stall.sentence))
         else:
             bars.append(row)
     return bars if any(row.value is not None for row in bars) else []
 
 
-def _is_stall(row: Reading) -> bool:
-    return "_issue_stalled_" in row.name
+def _phrase(row: Reading) -> str:
+    """What a stall reason means, and for other metrics nothing."""
+    stall = stall_of(row.name)
+    return stall.phrase if stall else ""
 
 
 def _chart(bars: Sequence[Reading], baseline: Sequence[Reading] | None, axis: Axis, fold_zeros: bool) -> Page:
@@ -103,21 +102,21 @@ def _draw(pairs: Sequence[Pair], top: float, axis: Axis, compared: bool, width: 
     if room < 4:
         rows = [[row.label, figure(row), *([figure(old) if old else UNKNOWN] * compared)] for row, old in pairs]
         return lay_out([Grid((), rows, "lr" + "r" * compared, [row.target for row, _ in pairs])], width)
-    phrases = max((cell_len(explain_stall(row.name).phrase) + 2 for row, _ in pairs if _is_stall(row)), default=0)
+    phrases = max((cell_len(phrase) + 2 for row, _ in pairs if (phrase := _phrase(row))), default=0)
     phrases = phrases if room - phrases >= 2 * _SHORTEST_BAR else 0
     length = min(room - phrases, _LONGEST_BAR)
     longest = max(row.number or 0 for row, _ in pairs)
     lines = []
     for row, old in pairs:
         *above, label = wrap(row.label, labels)
-        colour = style.ATTENTION if _is_stall(row) and row.number == longest else style.ACCENT
+        colour = style.ATTENTION if _phrase(row) and row.number == longest else style.ACCENT
         drawn = bar(ratio(row.number, top), length).rstrip()
         line = Text.assemble(
             label, " " * (labels - label.cell_len), figure(row).rjust(values + 2), "  ", (drawn, colour)
         )
         line.append(("·" if axis.high else " ") * (length - len(drawn)), style.MUTED)
-        if phrases and _is_stall(row):
-            line.append(f"  {explain_stall(row.name).phrase}", style.MUTED)
+        if phrases and _phrase(row):
+            line.append(f"  {_phrase(row)}", style.MUTED)
         line.rstrip()
         lines += [Line(text, row.target) for text in (*above, line)]
         if compared:
@@ -141,11 +140,11 @@ def _scale(axis: Axis, top: float, compared: bool, indent: int, length: int, wid
 
 
 def _stall_glossary(bars: Sequence[Reading]) -> Page:
-    stalls = [row for row in bars if _is_stall(row) and row.number]
+    stalls = [row for row in bars if _phrase(row) and row.number]
     whole = sum(row.number or 0 for row in stalls)
     entries: Page = []
     for row in stalls:
         if (share := ratio(row.number, whole) or 0) >= _EXPLAINED_SHARE:
             title = (f"{row.label}, {share:.0%}. ", style.HEADING)
-            entries.append(Prose(Text.assemble(title, explain_stall(row.name).sentence), target=row.target))
+            entries.append(Prose(Text.assemble(title, row.description), target=row.target))
     return [Prose(""), *entries] if entries else []

@@ -12,7 +12,7 @@ from .memory_chart import memory_chart
 from .memory_tables import MEMORY_TABLES
 from .readings import ordered, read
 from .roofline import roofline
-from .tables import metric_list, note, suffix_table
+from .tables import by_kernel, metric_list, note, suffix_table
 from .timeline import timeline
 from .topology import numa_table, nvlink
 
@@ -21,7 +21,7 @@ def section_page(
     launch: Launch, section: Section, baseline: Launch | None = None, instructions: Mapping[int, Instruction] = {}
 ) -> Page:
     """Without the section's own heading. `instructions` lets hot spots show their line and SASS."""
-    page = _table(section.header, launch, baseline)
+    page = _table(section.header, launch, baseline) + by_kernel(launch, section.header)
     curves = [item for item in section.body if isinstance(item, model.LineChart)]
     for item in section.body:
         if isinstance(item, model.LineChart):

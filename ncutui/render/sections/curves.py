@@ -26,6 +26,7 @@ _COLOURS = (style.ACCENT, style.GOOD, "blue", "yellow")
 
 
 class Curve(NamedTuple):
+    name: str
     label: str
     xs: list[float]
     ys: list[float]
@@ -33,6 +34,10 @@ class Curve(NamedTuple):
     def at(self, x: float) -> float:
         """Between two points, the later one holds: a GPU rounds each resource up."""
         return self.ys[min(bisect_left(self.xs, x), len(self.xs) - 1)]
+
+    def covers(self, x: float) -> bool:
+        """ncu's occupancy curves can drop to zero at the default limit of shared memory, which a kernel may raise."""
+        return self.xs[0] <= x <= self.xs[-1] and (self.at(x) != 0 or "occupancy" not in self.name)
 
 
 class Plot(NamedTuple):
@@ -51,14 +56,16 @@ def line_charts(items: Sequence[LineChart], launch: Launch, baseline: Launch | N
     plots = [(_plot(family, launch), baseline and _plot(family, baseline)) for family in families.values()]
     drawn = [(plot, old if old and old.curves else None) for plot, old in plots if plot.curves]
     rows = [
-        [plot.chart.label, curve.label, number(x), number(y)]
+        [plot.chart.label, curve.label, f"{x:.12g}", f"{y:.12g}"]
         for plot, _ in drawn
         for curve in (*plot.curves, *(curve for _, curve in plot.restated))
         for x, y in zip(curve.xs, curve.ys, strict=True)
     ]
-    page: Page = [Drawing(partial(_draw, drawn), Grid(("Chart", "Series", "X", "Y"), rows, "llrr"))] if drawn else []
+    page: Page = [Drawing(partial(_draw, drawn), Grid(("Chart", "Series", "X", "Y"), rows, "llrr"))]
     empty = [plot.chart.label or "an unnamed chart" for plot, _ in plots if not plot.curves]
-    return [*page, note(f"No data for this {launch.kind}: {', '.join(empty)}.")] if empty else page
+    if not drawn:
+        return [note("The report has no data for this section's curves. ncu records them with --replay-mode kernel.")]
+    return [*page, note(f"No data for this launch: {', '.join(empty)}.")] if empty else page
 
 
 def _plot(family: Sequence[LineChart], launch: Launch) -> Plot:
@@ -73,7 +80,7 @@ def _curves(chart: LineChart, launch: Launch) -> list[Curve]:
     for ref in expand(launch, chart.metrics):
         pairs = launch.metrics.instances(ref.name).numbers().items()
         if points := sorted((x, y) for key, y in pairs if (x := as_number(key)) is not None):
-            curves.append(Curve(ref.label, [x for x, _ in points], [y for _, y in points]))
+            curves.append(Curve(ref.name, ref.label, [x for x, _ in points], [y for _, y in points]))
     return curves
 
 
@@ -117,7 +124,7 @@ def _panel(plot: Plot, old: Plot | None, width: int) -> list[Text]:
     for curve, colour in zip(plot.curves, cycle(_COLOURS)):
         _steps(canvas, trace(plot, curve), "─", "│", colour)
     for each, mark, colour in ((old, "○", ""), (plot, "●", f"bold {style.ATTENTION}")):
-        if each and each.current is not None:
+        if each and each.current is not None and each.curves[0].covers(each.current):
             canvas.write(column_of(each.current), row_of(each.curves[0].at(each.current)), mark, colour)
     in_kib = right >= 8192 and "Memory" in chart.x_axis.label
     steps = round_steps(left, right, canvas.width // 7, binary=all(x == int(x) for x in plot.curves[0].xs))
@@ -151,6 +158,8 @@ def _captions(plot: Plot, old: Plot | None, width: int) -> list[Text]:
 
 def _place(plot: Plot, x: float) -> str:
     """`32: 100%, 64 warps`"""
+    if not plot.curves[0].covers(x):
+        return f"{number(x)}: outside the report's curve"
     scales = [(plot.chart.y_axis.label, plot.curves[0]), *plot.restated]
     return f"{number(x)}: " + ", ".join(number(curve.at(x)) + _unit(label) for label, curve in scales)
 

@@ -8,14 +8,13 @@ from pathlib import PureWindowsPath
 
 from rich.text import Text
 
-from ...analysis.stalls import explain_stall
 from ...model import Instruction, Launch
 from ...model.section import HotSpotTable
 from .. import style
 from ..layout import fits, lay_out
 from ..numbers import UNKNOWN, number, percent
 from ..page import Drawing, Grid, Line, Page, Target, ToCode
-from .readings import Reading, expand, ratio
+from .readings import Reading, expand, ratio, stall_of
 from .tables import change, muted, note
 
 Counts = dict[str, dict[int, float]]
@@ -48,7 +47,10 @@ def hot_spots(
     words = {header: [*cells, ""] for header, cells in (("Instruction", sass), ("Mostly", reasons)) if any(cells)}
     rows = [[place, *figures[at], *(cells[at] for cells in words.values())] for at, place in enumerate(places)]
     wide = Grid(("Where", *headers, *words), rows, "l" + "r" * len(headers) + "l" * len(words), targets)
-    return [Drawing(partial(_draw, wide, len(headers) + 1), wide)]
+    page: Page = [Drawing(partial(_draw, wide, len(headers) + 1), wide)]
+    if baseline and before[0] is None and before[-1] is not None:
+        page.append(note("The baseline ran other code, so only the totals compare."))
+    return page
 
 
 def _draw(grid: Grid, figures: int, width: int) -> list[Line]:
@@ -104,9 +106,12 @@ def _place(launch: Launch, address: int, instruction: Instruction | None) -> Tex
     if instruction and instruction.file:
         # A Windows path splits at either kind of slash.
         return Text.assemble((f"{PureWindowsPath(instruction.file).name}:{instruction.line or UNKNOWN}", style.LINK))
-    return Text.assemble((f"0x{launch.offset(address):04x}", style.LINK))
+    # A range's functions are numbered by address: the report does not list their names in the same order.
+    place = sum(start <= address for start in launch.function_starts)
+    offset, function = launch.offset(address), f"fn {place}+" if len(launch.function_starts) > 1 else ""
+    return Text.assemble((f"{function}0x{offset:04x}", style.LINK))
 
 
 def _reason(counts: Counts, address: int) -> str:
-    name = max(counts, key=lambda name: counts[name].get(address, 0))
-    return explain_stall(name).phrase if "_stalled_" in name else ""
+    stall = stall_of(max(counts, key=lambda name: counts[name].get(address, 0)))
+    return stall.phrase if stall else ""

@@ -96,11 +96,13 @@ class _Chart(NamedTuple):
         gap = min(26, (width - 3 * box - 8) // 3)
         widths = [min(box, width - 3 * box - 3 * gap), box, box, box]
         lefts = list(accumulate([size + gap for size in widths], initial=0))
-        pitch = 2 + max(len(self._captions(link, gap - 2)) for link in self.links)
         bands = [hops for band in _BANDS if (hops := [hop for hop in band if self._between(hop)])]
+        pitches = [
+            2 + max(len(self._captions(link, gap - 2)) for hop in band for link in self._between(hop)) for band in bands
+        ]
         heights = [
             max(max(pitch * len(self._between(hop)), *(len(self._facts(name)) for name in hop)) for hop in band) + 1
-            for band in bands
+            for band, pitch in zip(bands, pitches, strict=True)
         ]
         tops = list(accumulate(heights, initial=0))
         canvas = Canvas(lefts[4] - gap, tops[-1])
@@ -111,7 +113,7 @@ class _Chart(NamedTuple):
                 facts = self._facts(name)
                 for row, fact in enumerate(facts, top + max(1, (height - len(facts)) // 2)):
                     canvas.centre(lefts[column], widths[column], row, *fact)
-        for band, top, height in zip(bands, tops, heights, strict=False):
+        for band, top, height, pitch in zip(bands, tops, heights, pitches, strict=False):
             for hop in band:
                 between = self._between(hop)
                 first = top + 1 + (height - 1 - pitch * len(between)) // 2

@@ -5,11 +5,13 @@ from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
+from ...analysis.stalls import Stall, explain_stall
 from ...model import Instances, Launch, MetricRef, Value
 from ...model.metric import as_number
 from ...model.section import Ordering
 from ..page import ToMetric
 
+_STALL_REASON = re.compile(r"_issue_stalled_(\w+?)(_per_|_not_issued|\.|$)")
 _UNIT_NAMES = {"lts": "L2", "l1tex": "L1", "fbpa": "DRAM", "dramc": "DRAM", "smsp": "SM"}
 
 
@@ -53,6 +55,12 @@ def reading(launch: Launch, ref: MetricRef) -> Reading:
 def first_collected(launch: Launch, *names: str) -> Reading:
     """Of metrics that count the same thing on different GPUs, or in different versions of ncu."""
     return reading(launch, MetricRef(next((name for name in names if name in launch.metrics), names[0])))
+
+
+def stall_of(name: str) -> Stall | None:
+    """What a metric's stall reason means, if it counts one."""
+    reason = _STALL_REASON.search(name)
+    return explain_stall(reason[1]) if reason else None
 
 
 def total(numbers: Iterable[float | None]) -> float | None:

@@ -66,7 +66,7 @@ def report_roofline(launches: Iterable[tuple[str, Launch]]) -> Page:
     roofs = [roof._replace(name=f"{device} {name}" if several else name) for (device, name), roof in ceilings.items()]
     colours = {name: COLOURS[index % len(COLOURS)] for index, (_, name) in enumerate(ceilings)}
     marks = [
-        Mark(kernel.point, key, f"bold {colours[kernel.ceiling.name]}", _label(kernel.name, len(kernels)))
+        Mark(kernel.point, key, colours[kernel.ceiling.name], _label(kernel.name, len(kernels)))
         for kernel, key in zip(kernels, chain(_KEYS, repeat("•")), strict=False)
     ]
     rows: list[list[str | Text]] = [
@@ -75,8 +75,10 @@ def report_roofline(launches: Iterable[tuple[str, Launch]]) -> Page:
     ]
     headers = ("Kernel", "Roof", *_headers("FLOP"))
     page: Page = [Drawing(partial(draw_roofline, roofs, marks, "FLOP")), Grid(headers, rows, "llrrrl")]
+    page += _ceiling_table(roofs, "FLOP")
     if unplaced:
         names = ", ".join(unplaced[:_MOST_NAMED]) + ", …" * (len(unplaced) > _MOST_NAMED)
+        page.append(Prose(""))
         page.append(note(f"{counted(len(unplaced), 'kernel')} with no measured arithmetic or DRAM traffic: {names}"))
     return page
 
@@ -105,7 +107,7 @@ def _chart_page(chart: Chart, old: Chart | None, unit: str) -> Page:
         was, old_ceiling = before.get(point.name, (None, None))
         if point.work == 0 and not (was and was.work):
             continue
-        marks.append(Mark(point, glyph, f"bold {colour}", point.name))
+        marks.append(Mark(point, glyph, colour, point.name))
         rows.append([Text.assemble((glyph, colour), " ", point.name), *_figures(point, chart.ceiling_over(index))])
         if was:
             old_marks.append(Mark(was, "○", colour))
@@ -120,11 +122,15 @@ def _chart_page(chart: Chart, old: Chart | None, unit: str) -> Page:
         page.append(Grid(("Achieved", *_headers(unit)), rows, "lrrrl"))
     elif chart.points:
         page.append(note("This launch did no arithmetic of this kind, so it has no point on the chart."))
+    return page + _ceiling_table(ceilings, unit)
+
+
+def _ceiling_table(ceilings: Iterable[Rates], unit: str) -> Page:
     peaks = [
         [roof.name, brief(roof.work, f"{unit}/s"), brief(roof.traffic, "byte/s"), _intensity(roof.intensity)]
         for roof in ceilings
     ]
-    return [*page, Prose(""), Grid(("Ceiling", "Peak", "Bandwidth", "Ridge"), peaks, "lrrr")] if peaks else page
+    return [Prose(""), Grid(("Ceiling", "Peak", "Bandwidth", "Ridge"), peaks, "lrrr")] if peaks else []
 
 
 def _headers(unit: str) -> tuple[str, ...]:
@@ -136,7 +142,12 @@ def _figures(point: Rates, ceiling: Rates | None) -> list[str]:
     if not (ceiling and point.plottable and point.intensity):
         return [*measured, UNKNOWN, ""]
     limit = ceiling.limit(point.intensity)
-    return [*measured, percent(ratio(point.work, limit, 100)), "compute" if limit == ceiling.work else "memory"]
+    share = ratio(point.work, limit, 100)
+    return [
+        *measured,
+        "<0.1%" if share and share < 0.05 else percent(share),
+        "compute" if limit == ceiling.work else "memory",
+    ]
 
 
 def _intensity(value: float | None) -> str:

@@ -23,8 +23,13 @@ _NARROWEST, _WIDEST = 24, 110
 class Mark(NamedTuple):
     point: Rates
     glyph: str
-    style: str
+    colour: str
     label: str = ""
+
+    @property
+    def style(self) -> str:
+        """A key such as `3` would be lost among the labels if it were not reversed."""
+        return f"bold reverse {self.colour}" if self.glyph.isalnum() else f"bold {self.colour}"
 
 
 class _Scale(NamedTuple):
@@ -104,9 +109,10 @@ class _Plot:
 
     def label_mark(self, column: int, row: int, mark: Mark) -> None:
         size = cell_len(mark.label) + 2
-        places = [(column + 1, row), (column - size, row), (column - size // 2, row + 1), (column - size // 2, row - 1)]
+        places = [(column + 1, row), (column - size, row)]
+        places += [(column + shift, row + side) for side in (1, -1) for shift in (-(size // 2), -1, 2 - size)]
         if mark.label:
-            self._place([(f" {mark.label} ", *place) for place in places], mark.style.removeprefix("bold "))
+            self._place([(f" {mark.label} ", *place) for place in places], mark.colour)
 
     def label_peak(self, ceiling: Rates, name: str, peak: str, colour: str) -> None:
         row = self.y_dot(_log(ceiling.work)) // 4

@@ -60,7 +60,11 @@ def charts(item: Roofline, launch: Launch) -> list[Chart]:
             chart = found.setdefault(ceiling.only_if, Chart(_operation(ceiling.label), [], []))
             chart.ceilings.append(_rates(ceiling, launch))
             chart.points.append(_rates(point, launch))
-    return list(found.values())
+    # Operations are counted by instruction and again by data type. The first has the ceiling that applies.
+    distinct: dict[float | None, Chart] = {}
+    for chart in found.values():
+        distinct.setdefault(chart.points[0].work, chart)
+    return list(distinct.values())
 
 
 def work_unit(item: Roofline) -> str:

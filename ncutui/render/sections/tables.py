@@ -1,21 +1,22 @@
 """Metrics as tables: a list of them, or a matrix."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from rich.text import Text
 
-from ...model import Launch
+from ...model import Launch, MetricRef
 from ...model.section import SuffixTable
 from .. import style
 from ..change import change_text
 from ..numbers import UNKNOWN, number, scaled
-from ..page import Grid, Page, Prose, Target
+from ..page import Grid, Heading, Page, Prose, Target
 from .readings import Reading, expand, ordered, reading
 
 BLANK = Reading("", "", "")
 """A cell that has no meaning in its row."""
 _MOST_PARTS = 12
+_MOST_NAMED = 8
 
 
 class Row(NamedTuple):
@@ -38,8 +39,9 @@ def muted(text: str) -> Text:
 
 def figure(cell: Reading) -> str:
     """The value, and its unit if that is a percentage or depends on the value: `80.17%`, `296.22 µs`, `524,288`."""
-    digits, unit = scaled(cell.value, cell.unit)
-    if cell.number is None or not _carries_unit(cell.unit):
+    base_unit = cell.unit or ("/s" if cell.name.endswith(".per_second") else "")
+    digits, unit = scaled(cell.value, base_unit)
+    if cell.number is None or not _carries_unit(base_unit):
         return digits
     return digits + ("" if unit == "%" else " ") + unit
 
@@ -80,7 +82,24 @@ def matrix(headers: Sequence[str], rows: Sequence[Row], baseline: Sequence[Row] 
     grid = Grid(["", *(headers[index] for index in columns)], lines, "l" + "r" * len(columns), targets)
     if not shown:
         return [note("Every count is zero.")] if idle else []
+    if len(idle) > _MOST_NAMED:
+        return [grid, note(f"The other {len(idle)} rows are all zero.")]
     return [grid, note(f"All zero: {', '.join(idle)}.")] if idle else [grid]
+
+
+def by_kernel(launch: Launch, refs: Iterable[MetricRef]) -> Page:
+    """The header rows in which the kernels of a range or graph differ. A single figure for them all would hide that."""
+    kernels = launch.metrics.instances("launch__kernel_name").values
+    rows = []
+    for ref in expand(launch, refs) if len(kernels) > 1 else ():
+        values = launch.metrics.instances(ref.name).values
+        if len(values) == len(kernels) and len(set(values)) > 1:
+            rows.append(Row(ref.label, [reading(launch, ref)._replace(value=value) for value in values]))
+    if not rows:
+        return []
+    names = list(map(str, kernels[:_MOST_PARTS]))
+    title = "By kernel" if len(names) == len(kernels) else f"By kernel, the first {len(names)} of {len(kernels):,}"
+    return [Heading(title), *matrix(names, rows)]
 
 
 def suffix_table(item: SuffixTable, launch: Launch, baseline: Launch | None) -> Page:
@@ -104,14 +123,14 @@ def _carries_unit(unit: str) -> bool:
 
 def _value_and_unit(row: Reading) -> tuple[str, Text]:
     digits, unit = scaled(row.value, row.unit)
-    return digits, muted(unit if row.collected else "not collected")
+    return digits, muted(unit.replace("register/", "reg/") if row.collected else "not collected")
 
 
 def _compared(row: Reading, before: Reading | None) -> list[str | Text]:
     label = Text(row.label)
     if not row.collected:
         label.append(" (not collected)", style.MUTED)
-    elif row.unit and not _carries_unit(row.unit):
+    elif row.unit.lower() not in row.label.lower() and not _carries_unit(row.unit):
         label.append(f" ({row.unit})", style.MUTED)
     return [label, figure(row), muted(figure(before) if before else UNKNOWN), change(before, row)]
 

@@ -1,5 +1,6 @@
 """PM sampling: a sparkline for each metric, on one time axis."""
 
+import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -10,7 +11,6 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from ...model import Launch, MetricRef
-from ...model.metric import as_number
 from ...model.section import Timeline
 from .. import style
 from ..layout import wrap
@@ -72,15 +72,19 @@ def _all_series(item: Timeline, launch: Launch) -> Iterator[Series]:
     for row in item.rows:
         for ref in expand(launch, row.metrics):
             name = ref.name if ref.name in launch.metrics else ref.name.removeprefix("pmsampling:")
-            samples = launch.metrics.instances(name).numbers()
-            times = sorted(time for time in samples if isinstance(time, int))
+            samples = {
+                time: value * ref.multiplier
+                for time, value in zip(*launch.metrics.instances(name), strict=True)
+                if isinstance(time, int) and isinstance(value, int | float) and math.isfinite(value * ref.multiplier)
+            }
+            times = sorted(samples)
             if len(times) > 2 and times[1] - times[0] > times[-1] - times[1] and not times[0]:
                 del times[0]  # The first sample may have no timestamp.
             if not times:
                 continue
             start, end = _launch_span(launch, passes.get(name, passes.get(name.removeprefix("pmsampling:"), 0)), times)
             times = times[max(0, bisect_right(times, start) - 1) : bisect_right(times, end)]
-            values = [as_number(samples[time] * ref.multiplier) or 0.0 for time in times]
+            values = [samples[time] for time in times]
             unit = launch.metrics[name].unit if name in launch.metrics else ""
             yield Series(row.group, ref, unit, [time - start for time in times], values, end - start)
 
@@ -118,6 +122,7 @@ def _draw(pairs: Sequence[Pair], width: int) -> list[Line]:
                         row = Text.assemble("  ", label, " " * (margin - 2 - label.cell_len), spark)
                         drawn = _spread(row, totals, width)
                     else:
+                        spark.rstrip()
                         drawn = [*_spread(label, totals, width), spark]
                     lines += [Line(text, ToMetric(series.ref.name, series.ref.description)) for text in drawn]
         if not margin:
