@@ -16,8 +16,9 @@ _SAMPLED_PAIRS = 5
 
 def differing_conditions(before: Sequence[Report], after: Sequence[Report], pairs: Sequence[Pair]) -> list[str]:
     """A sentence for each. What either run does not record is passed over."""
+    are_named = not any(_gpu(report).startswith("sm_") for report in (*before, *after))
     settings: list[tuple[str, Callable[[Report], str]]] = [
-        ("The GPUs differ", _gpu),
+        ("The GPUs differ", _gpu if are_named else _architecture),
         ("Clock control differs", _clock_control),
         ("Cache control differs", lambda report: _option(report, "cache-control") or _default(report, "all")),
         ("The replay mode differs", lambda report: _option(report, "replay-mode") or _default(report, "kernel")),
@@ -36,6 +37,16 @@ def _gpu(report: Report) -> str:
     """The one that ran the first launch: the session also lists those that stood idle."""
     first = next(report.launches(), None)
     return (first.device if first else "") or "".join(device.name for device in report.session.devices[:1])
+
+
+def _architecture(report: Report) -> str:
+    """All that most exports and Proton profiles know of their GPU."""
+    first = next(report.launches(), None)
+    major, minor = (
+        first.metrics.number(f"device__attribute_compute_capability_{part}") if first else None
+        for part in ("major", "minor")
+    )
+    return _gpu(report) if major is None or minor is None else f"sm_{major:.0f}{minor:.0f}"
 
 
 def _option(report: Report, name: str) -> str:

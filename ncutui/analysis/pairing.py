@@ -48,6 +48,12 @@ def pair_kernels(
     return paired
 
 
+def same_signature(before: KernelRow, after: KernelRow) -> bool:
+    """Whether names differ at most in spelling: an export writes `k<1>` for `k<(int)1>`, and may omit parameters."""
+    parameters = {_split(kernel.full_name).arguments.replace(" ", "") for kernel in (before, after)} - {""}
+    return (_base(before), _template(before)) == (_base(after), _template(after)) and len(parameters) < 2
+
+
 def pair_shapes(before: Sequence[LaunchRow], after: Sequence[LaunchRow]) -> list[tuple[Rows, Rows]]:
     """The launches that do the same work. One side is empty for a shape that only the other run has."""
     old, new = _grouped(before, _shape), _grouped(after, _shape)

@@ -132,7 +132,7 @@ def _selected(runs: Sequence["Run"], chosen: Mapping[str, str], reading: Reading
 
 
 def _page(before: "Workspace", after: "Workspace", pairs: Sequence["Pair"]) -> Iterator["Block"]:
-    from ..render.comparison import code_changes, comparison_page, launch_summary
+    from ..render.comparison import code_changes, comparison_page, launch_changes
     from ..render.page import Heading
 
     if len(pairs) != 1 or pairs[0].status != "paired":
@@ -141,6 +141,5 @@ def _page(before: "Workspace", after: "Workspace", pairs: Sequence["Pair"]) -> I
     old, new = pairs[0].typical
     yield from comparison_page(before, after, pairs, explained=0)
     yield Heading(f"{pairs[0].kernel} #{old.id} → #{new.id}", 2)
-    yield from launch_summary(before.assessment(old), after.assessment(new))
-    if code := code_changes(before.listing(old), after.listing(new)):
-        yield from (Heading("Code", 2), *code)
+    yield from launch_changes(before.assessment(old), after.assessment(new))
+    yield from code_changes(before.listing(old), after.listing(new))

@@ -18,7 +18,6 @@ from .page import Drawing, Grid, Heading, Line, Page, Prose, ToCode
 if TYPE_CHECKING:
     from ..code.listing import Listing
 
-EXECUTED_MIX = "Opcode mix: warp instructions executed"
 _MOST_LINES = 10
 _MOST_OPCODES = 12
 _NARROWEST_CODE = 14
@@ -26,17 +25,15 @@ _NOTABLE = 0.01
 
 
 def code_changes(before: "Listing", after: "Listing") -> Page:
-    """The lines whose figures changed most, and the opcode mix: as executed, or as compiled if that is all we have."""
+    """The lines whose figures changed most, and the compiled opcode mix where the executed one was not counted."""
     notes = [*before.notes, *after.notes, *(file.note for side in (before, after) for file in side.files)]
     page: Page = [Prose(Text(note, style.MUTED)) for note in dict.fromkeys(notes) if note]
     if before.lines and after.lines:
         page += _line_tables(before, after)
-    executed = executed_opcodes(before.launch), executed_opcodes(after.launch)
-    if all(executed):
-        page += opcode_mix(EXECUTED_MIX, *executed)
-    elif before.has_sass and after.has_sass:
+    is_counted = executed_opcodes(before.launch) and executed_opcodes(after.launch)
+    if before.has_sass and after.has_sass and not is_counted:
         page += opcode_mix("Opcode mix: instructions in the code", _static_opcodes(before), _static_opcodes(after))
-    return page
+    return [Heading("Code", 2), *(page or [Prose("No line's figures changed notably.")])]
 
 
 def opcode_mix(title: str, before: Mapping[str, float], after: Mapping[str, float]) -> Page:

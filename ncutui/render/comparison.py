@@ -9,16 +9,17 @@ from ..analysis.compare import CYCLES, Match, Pair
 from ..analysis.conditions import differing_conditions
 from ..analysis.movement import changed_problems, executed_opcodes, moved_metrics, per_launch
 from ..analysis.overview import LaunchRow
+from ..analysis.pairing import same_signature
 from ..analysis.workspace import Workspace
 from ..model import DURATION, Launch, Severity
 from . import style
 from .change import BETTER, NOISE_PCT, WORSE, change_text
-from .code_changes import EXECUTED_MIX, code_changes, opcode_mix
+from .code_changes import code_changes, opcode_mix
 from .numbers import UNKNOWN, brief, counted, number, percent, shape
 from .overview import file_name, launch_shape
 from .page import Block, Grid, Heading, Page, Prose, Target, ToLaunch, ToMetric, ToProblem
 
-__all__ = ["code_changes", "comparison_page", "launch_changes", "launch_summary"]
+__all__ = ["code_changes", "comparison_page", "launch_changes"]
 
 EXPLAINED_KERNELS = 3
 _MOST_SHAPES = 6
@@ -55,11 +56,6 @@ def comparison_page(
 
 def launch_changes(before: Assessment, after: Assessment) -> Page:
     executed = executed_opcodes(before.launch), executed_opcodes(after.launch)
-    return launch_summary(before, after) + (opcode_mix(EXECUTED_MIX, *executed) if all(executed) else [])
-
-
-def launch_summary(before: Assessment, after: Assessment) -> Page:
-    """All of `launch_changes` but the opcode mix, which `code_changes` has too."""
     metrics = _metrics(before, after, _MANY_METRICS) or [Prose("No metric that both have moved notably.", 2)]
     findings = _findings(before, after) or [Prose("None went away, and none appeared.", 2)]
     return [
@@ -68,6 +64,7 @@ def launch_summary(before: Assessment, after: Assessment) -> Page:
         Heading("What moved most"),
         *metrics,
         *([Heading("Findings"), *findings] if before.findings or after.findings else []),
+        *(opcode_mix("Opcode mix: warp instructions executed", *executed) if all(executed) else []),
     ]
 
 
@@ -159,7 +156,7 @@ def _figures(timed: Pair | Match) -> list[str | Text]:
 
 
 def _renaming(pair: Pair) -> list[str]:
-    if not pair.before or not pair.after or pair.before.full_name == pair.after.full_name:
+    if not pair.before or not pair.after or same_signature(pair.before, pair.after):
         return []
     return ["signature changed" if pair.before.kernel == pair.kernel else f"was {pair.before.kernel}"]
 
@@ -215,7 +212,8 @@ def _times(before: Launch, after: Launch) -> Text:
 
 
 def _verdicts(before: Assessment, after: Assessment, indent: int = 2) -> Page:
-    differ = before.verdict and after.verdict and before.verdict != after.verdict
+    kinds = {side.verdict.partition(" (")[0] for side in (before, after)}  # The figures are among the metrics.
+    differ = len(kinds - {""}) == 2
     return [Prose(f"Was {before.verdict}; now {after.verdict}.", indent)] if differ else []
 
 

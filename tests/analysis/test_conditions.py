@@ -2,7 +2,7 @@ import pytest
 from runs import launch, made_up, paired, recorded
 
 from ncutui.analysis.conditions import CLOCKS, differing_conditions
-from ncutui.model import Session
+from ncutui.model import Device, Session
 
 
 def taken(options="", version="2025.3.1.0", gpu="H200", hertz=1.5e9, time=1e5):
@@ -34,6 +34,15 @@ def test_a_difference_is_named(after, warning):
 def test_the_same_conditions_raise_nothing():
     assert warnings(taken(), taken("--clock-control base --cache-control all", version="2026.1.0.0")) == []
     assert warnings(recorded("before"), recorded("after")) == []
+
+
+def test_an_export_that_knows_only_the_architecture_is_compared_by_that():
+    def export(major):
+        metrics = {f"device__attribute_compute_capability_{part}": n for part, n in (("major", major), ("minor", 0))}
+        return made_up(launch("k", 1, metrics=metrics), session=Session(devices=(Device(f"sm_{major}0", {}),)))
+
+    assert warnings(export(9), recorded("basic")) == []
+    assert warnings(export(8), recorded("basic")) == ["The GPUs differ: sm_80 before, sm_90 after."]
 
 
 def test_what_is_unknown_or_too_short_to_measure_raises_nothing():

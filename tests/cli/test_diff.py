@@ -129,6 +129,15 @@ def test_one_launch_shows_its_lines():
 
 
 @needs_corpus
+@pytest.mark.parametrize("export", ["details.csv", "details.txt", "raw.csv"])
+def test_an_export_equals_its_report(export):
+    result = diff(CORPUS / "exports" / export, CORPUS / "h200" / "zoo-basic.ncu-rep", "--fail-above", 0.1)
+    assert (result.exit_code, result.stderr) == (0, "")
+    assert "11 kernels paired: 11 unchanged." in result.stdout
+    assert "WARN" not in result.stdout and "signature" not in result.stdout
+
+
+@needs_corpus
 def test_the_measured_gains_of_known_fixes():
     path = CORPUS / "h200" / "fixes.ncu-rep"
     with path.with_suffix(".tsv").open() as table:

@@ -1,13 +1,16 @@
 import os
 import random
+import shlex
 import shutil
 import stat
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 from sshd import HOST, running_sshd
+from terminal import Terminal
 
 from ncutui.errors import InputError
 from ncutui.readers import remote_cache
@@ -234,6 +237,23 @@ def test_commands_read_remote_reports_even_where_no_cache_can_be_made(server, tm
     env = {"XDG_CACHE_HOME": f"{os.devnull}/cache", "TMPDIR": str(temporary)}
     assert rows("summary", f"{HOST}:my run.ncu-repz", env=env) == rows("summary", sample("basic"))
     assert list(temporary.iterdir()) == []
+
+
+def test_the_explorer_opens_a_remote_report_with_one_login(server):
+    logins = server.logins
+    with Terminal(f"{HOST}:{sample('basic')}") as terminal:
+        terminal.wait_for("copy_strided", "10 launches")
+        terminal.press("q")
+        assert terminal.exit_status() == 0
+    assert server.logins == logins + 1
+
+
+def test_the_explorer_runs_inside_an_ssh_session(server):
+    command = shlex.join(["env", "LC_ALL=C.UTF-8", sys.executable, "-m", "ncutui", sample("basic")])
+    with Terminal("-tt", HOST, command, program=["ssh"]) as terminal:
+        terminal.wait_for("copy_strided", "10 launches")
+        terminal.press("q")
+        assert terminal.exit_status() == 0
 
 
 def test_a_command_names_the_remote_path_once(server):

@@ -95,6 +95,14 @@ def test_counts_shapes_and_lone_kernels_are_spelled_out():
     assert lines.index("fresh 1 7.00 ns") < lines.index("old 1 5.00 ns")
 
 
+def test_another_spelling_of_a_name_is_no_new_signature():
+    def noted(was, now):
+        return "signature changed" in text(overview(made_up(launch(was, 1)), made_up(launch(now, 1))))
+
+    assert not noted("void k<(int)1>(float *)", "void k<1>(float*)")
+    assert noted("k(float *)", "k(double *)")
+
+
 def test_a_change_within_the_spread_is_not_judged_unless_it_is_large():
     def outcome(*runs):
         return text(overview(*(made_up(*(launch("k", time) for time in times)) for times in runs)))
