@@ -88,7 +88,8 @@ def _grid(grid: Grid, width: int) -> Iterator[Line]:
         if grid.headers:
             yield from _row([Text(header, style.MUTED) for header in headers], widths, grid, None)
         for row, target in zip_longest(grid.rows, grid.targets):
-            yield from _row(row, widths, grid, target)
+            if not number or any(row[column] for column in columns[1:]):
+                yield from _row(row, widths, grid, target)
 
 
 def _needed(grid: Grid, column: int, header: str, widest: int) -> int:

@@ -8,6 +8,7 @@ from google.protobuf.message import DecodeError
 
 from ...model import MetricRef, Section
 from ...model import section as model
+from ...model.metric import as_number
 from . import section_schema as schema
 from .values import lines, text
 
@@ -76,7 +77,7 @@ class _Decoder:
             unit=text(metric.unit),
             show_instances=bool(metric.show_instances),
             description=lines(metric.description.text),
-            multiplier=metric.multiplier or 1.0,
+            multiplier=as_number(metric.multiplier) or 1.0,
             optional=bool(chosen.filter.collection or chosen.filter.virtual_gpu),
         )
 

@@ -102,9 +102,7 @@ def _draw(pairs: Sequence[Pair], top: float, axis: Axis, compared: bool, width: 
     if room < 4:
         rows = [[row.label, figure(row), *([figure(old) if old else UNKNOWN] * compared)] for row, old in pairs]
         return lay_out([Grid((), rows, "lr" + "r" * compared, [row.target for row, _ in pairs])], width)
-    phrases = max((cell_len(phrase) + 2 for row, _ in pairs if (phrase := _phrase(row))), default=0)
-    phrases = phrases if room - phrases >= 2 * _SHORTEST_BAR else 0
-    length = min(room - phrases, _LONGEST_BAR)
+    length, phrases_at = _share_room(pairs, top, room)
     longest = max(row.number or 0 for row, _ in pairs)
     lines = []
     for row, old in pairs:
@@ -114,14 +112,25 @@ def _draw(pairs: Sequence[Pair], top: float, axis: Axis, compared: bool, width: 
         line = Text.assemble(
             label, " " * (labels - label.cell_len), figure(row).rjust(values + 2), "  ", (drawn, colour)
         )
-        line.append(("·" if axis.high else " ") * (length - len(drawn)), style.MUTED)
-        if phrases and _phrase(row):
-            line.append(f"  {_phrase(row)}", style.MUTED)
+        if phrases_at is not None and _phrase(row):
+            line.append(" " * (phrases_at - len(drawn)) + f"  {_phrase(row)}", style.MUTED)
+        elif axis.high:
+            line.append("·" * (length - len(drawn)), style.MUTED)
         line.rstrip()
         lines += [Line(text, row.target) for text in (*above, line)]
         if compared:
             lines.append(Line(_baseline_bar(row, old, top, labels, values, length), row.target))
     return lines + [Line(text) for text in _scale(axis, top, compared, labels + values + 4, length, width)]
+
+
+def _share_room(pairs: Sequence[Pair], top: float, room: int) -> tuple[int, int | None]:
+    """The length of a full bar, and where phrases start: in a column, just after each bar (0), or nowhere (None)."""
+    spare = [(room - cell_len(phrase) - 2, ratio(row.number, top) or 0) for row, _ in pairs if (phrase := _phrase(row))]
+    aligned = min([_LONGEST_BAR, room, *(cells for cells, _ in spare)])
+    if aligned >= 2 * _SHORTEST_BAR:
+        return aligned, aligned
+    ragged = int(min([_LONGEST_BAR, room, *((cells - 1) / max(share, 0.001) for cells, share in spare)]))
+    return (ragged, 0) if ragged >= 2 * _SHORTEST_BAR else (min(room, _LONGEST_BAR), None)
 
 
 def _baseline_bar(row: Reading, old: Reading | None, top: float, labels: int, values: int, length: int) -> Text:

@@ -207,7 +207,7 @@ def _joined(first: str, second: str, room: int) -> list[str]:
 
 def _amount(link: Link) -> str:
     if link.unit == "byte":
-        return brief(link.amount, "byte") if link.amount != 0 else "0 B"
+        return brief(link.amount, "byte") if link.amount is None or abs(link.amount) >= 100 else f"{link.amount:.0f} B"
     return f"{brief(link.amount)} {link.unit}"
 
 

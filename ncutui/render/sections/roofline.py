@@ -75,6 +75,8 @@ def report_roofline(launches: Iterable[tuple[str, Launch]]) -> Page:
     ]
     headers = ("Kernel", "Roof", *_headers("FLOP"))
     page: Page = [Drawing(partial(draw_roofline, roofs, marks, "FLOP")), Grid(headers, rows, "llrrrl")]
+    if len(kernels) > _MOST_NAMED:
+        page.insert(1, note("A star stands for several kernels in one place."))
     page += _ceiling_table(roofs, "FLOP")
     if unplaced:
         names = ", ".join(unplaced[:_MOST_NAMED]) + ", …" * (len(unplaced) > _MOST_NAMED)

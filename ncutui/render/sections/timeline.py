@@ -1,6 +1,5 @@
 """PM sampling: a sparkline for each metric, on one time axis."""
 
-import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -32,7 +31,7 @@ class Series(NamedTuple):
     group: str
     ref: MetricRef
     unit: str
-    times: list[float]
+    times: list[int]
     values: list[float]
     end: float
 
@@ -63,30 +62,31 @@ def timeline(item: Timeline, launch: Launch, baseline: Launch | None) -> Page:
     if busy:
         page.append(Drawing(partial(_draw, busy), Grid(("Group", "Metric", "Mean", "Peak", "Unit"), rows, "llrrl")))
         page.append(note("Percentages are drawn from 0 to 100, other rows from 0 to their peak; a dot is zero."))
+    if negative := [series.ref.label for series, _ in busy if series.unit == "%" and min(series.values) < 0]:
+        page.append(note(f"The report holds samples below 0% for {', '.join(negative)}, so treat those with care."))
     return [*page, note(f"Zero throughout: {', '.join(idle)}.")] if idle else page
 
 
 def _all_series(item: Timeline, launch: Launch) -> Iterator[Series]:
     groups = launch.metrics.instances("profiler__pmsampler_pass_groups")
-    passes = {name: key for key, names in zip(*groups, strict=True) for name in str(names).split(",")}
+    replays = {_bare(name): key for key, names in zip(*groups, strict=True) for name in str(names).split(",")}
     for row in item.rows:
         for ref in expand(launch, row.metrics):
-            name = ref.name if ref.name in launch.metrics else ref.name.removeprefix("pmsampling:")
-            samples = {
-                time: value * ref.multiplier
-                for time, value in zip(*launch.metrics.instances(name), strict=True)
-                if isinstance(time, int) and isinstance(value, int | float) and math.isfinite(value * ref.multiplier)
-            }
-            times = sorted(samples)
+            name = ref.name if ref.name in launch.metrics else _bare(ref.name)
+            samples = launch.metrics.instances(name).numbers()
+            times = sorted([time for time in samples if isinstance(time, int)])
             if len(times) > 2 and times[1] - times[0] > times[-1] - times[1] and not times[0]:
                 del times[0]  # The first sample may have no timestamp.
-            if not times:
-                continue
-            start, end = _launch_span(launch, passes.get(name, passes.get(name.removeprefix("pmsampling:"), 0)), times)
-            times = times[max(0, bisect_right(times, start) - 1) : bisect_right(times, end)]
-            values = [samples[time] for time in times]
-            unit = launch.metrics[name].unit if name in launch.metrics else ""
-            yield Series(row.group, ref, unit, [time - start for time in times], values, end - start)
+            if times:
+                start, end = _launch_span(launch, replays.get(_bare(name), 0), times)
+                times = times[max(0, bisect_right(times, start) - 1) : bisect_right(times, end)]
+                values = [samples[time] * ref.multiplier for time in times]
+                since = [time - start for time in times]
+                yield Series(row.group, ref, launch.metrics[name].unit, since, values, end - start)
+
+
+def _bare(name: str) -> str:
+    return name.removeprefix("pmsampling:")
 
 
 def _launch_span(launch: Launch, replay: object, times: Sequence[int]) -> tuple[int, int]:

@@ -31,8 +31,9 @@ def test_a_baseline_shares_the_scale_and_keeps_opcodes_that_are_gone(invented, s
     assert gone.split() == ["STL", "0"]
 
 
-def test_stalls_are_explained(recorded, shown):
-    lines = shown(recorded("zoo", 6), "WarpStateStats", 200)
+@pytest.mark.parametrize("width", [80, 200])
+def test_stalls_are_explained(recorded, shown, width):
+    lines = shown(recorded("zoo", 6), "WarpStateStats", width)
     for label, reason in (("Math Pipe Throttle", "math_pipe_throttle"), ("Dispatch Stall", "dispatch_stall")):
         assert row(lines, label).endswith(explain_stall(reason).phrase)
         assert explain_stall(reason).sentence in " ".join(lines)

@@ -61,7 +61,7 @@ def test_other_memories_and_async_copies_get_links_of_their_own(invented, page, 
     launch = invented(BuiltIn("memory_chart", ""), values=values)
     for width in (48, 120):
         text = " ".join(shown(launch, "Custom", width))
-        assert all(part in text for part in ("200 B", "800 B", "96.0 B", "64.0 B", "System", "Peer"))
+        assert all(part in text for part in ("200 B", "800 B", "96 B", "64 B", "System", "Peer"))
         assert "L2 → Shared (async read), at 40%" in text
 
 
