@@ -13,7 +13,6 @@ from .numbers import DecimalMark, settle_decimal_mark
 from .others import describe_binary, describe_text, first_error
 from .text_pages import parse_text
 
-_LINE_END = re.compile(r"\r*\n|\r")
 # What a terminal recording or a CI service adds: colours, and the time at the start of each line.
 _DECORATION = re.compile(r"\x1b\[[0-9;]{0,20}[mK]|^\d{4}-\d\d-\d\dT[\d:.]{8,20}Z ")
 
@@ -24,9 +23,7 @@ def read(file: BinaryIO, name: str, decimal: DecimalMark | None = None) -> Repor
         if kind := describe_binary(file.read(64)):
             raise InputError(kind)
         file.seek(0)
-        lines = [
-            _DECORATION.sub("", line) if _is_decorated(line) else line for line in _LINE_END.split(read_text(file))
-        ]
+        lines = _plain_lines(read_text(file))
     printout = parse_csv(lines)
     if not printout.launches:
         printout = parse_text(lines)
@@ -44,18 +41,25 @@ def read(file: BinaryIO, name: str, decimal: DecimalMark | None = None) -> Repor
     return Report(name, launches, session=_session(launches), warnings=warnings, incomplete=bool(printout.lost_lines))
 
 
-def _is_decorated(line: str) -> bool:
-    return line[10:11] == "T" or "\x1b" in line
+def _plain_lines(text: str) -> list[str]:
+    for line_end in ("\r\r\n", "\r\n", "\r"):
+        text = text.replace(line_end, "\n")
+    # Few lines are decorated, and testing for that is much quicker than the pattern.
+    return [_DECORATION.sub("", line) if line[10:11] == "T" or "\x1b" in line else line for line in text.split("\n")]
 
 
 def _session(launches: list[Launch]) -> Session:
-    process = launches[0].process
-    facts = {"Host": process.host, "Program": process.name}
-    devices = {}
-    for launch in launches:
-        major, minor = (launch.metrics.value(f"device__attribute_compute_capability_{x}") for x in ("major", "minor"))
-        name = launch.device or ("" if major is None else f"sm_{major}{minor}")
-        if name and name not in devices:
-            attributes = {key: launch.metrics.value(key) for key in launch.metrics if key.startswith("device__")}
-            devices[name] = Device(name, attributes)
-    return Session({label: fact for label, fact in facts.items() if fact}, tuple(devices.values()))
+    """Only the raw page names the device."""
+    first = launches[0]
+    major, minor = (first.metrics.value(f"device__attribute_compute_capability_{part}") for part in ("major", "minor"))
+    facts = {
+        "Host": first.process.host,
+        "Program": first.process.name,
+        "Compute capability": "" if major is None else f"{major}.{minor}",
+    }
+    metrics_by_device = {launch.device: launch.metrics for launch in launches if launch.device}
+    devices = [
+        Device(name, {key: metrics.value(key) for key in metrics if key.startswith("device__attribute_")})
+        for name, metrics in metrics_by_device.items()
+    ]
+    return Session({label: fact for label, fact in facts.items() if fact}, tuple(devices))

@@ -5,8 +5,9 @@ Lines are parsed one by one, so that a stray quote in the program's own output c
 
 import csv
 import re
-from collections.abc import Iterator, Sequence
-from functools import cache
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, lru_cache
+from operator import itemgetter
 
 from ...model import Process
 from .printed import Caption, Entry, Message, PrintedLaunch, Printout, shape
@@ -14,6 +15,7 @@ from .printed import Caption, Entry, Message, PrintedLaunch, Printout, shape
 MAX_FIELD_CHARACTERS = 16 << 20
 _DELIMITERS = ",;\t|"
 _WHOLE = re.compile(r"([0-9]{1,3}(?:[,.\s'][0-9]{3}){1,4}|[0-9]{1,15})(?:[.,]0{1,2})?")
+_METRIC_COLUMN = re.compile(r"[^\s/_]*_[^\s/]*")
 _QUOTED = re.compile(r'"([^"]*)"')
 _FIELDS_AFTER_RANGE_NAME = 6
 _MAX_LINES_IN_A_ROW = 200
@@ -24,57 +26,52 @@ class _Table:
 
     def __init__(self, names: list[str], delimiter: str) -> None:
         self.delimiter = delimiter
-        self.names = names
-        self.columns = {name.casefold(): index for index, name in enumerate(names)}
-        self.is_details = "metric value" in self.columns
-        self.metric_columns = [
-            index
-            for index, name in enumerate(names)
-            if index > self.columns["kernel name"] and "_" in name and " " not in name
-        ]
         self.launches: dict[tuple[int, str, str], PrintedLaunch] = {}
         self._keys = [name.casefold() for name in names]
-        self._units = [""] * len(names)
-        self._caption = cache(Caption)
-        last = self.columns["metric value"] if self.is_details else max(self.metric_columns, default=0)
-        self._shortest_row = max(last, self.columns["id"], self.columns["kernel name"]) + 1
-        before_id = f"(?:[^{delimiter}]*[{delimiter}]){{{self.columns['id']}}}"
-        self._row_start = re.compile(rf'{before_id} *"?[0-9][0-9. ]{{0,20}}"?[{delimiter}]')
+        self.is_details = "metric value" in self._keys
+        self.metric_columns = {
+            index: Caption("", "", name, "") for index, name in enumerate(names) if _METRIC_COLUMN.fullmatch(name)
+        }
+        self._caption = cache(lambda *parts: Caption(*(part.strip() for part in parts)))
+        self._identity = self._picker("id", "process id", "kernel name")
+        self._metric = self._picker("metric value", "section name", "body item label", "metric name", "metric unit")
+        self._message = self._picker(
+            "section name", "rule type", "rule description", "rule name", "estimated speedup", "estimated speedup type"
+        )
+        needed = [self._keys.index("metric value")] if self.is_details else self.metric_columns
+        self._shortest_row = max(self._keys.index("id"), self._keys.index("kernel name"), *needed) + 1
+        before_id = f"(?:[^{delimiter}]*[{delimiter}]){{{self._keys.index('id')}}}"
+        self.starts_row = re.compile(rf'{before_id} *"?[0-9][0-9. ]{{0,20}}"?[{delimiter}]').match
 
-    def starts_row(self, line: str) -> bool:
-        return bool(self._row_start.match(line))
+    def _picker(self, *keys: str) -> Callable[[list[str]], tuple[str, ...]]:
+        """A column that the file lacks reads as the empty cell that pads each row."""
+        return itemgetter(*(self._keys.index(key) if key in self._keys else -1 for key in keys))
 
     def add(self, cells: list[str], line: int) -> bool:
         """Whether it was a whole row of this table."""
         if len(cells) < self._shortest_row:
             return False
-        row = dict(zip(self._keys, cells, strict=False))
-        launch_id = _whole(row["id"])
-        if launch_id is None or not row["kernel name"]:
-            if not self.launches and not row["id"] and any(cells):
-                self._units = cells
+        cells += [""] * max(1, len(self._keys) + 1 - len(cells))
+        printed_id, process, name = map(str.strip, self._identity(cells))
+        if not (printed_id or name or self.launches) and any(cells):  # The raw page's row of units.
+            self.metric_columns = {
+                index: caption._replace(unit=cells[index].strip()) for index, caption in self.metric_columns.items()
+            }
+        if not name or (launch_id := _whole(printed_id)) is None:
             return False
-        key = launch_id, row.get("process id", ""), row["kernel name"]
+        key = launch_id, process, name
         if key not in self.launches:
-            self.launches[key] = _launch(launch_id, row)
-        if self.is_details:
-            self._add_detail(self.launches[key], row, line)
-        else:
-            self.launches[key].entries += [
-                Entry(self._caption("", "", self.names[index], self._units[index]), cells[index], line)
-                for index in self.metric_columns
-            ]
+            self.launches[key] = _launch(launch_id, dict(zip(self._keys, map(str.strip, cells), strict=False)))
+        launch = self.launches[key]
+        if not self.is_details:
+            launch.entries += [Entry(caption, cells[at].strip(), line) for at, caption in self.metric_columns.items()]
+            return True
+        value, *parts = self._metric(cells)
+        if (caption := self._caption(*parts)).label:
+            launch.entries.append(Entry(caption, value.strip(), line))
+        elif (message := Message(line, *map(str.strip, self._message(cells)))).text:
+            launch.messages.append(message)
         return True
-
-    def _add_detail(self, launch: PrintedLaunch, row: dict[str, str], line: int) -> None:
-        section = row.get("section name", "")
-        if label := row.get("metric name"):
-            caption = self._caption(section, row.get("body item label", ""), label, row.get("metric unit", ""))
-            launch.entries.append(Entry(caption, row["metric value"], line))
-        elif text := row.get("rule description"):
-            tag, rule = row.get("rule type", ""), row.get("rule name", "")
-            estimate, scope = row.get("estimated speedup", ""), row.get("estimated speedup type", "")
-            launch.messages.append(Message(section, tag, text, rule, estimate, scope, line))
 
 
 def parse_csv(lines: Sequence[str]) -> Printout:
@@ -86,7 +83,7 @@ def parse_csv(lines: Sequence[str]) -> Printout:
         line, number = lines[index], index + 1
         index += 1
         table = tables[-1] if tables else None
-        is_row = table is not None and table.starts_row(line)
+        is_row = bool(table and table.starts_row(line))
         if not is_row and (new_table := _table_under(line)):
             tables.append(new_table)
         elif table and line:
@@ -95,8 +92,10 @@ def parse_csv(lines: Sequence[str]) -> Printout:
                 if table.starts_row(lines[index]):
                     break
                 line, index = f"{line}\n{lines[index]}", index + 1
-            is_whole = table.add(_cells(line, table.delimiter), number)
-            if is_row and not is_whole and (line.startswith('"') or index >= len(lines)):
+            is_last = index == len(lines)
+            cells = _cells(line.removesuffix(table.delimiter) if is_last and line[0] == '"' else line, table.delimiter)
+            # A short row elsewhere is the program's, or one of the small tables that --print-details all slips in.
+            if not table.add(cells, number) and is_row and (is_last or (line[0] == '"' and not cells)):
                 lost.append(number)
     return Printout(list(_numbered(tables)), lost)
 
@@ -108,7 +107,7 @@ def _table_under(line: str) -> _Table | None:
     if (start := line.find('"ID","Process ID"')) > 0 and line[start - 1] != ",":
         line = line[start:]
     delimiter = max(_DELIMITERS, key=line.count)
-    names = _cells(line, delimiter)
+    names = [name.strip() for name in _cells(line, delimiter)]
     if not {"id", "kernel name"} <= {name.casefold() for name in names}:
         return None
     table = _Table(names, delimiter)
@@ -117,10 +116,9 @@ def _table_under(line: str) -> _Table | None:
 
 def _cells(line: str, delimiter: str) -> list[str]:
     try:
-        cells = next(csv.reader([line.strip(" ")], delimiter=delimiter, skipinitialspace=True, strict=True), [])
+        return next(csv.reader([line.strip(" ")], delimiter=delimiter, skipinitialspace=True, strict=True), [])
     except csv.Error:
         return []
-    return [cell.strip() for cell in cells]
 
 
 def _numbered(tables: Sequence[_Table]) -> Iterator[PrintedLaunch]:
@@ -155,6 +153,7 @@ def _range_names(cell: str, fields_before: int) -> list[str]:
     return [":".join(fields[fields_before:-_FIELDS_AFTER_RANGE_NAME]) for fields in ranges]
 
 
+@lru_cache(maxsize=64)
 def _whole(text: str) -> int | None:
     """An ID, which a spreadsheet may have given separators or decimals."""
     match = _WHOLE.fullmatch(text)

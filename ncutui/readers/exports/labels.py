@@ -139,7 +139,6 @@ _METRICS = {
         "Branch Efficiency": "smsp__sass_average_branch_targets_threads_uniform.pct",
         "Avg. Divergent Branches": "smsp__sass_branch_targets_threads_divergent.avg",
     },
-    "Nvlink": {"Physical Links": "nvlink__count_physical", "Logical Links": "nvlink__count_logical"},
 }
 _NAMES = {
     (section, label): name

@@ -1,13 +1,12 @@
 """Printed launches to the model, with ncu's own metric names and base units."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache, partial
-from itertools import count
 from typing import NamedTuple
 
-from ...model import Finding, Launch, Metric, MetricRef, MetricTable, Process, Section, Value
+from ...model import Finding, Launch, Metric, MetricRef, MetricTable, Process, Section
 from ...model.launch import Kind
 from ...model.section import Table
 from ...model.text import inert
@@ -15,7 +14,7 @@ from ..kernel_names import function_name
 from .labels import SECTION_TITLES, identify, known_headers, section_id
 from .messages import percentage, to_finding
 from .numbers import DecimalMark, bare, base_unit, parse_number
-from .printed import Caption, Entry, PrintedLaunch
+from .printed import Caption, PrintedLaunch
 
 _KINDS: dict[str, Kind] = {"range": "range", "graph": "graph", "cmdlist": "command list"}
 _NO_VALUE = frozenset(["", "n/a", "no data"])
@@ -34,8 +33,9 @@ class LaunchMaker:
     """Captions and values repeat from launch to launch, so each is worked out once."""
 
     def __init__(self, mark: DecimalMark) -> None:
+        self._mark = mark
         self._meaning = cache(_meaning)
-        self._number = cache(lambda text, power: parse_number(bare(text), mark, power))
+        self._metric = cache(self._read_metric)
         self._unreadable: list[tuple[int, str]] = []
 
     @property
@@ -49,13 +49,16 @@ class LaunchMaker:
     def launch(self, printed: PrintedLaunch) -> Launch:
         metrics = {metric.name: metric for metric in _capability(printed.capability)}
         shown = []
-        for entry in printed.entries:
-            meaning = self._meaning(entry.caption)
-            name, _, unit = meaning.ref[:3]
-            if name in metrics and not meaning.is_ncu_name:  # Labels repeat in the tables of --print-details all.
-                name = next(f"{name}_{n}" for n in count(2) if f"{name}_{n}" not in metrics)
-                meaning = meaning._replace(ref=meaning.ref._replace(name=name))
-            metrics.setdefault(name, Metric(name, self._value(entry, meaning), unit))
+        repeats: Counter[str] = Counter()
+        for caption, text, line in printed.entries:
+            metric, meaning, is_readable = self._metric(caption, text)
+            if not is_readable:
+                self._unreadable.append((line, text))
+            if metric.name in metrics and not meaning.is_ncu_name:  # Labels repeat with --print-details all.
+                repeats[metric.name] += 1
+                metric = metric._replace(name=f"{metric.name}_{repeats[metric.name] + 1}")
+                meaning = meaning._replace(ref=meaning.ref._replace(name=metric.name))
+            metrics.setdefault(metric.name, metric)
             if meaning.section:
                 shown.append(meaning)
         self._unreadable += [
@@ -82,14 +85,14 @@ class LaunchMaker:
             load_sections=partial(_sections, shown, findings, table),
         )
 
-    def _value(self, entry: Entry, meaning: _Meaning) -> Value:
-        number = self._number(entry.text, meaning.power)
-        if number is not None or bare(entry.text).lower() in _NO_VALUE:
-            return number
-        if not meaning.ref.unit:
-            return inert(entry.text)
-        self._unreadable.append((entry.line, entry.text))
-        return None
+    def _read_metric(self, caption: Caption, text: str) -> tuple[Metric, _Meaning, bool]:
+        """Also gives whether the text made sense. Only a metric without a unit can be words."""
+        meaning = self._meaning(caption)
+        name, _, unit = meaning.ref[:3]
+        number = parse_number(bare(text), self._mark, meaning.power)
+        if number is not None or bare(text).lower() in _NO_VALUE:
+            return Metric(name, number, unit), meaning, True
+        return Metric(name, None if unit else inert(text), unit), meaning, not unit
 
 
 def _meaning(caption: Caption) -> _Meaning:

@@ -39,6 +39,8 @@ def bare(text: str) -> str:
 
 def parse_number(text: str, mark: DecimalMark, power: int = 0) -> float | None:
     """The number times ten to this power. The mark matters only where the text reads both ways."""
+    if not power and len(text) < 20 and text.isascii() and text.isdigit():
+        return int(text)
     match = _GRAMMARS[mark].fullmatch(text) or _GRAMMARS["comma" if mark == "point" else "point"].fullmatch(text)
     if not match:
         return _NOT_FINITE.get(text.lower())
@@ -86,11 +88,11 @@ def base_unit(unit: str) -> tuple[str, int]:
     else:
         quantity, power = _unprefixed(quantity)
     if time := _TIME.fullmatch(per):
-        per, divisor = "s", _SECONDS[time[1]]
+        per, more = "s", -_SECONDS[time[1]]
     else:
-        per, divisor = _unprefixed(per)
+        per, more = _unprefixed(per)  # ncu prints 2610 %/byte as 2.61 %/Kbyte.
     base = f"{quantity}/{per}" if per else quantity
-    return "hz" if base == "cycle/s" else base, power - divisor
+    return "hz" if base == "cycle/s" else base, power + more
 
 
 def _unprefixed(unit: str) -> tuple[str, int]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from ...model.text import inert
+from ..proton.trace import FOREIGN_TRACE
 
 _NOT_A_REPORT = "this is not a report: it has no Nsight Compute header, and is no ncu export or Proton profile"
 _USE_NCU = "which ncutui does not read; profile the kernels with `ncutui profile -- PROGRAM`"
@@ -29,6 +30,7 @@ _TEXT = [
             "this is ncu's --print-summary output, which has no single launches; run ncu without that option",
         ),
         (r'[\s"]*Time ?\(%\)[",\s]+Total Time', f"this is a table by Nsight Systems (nsys stats), {_USE_NCU}"),
+        (r'.{0,99}"(traceEvents|schemaVersion)":', FOREIGN_TRACE),
         (r"==\d+== (NVPROF|Profiling result)", f"this is the output of nvprof, {_USE_NCU}"),
         (r'"?ID"?[,;\t]"?Process ID\b', "this is an ncu CSV with a header, but no whole row under it"),
     )

@@ -27,6 +27,7 @@ class Entry(NamedTuple):
 
 
 class Message(NamedTuple):
+    line: int
     section: str
     """Its title in text, and its ID in CSV."""
     tag: str
@@ -34,7 +35,6 @@ class Message(NamedTuple):
     rule: str = ""
     estimate: str = ""
     scope: str = ""
-    line: int = 0
 
 
 @dataclass

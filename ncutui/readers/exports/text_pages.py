@@ -16,6 +16,8 @@ _HEADING_END = re.compile(
 _LONGEST_HEADING_END = 200
 _RULE = re.compile(r"( *)(-{3,}) (-{3,}) (-{3,})")
 _MESSAGE = re.compile(r"(OPT|INF|WRN|ERR|OK |   ) {3}(\S.*)")
+_FOLDED_LENGTHS = (109, 110)
+_MAX_MESSAGE_CHARACTERS = 1 << 16
 _ESTIMATE = re.compile(r"Est\. (?P<local>Local )?Speedup: (?P<percent>\S+?) ?%")
 _NVTX_RANGE = re.compile(r"<\d+,(.*)>")
 
@@ -109,9 +111,11 @@ class _Parser:
                 entries[-1] = entries[-1]._replace(caption=caption._replace(label=caption.label + label))
 
     def _continue_message(self, text: str) -> None:
-        if self._message_goes_on:
-            messages = self.printout.launches[-1].messages
-            messages[-1] = messages[-1]._replace(text=f"{messages[-1].text} {text}".lstrip())
+        messages = self.printout.launches[-1].messages
+        if self._message_goes_on and len(so_far := messages[-1].text) < _MAX_MESSAGE_CHARACTERS:
+            # A web address that is longer than a line is folded, where all else wraps between words.
+            is_folded = len(so_far) - so_far.rfind(" ") - 1 in _FOLDED_LENGTHS
+            messages[-1] = messages[-1]._replace(text=f"{so_far}{'' if is_folded else ' '}{text}".lstrip())
 
 
 def parse_text(lines: Sequence[str]) -> Printout:
@@ -123,5 +127,5 @@ def parse_text(lines: Sequence[str]) -> Printout:
 
 def _message(section: str, tag: str, text: str, line: int) -> Message:
     if estimate := _ESTIMATE.fullmatch(text):
-        return Message(section, tag, "", "", estimate["percent"], "local" if estimate["local"] else "global", line)
-    return Message(section, tag, text, line=line)
+        return Message(line, section, tag, "", "", estimate["percent"], "local" if estimate["local"] else "global")
+    return Message(line, section, tag, text)

@@ -83,7 +83,8 @@ def _node(stored: object, depth: int) -> _Node:
     if depth > MAX_DEPTH:
         raise InputError(TOO_DEEP)
     fields = expect(stored, dict, "a node")
-    metrics = expect(fields.get("metrics", {}), dict, "a node's metrics")
+    # Early versions of Proton wrote `Time (ns)` and `Count`.
+    metrics = {key.lower(): value for key, value in expect(fields.get("metrics", {}), dict, "a node's metrics").items()}
     return _Node(
         name=inert(expect(expect(fields.get("frame"), dict, "a node's frame").get("name"), str, "a frame's name")),
         numbers={key: number for key, value in metrics.items() if (number := amount(value)) is not None},
@@ -179,7 +180,7 @@ def _samples(node: _Node) -> dict[str, float]:
     samples = {SAMPLES: node.numbers["num_samples"]} if "num_samples" in node.numbers else {}
     for name, count in node.numbers.items():
         if name.startswith("stalled_"):
-            reason = inert(name.removeprefix("stalled_").lower())
+            reason = inert(name.removeprefix("stalled_"))
             samples[STALLED + _NCU_STALL_NAMES.get(reason, reason)] = count
     return samples
 

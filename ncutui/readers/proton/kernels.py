@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from ...model import DURATION, Instances, Launch, Metric, MetricRef, MetricTable, Section, Value
+from ...model.metric import as_number
 from ...model.section import BarChart, Ordering
 from ...model.units import unit_of
 from ..kernel_names import demangled, function_name
@@ -11,6 +12,7 @@ CYCLES = "proton__cycles.sum"
 FLOPS = "proton__flops.sum"
 BYTES = "proton__bytes.sum"
 COUNT = "proton__launch_count"
+UNNAMED_SAMPLES = "proton__samples_without_reason"
 SAMPLES = "smsp__pcsamp_sample_count"
 STALLED = "smsp__pcsamp_warps_issue_stalled_"
 
@@ -36,6 +38,9 @@ def kernel_launch(
     stream: int | None = None,
 ) -> Launch:
     full_name = demangled(name)
+    if samples := as_number(values.get(SAMPLES)):
+        named = sum(as_number(count) or 0 for key, count in values.items() if key.startswith(STALLED))
+        values = {**values, UNNAMED_SAMPLES: max(0, samples - named)}
     metrics = MetricTable(
         [Metric(key, value, unit_of(key)) for key, value in values.items() if value is not None], instances
     )
@@ -59,5 +64,7 @@ def _sections(metrics: MetricTable) -> tuple[Section, ...]:
         for name in metrics
         if name.startswith(STALLED) and metrics.number(name)
     )
+    if metrics.number(UNNAMED_SAMPLES):
+        stalls += (MetricRef(UNNAMED_SAMPLES, "No reason recorded"),)
     chart = BarChart("Samples by stall reason", stalls, ordering=Ordering("value", descending=True))
     return (Section("Proton", "Proton", header, (chart,) if stalls else ()),)

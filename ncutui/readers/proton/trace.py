@@ -16,7 +16,7 @@ from .kernels import CYCLES, kernel_launch
 _CTA = re.compile(r"CTA(\d+)$")
 _WARP = re.compile(r"warp (\d+)")
 _DIGITS = re.compile(r"(\d+)")
-_NOT_PROTON = "this is a Chrome trace, but not one by Proton; open it in Perfetto, or record with `ncutui proton`"
+FOREIGN_TRACE = "this is a Chrome trace, but not one by Proton; open it in Perfetto, or record with `ncutui proton`"
 
 Path = tuple[str, ...]
 
@@ -59,7 +59,7 @@ def _events(documents: Iterable[object]) -> Iterator[_Event]:
                 has_own = True
                 yield _event(event, expect(arguments["call_stack"], list, "an event's call stack"))
     if has_foreign and not has_own:
-        raise InputError(_NOT_PROTON)
+        raise InputError(FOREIGN_TRACE)
 
 
 def _event(event: Mapping[str, object], frames: list[object]) -> _Event:

@@ -1,0 +1,35 @@
+import sys
+
+import pytest
+
+from ncutui.cli.loading import open_showing_progress
+from ncutui.cli.options import Reading
+from ncutui.errors import InputError
+from ncutui.readers import remote
+from support import DATA
+
+
+@pytest.fixture
+def fetched(monkeypatch):
+    def fetch(path, on_progress=None):
+        if path.endswith("missing"):
+            raise InputError("No such file or directory")
+        if on_progress:
+            on_progress(1_500_000, 3_000_000)
+        return DATA / "exports" / "basic.csv"
+
+    monkeypatch.setattr(remote, "fetch", fetch)
+
+
+@pytest.mark.parametrize("is_terminal", [True, False])
+def test_a_remote_report_keeps_its_name_and_shows_progress_only_on_a_terminal(
+    fetched, capsys, monkeypatch, is_terminal
+):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: is_terminal)
+    assert open_showing_progress("box:run.csv", Reading()).name == "box:run.csv"
+    assert ("Copying box:run.csv: 1.50 MB of 3.00 MB" in capsys.readouterr().err) == is_terminal
+
+
+def test_a_failed_transfer_names_the_path(fetched):
+    with pytest.raises(InputError, match=r"^box:missing: No such file"):
+        open_showing_progress("box:missing", Reading())

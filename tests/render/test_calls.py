@@ -1,0 +1,92 @@
+import json
+
+import pytest
+
+from ncutui.analysis.workspace import Workspace
+from ncutui.readers import open_report
+from ncutui.render.calls import calls_page, has_calls
+from ncutui.render.layout import lay_out
+from ncutui.render.numbers import brief, duration
+from support import DATA, sample
+
+
+def read(*paths):
+    workspace = Workspace([open_report(str(path)) for path in paths])
+    workspace.read_all()
+    return workspace
+
+
+def drawn(workspace, rows=None, width=120):
+    lines = lay_out(calls_page(workspace, workspace.rows if rows is None else rows), width)
+    return [" ".join(line.text.plain.replace("█", "").split()) for line in lines]
+
+
+def node(name, *children, **metrics):
+    return {"frame": {"name": name}, "metrics": metrics, "children": children}
+
+
+def kernel(name, time, count):
+    return node(name, **{"time (ns)": time, "count": count})
+
+
+@pytest.fixture
+def step(tmp_path):
+    attention = node("attention", kernel("softmax", 1000, 1), kernel("matmul", 5000, 2), flops16=12e6, bytes=3000)
+    (tmp_path / "step").write_text(json.dumps([node("ROOT", node("step", kernel("add", 4000, 4), attention)), {}]))
+    return read(tmp_path / "step")
+
+
+def test_the_tree_adds_up(step):
+    assert drawn(step)[1:] == [
+        "Name Total Self Share Count FLOP/s Bytes/s",
+        "step 10.0 µs 100.0% 7",
+        "├ attention 6.00 µs 60.0% 3 2.00 TFLOP/s 500 MB/s",
+        "│ ├ matmul 5.00 µs 5.00 µs 50.0% 2",
+        "│ └ softmax 1.00 µs 1.00 µs 10.0% 1",
+        "└ add 4.00 µs 4.00 µs 40.0% 4",
+    ]
+
+
+def test_a_filter_hides_kernels_but_keeps_the_rates_true(step):
+    kept = [row for row in step.rows if row.full_name == "softmax"]
+    assert drawn(step, kept)[3:] == [
+        "└ attention 6.00 µs 60.0% 3 2.00 TFLOP/s 500 MB/s",
+        "└ softmax 1.00 µs 1.00 µs 10.0% 1",
+    ]
+    assert drawn(step, [])[1:] == ["No launch matches."]
+
+
+def test_kernels_lead_to_their_launch(step):
+    targets = [line.target for line in lay_out(calls_page(step, step.rows), 80)[2:]]
+    assert [target and target.row.full_name for target in targets] == [None, None, "matmul", "softmax", "add"]
+
+
+@pytest.mark.parametrize("width", [50, 80, 200])
+def test_no_figure_is_cut(width):
+    workspace = read(DATA / "proton" / "tree.hatchet")
+    lines = [line.text for line in lay_out(calls_page(workspace, workspace.rows), width)]
+    assert max(line.cell_len for line in lines) <= width
+    matmul = next(row for row in workspace.rows if row.full_name == "matmul")
+    assert lines[2].plain.endswith(brief(2 * 4096**3 / matmul.duration_ns * 1e9, "FLOP/s"))
+
+
+def test_cycles_are_labelled_and_give_no_rate():
+    lines = drawn(read(DATA / "proton" / "scopes.hatchet"))
+    assert lines[1] == "Name Cycles Self Share"
+    assert lines[4].startswith("├ reduce ")
+
+
+def test_launches_of_a_kernel_in_one_range_fold_together():
+    workspace = read(sample("zoo"))
+    inside = [row for row in workspace.rows if row.ranges == ("memory", "copies")]
+    once = sum(row.duration_ns for row in inside)
+    lines = drawn(workspace, inside * 2)
+    assert has_calls(workspace)
+    assert [line.split()[-1] for line in lines[2:]] == ["4", "4", "2", "2"]
+    assert lines[3].startswith(f"└ copies {duration(2 * once)}")
+
+
+def test_without_ranges_it_says_how_to_get_them():
+    workspace = read(DATA / "exports" / "basic.csv")
+    assert not has_calls(workspace)
+    assert "pass --nvtx" in " ".join(drawn(workspace))
