@@ -25,8 +25,7 @@ class CodePane(Table[int]):
     def __init__(self) -> None:
         super().__init__()
         self.side: Side | None = None
-        self.linked: frozenset[int] = frozenset()
-        """The rows that belong with the other pane's current one."""
+        self._linked_line: int | None = None
         self.pan = 0
         self._makers: Sequence[ColumnMaker] = ()
         self._strip = lru_cache(maxsize=1)(self._heat_strip)
@@ -66,19 +65,16 @@ class CodePane(Table[int]):
         """On that row, or the next one that is shown."""
         self.place_cursor(bisect_left(self.rows, index))
 
-    def link(self, linked: frozenset[int]) -> None:
-        changed, self.linked = linked ^ self.linked, linked
-        for at in range(self.top, min(self.row_count, self.top + self.page_height)):
-            if self.rows[at] in changed:
-                self.refresh_gutter(range(at, at + 1))
+    def link(self, line: int | None) -> None:
+        """Marks the instructions of this source line."""
+        if line != self._linked_line:
+            self._linked_line = line
+            self.refresh_gutter(range(self.top, self.top + self.page_height))
 
     def styled_row(self, index: int) -> Text:
-        row = super().styled_row(index)
-        return (
-            Text.assemble(("┃", style.ACCENT), row[1:])
-            if self.rows[index] in self.linked and index != self.cursor
-            else row
-        )
+        row, line = super().styled_row(index), self._linked_line
+        is_linked = self.side and line is not None and self.side.listing.line_of(self.rows[index]) == line
+        return Text.assemble(("┃", style.ACCENT), row[1:]) if is_linked and index != self.cursor else row
 
     def edge(self, y: int) -> Text:
         """The whole pane's samples and marks, squeezed into its height."""

@@ -5,7 +5,7 @@ from functools import partial
 
 from rich.text import Text
 
-from ncutui.analysis.culprit import Spot, at_instruction, at_line, awaited, culprit, opening_spot, spots_by_heat
+from ncutui.analysis.culprit import Spot, at_instruction, at_line, awaited, by_heat, culprit, opening_spot
 from ncutui.code.listing import Listing, SourceLine
 from ncutui.errors import InputError
 from ncutui.render import style
@@ -66,14 +66,13 @@ class LinkedCode:
 
     def step_by_heat(self, step: int) -> str:
         by_line = self.lead is self._source
-        spots = spots_by_heat(self._listing, by_line=by_line)
-        if not spots:
+        places = by_heat(self._listing, by_line=by_line)
+        if not places:
             return "Nothing is marked or sampled."
-        places = [spot.line if by_line else spot.instruction for spot in spots]
         here = self._spot.line if by_line else self._spot.instruction
-        rank = (places.index(here) + step) % len(spots) if here in places else 0
-        self._show(spots[rank])
-        return f"{rank + 1} of {len(spots)}, by heat"
+        rank = (places.index(here) + step) % len(places) if here in places else 0
+        self._show((at_line if by_line else at_instruction)(self._listing, places[rank]))
+        return f"{rank + 1} of {len(places)}, by heat"
 
     def go_to_awaited(self) -> str:
         listing, waiting = self._listing, self._spot.instruction
@@ -162,7 +161,7 @@ class LinkedCode:
             self._sass.set_rows(sorted(listing.instruction_markers) if self._marked_only else everything)
             if instruction is not None:
                 self._sass.stand_on(instruction)
-            self._sass.link(frozenset(() if line is None else listing.lines[line].instructions))
+            self._sass.link(line)
         self._describe()
 
     def _show_file(self, line: int) -> None:

@@ -13,6 +13,7 @@ from contextlib import suppress
 
 import pyte
 
+PATIENCE_SECONDS = float(os.environ.get("NCUTUI_PATIENCE", "60"))
 KEYS = {
     "enter": "\r",
     "escape": "\x1b",
@@ -39,6 +40,7 @@ class Terminal:
         self.screen = _Screen(*size)
         self.received = bytearray()
         self.status = None
+        self._parsed = 0
         self._stream = pyte.ByteStream(self.screen)
         inherited = {name: value for name, value in os.environ.items() if name not in ("TMUX", "COLUMNS", "LINES")}
         environment = {**inherited, "TERM": "xterm-256color", "LC_ALL": "C.UTF-8", **(env or {})}
@@ -50,12 +52,14 @@ class Terminal:
 
     @property
     def text(self):
+        self._stream.feed(bytes(self.received[self._parsed :]))
+        self._parsed = len(self.received)
         return "\n".join(self.screen.display)
 
     @property
     def cursor_rows(self):
         """The rows that a list's cursor is on, one for each pane."""
-        return [row for row in self.screen.display if "›" in row]
+        return [row for row in self.text.splitlines() if "›" in row]
 
     def type(self, text):
         os.write(self.fd, text.encode())
@@ -66,12 +70,12 @@ class Terminal:
             if key == "escape":  # Or the next key would be read as part of an escape sequence.
                 self.read_for(0.25)
 
-    def wait_for(self, *texts, gone=(), timeout=60):
+    def wait_for(self, *texts, gone=(), timeout=PATIENCE_SECONDS):
         self.wait_until(
             lambda: all(text in self.text for text in texts) and not any(text in self.text for text in gone), timeout
         )
 
-    def wait_until(self, condition, timeout=60):
+    def wait_until(self, condition, timeout=PATIENCE_SECONDS):
         deadline = time.monotonic() + timeout
         while not condition():
             is_open = self.read(0.05) is not None
@@ -86,7 +90,6 @@ class Terminal:
         except OSError:
             return None
         self.received += data
-        self._stream.feed(data)
         return data or None
 
     def read_for(self, seconds):
@@ -98,6 +101,9 @@ class Terminal:
     def resize(self, columns, lines):
         self.screen.resize(lines, columns)
         self._set_size(self.fd, columns, lines)
+
+    def send_signal(self, number):
+        os.kill(self.pid, number)
 
     def exit_status(self):
         while self.read(60):

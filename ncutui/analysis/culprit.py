@@ -1,6 +1,6 @@
 """Finds the line and instruction to blame."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -36,8 +36,9 @@ def at_instruction(listing: Listing, instruction: int) -> Spot:
 
 def at_line(listing: Listing, line: int, *, marked_first: bool = True) -> Spot:
     """The line, with the hottest of its instructions."""
-    heat, marked = _samples(listing), listing.instruction_markers if marked_first else {}
-    return Spot(line, max(listing.lines[line].instructions, key=lambda at: (at in marked, heat[at]), default=None))
+    instructions = listing.lines[line].instructions
+    marked = [at for at in listing.instruction_markers if marked_first and listing.line_of(at) == line]
+    return Spot(line, _hottest_of(marked or instructions, _samples(listing)))
 
 
 def culprit(listing: Listing, problem: Problem) -> Spot | None:
@@ -54,34 +55,32 @@ def culprit(listing: Listing, problem: Problem) -> Spot | None:
     return next((at_line(listing, line) for line in lines if line is not None), None)
 
 
-def spots_by_heat(listing: Listing, *, by_line: bool) -> list[Spot]:
-    """The marked places from the hottest down, or without markers all that were sampled."""
-    heat = _samples(listing)
-    totals = listing.per_line(heat) if by_line else heat
+def by_heat(listing: Listing, *, by_line: bool) -> list[int]:
+    """The marked lines or instructions from the hottest down, or without markers all that were sampled."""
+    heat = listing.per_line(_samples(listing)) if by_line else _samples(listing)
     markers = listing.line_markers if by_line else listing.instruction_markers
-    places = sorted(markers or np.flatnonzero(totals).tolist(), key=lambda index: (-totals[index], index))
-    return [at_line(listing, place) if by_line else at_instruction(listing, place) for place in places]
+    places = np.array(sorted(markers), dtype=int) if markers else np.flatnonzero(heat)
+    return [*map(int, places[np.argsort(-heat[places], kind="stable")])]
 
 
 def opening_spot(listing: Listing) -> Spot:
-    spots = spots_by_heat(listing, by_line=bool(listing.lines))
-    return spots[0] if spots else at_instruction(listing, 0) if listing.instructions else Spot()
+    if lines := by_heat(listing, by_line=True):
+        return at_line(listing, lines[0])
+    return at_instruction(listing, [*by_heat(listing, by_line=False), 0][0]) if listing.instructions else Spot()
 
 
-def stall_shares(listing: Listing, instructions: Iterable[int]) -> list[tuple[str, float]]:
-    """The reasons that these instructions stalled for, with their part of the samples, largest first."""
-    indices = list(instructions)
-    columns = {
-        reason: listing.by_instruction(counters.STALL_PREFIX + reason) for reason in listing.counters.stall_reasons
-    }
-    counts = {reason: float(column[indices].sum()) for reason, column in columns.items() if column is not None}
+def stall_shares(listing: Listing, index: int, *, by_line: bool = False) -> list[tuple[str, float]]:
+    """The reasons that a line or instruction stalled for, with their part of its samples, largest first."""
+    column_of = listing.by_line if by_line else listing.by_instruction
+    columns = {reason: column_of(counters.STALL_PREFIX + reason) for reason in listing.counters.stall_reasons}
+    counts = {reason: float(column[index]) for reason, column in columns.items() if column is not None}
     total = sum(counts.values())
     return sorted(((reason, count / total) for reason, count in counts.items() if count > 0), key=lambda pair: -pair[1])
 
 
 def awaited(listing: Listing, instruction: int) -> int | None:
     """The instruction that this one waits for, inferred from its registers and its main kind of stall."""
-    kinds = [AWAITED[reason] for reason, _ in stall_shares(listing, [instruction]) if reason in AWAITED]
+    kinds = [AWAITED[reason] for reason, _ in stall_shares(listing, instruction) if reason in AWAITED]
     producers = (listing.flow.producer(instruction, opcodes) for opcodes in [*kinds, None])
     return next((producer for producer in producers if producer is not None), None)
 
@@ -123,4 +122,8 @@ def _hottest(listing: Listing, heat: Column) -> Spot:
     if not totals.any():
         return at_instruction(listing, int(heat.argmax()))
     line = int(totals.argmax())
-    return Spot(line, max(listing.lines[line].instructions, key=heat.__getitem__))
+    return Spot(line, _hottest_of(listing.lines[line].instructions, heat))
+
+
+def _hottest_of(instructions: Sequence[int], heat: Column) -> int | None:
+    return instructions[int(heat[instructions].argmax())] if instructions else None

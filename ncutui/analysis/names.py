@@ -18,7 +18,7 @@ _BRACKET = re.compile(r"[<>()]")
 _FILLER = frozenset(["void", "const", "unsigned", "lambda", "instance", "operator", "array", "TensorIteratorBase"])
 
 
-class _Parts(NamedTuple):
+class NameParts(NamedTuple):
     base: str
     template: str
     """With its angle brackets."""
@@ -29,16 +29,18 @@ def short_names(full_names: Iterable[str]) -> dict[str, str]:
     """A different short name for each of these demangled names."""
     families: defaultdict[str, list[str]] = defaultdict(list)
     for full_name in dict.fromkeys(full_names):
-        families[_split(full_name).base].append(full_name)
-    return {full: short for family in families.values() for full, short in _name_family(tuple(family)).items()}
+        families[split_name(full_name).base].append(full_name)
+    names = {full: short for family in families.values() for full, short in _name_family(tuple(family)).items()}
+    while collisions := _collisions(names):
+        names |= {full: f"{names[full]} [{number}]" for twins in collisions for number, full in enumerate(twins, 1)}
+    return names
 
 
 @lru_cache(maxsize=4096)
-def _split(full_name: str) -> _Parts:
+def split_name(full_name: str) -> NameParts:
     name = _NOISE.sub("", full_name).removeprefix("void ")
     name, arguments = _split_last_group(name, "(", ")")
-    base, template = _split_last_group(name, "<", ">")
-    return _Parts(base, template, arguments)
+    return NameParts(*_split_last_group(name, "<", ">"), arguments)
 
 
 def _split_last_group(name: str, opening: str, closing: str) -> tuple[str, str]:
@@ -54,7 +56,7 @@ def _split_last_group(name: str, opening: str, closing: str) -> tuple[str, str]:
 @lru_cache(maxsize=4096)
 def _name_family(family: tuple[str, ...]) -> dict[str, str]:
     """Names kernels that share a base name."""
-    parts = {full: _split(full) for full in family}
+    parts = {full: split_name(full) for full in family}
     usage = Counter(word for part in parts.values() for word in set(_WORD.findall(part.template)))
     hints = {full: _telling_words(part.template, usage)[:1] for full, part in parts.items()}
 
@@ -69,12 +71,9 @@ def _name_family(family: tuple[str, ...]) -> dict[str, str]:
             for full, word in zip(twins, _first_difference([parts[twin].template for twin in twins]), strict=True):
                 hints[full] += [word] if word and word not in hints[full] else []
     names = {full: name(full) for full in family}
-    for twins in _collisions(names):
-        for full, word in zip(twins, _first_difference([parts[twin].arguments for twin in twins]), strict=True):
+    for twins in _collisions(names):  # Overloads, or one name in several namespaces.
+        for full, word in zip(twins, _first_difference(twins), strict=True):
             names[full] += f" [{word}]" if word else ""
-    for twins in _collisions(names):
-        for number, full in enumerate(twins, 1):
-            names[full] += f" [{number}]"
     return names
 
 

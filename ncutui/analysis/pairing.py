@@ -8,7 +8,7 @@ from fractions import Fraction
 from operator import attrgetter
 from typing import TypeVar
 
-from .names import _split
+from .names import split_name
 from .overview import KernelRow, LaunchRow
 
 Item = TypeVar("Item")
@@ -50,7 +50,7 @@ def pair_kernels(
 
 def same_signature(before: KernelRow, after: KernelRow) -> bool:
     """Whether names differ at most in spelling: an export writes `k<1>` for `k<(int)1>`, and may omit parameters."""
-    parameters = {_split(kernel.full_name).arguments.replace(" ", "") for kernel in (before, after)} - {""}
+    parameters = {split_name(kernel.full_name).arguments.replace(" ", "") for kernel in (before, after)} - {""}
     return (_base(before), _template(before)) == (_base(after), _template(after)) and len(parameters) < 2
 
 
@@ -97,8 +97,8 @@ def _grouped(items: Iterable[Item], key: Callable[[Item], Hashable]) -> dict[Has
 
 
 def _base(kernel: KernelRow) -> str:
-    return _split(kernel.full_name).base
+    return split_name(kernel.full_name).base
 
 
 def _template(kernel: KernelRow) -> str:
-    return _split(kernel.full_name).template.replace(" ", "")
+    return split_name(kernel.full_name).template.replace(" ", "")

@@ -30,7 +30,7 @@ _OPERATORS: dict[str, Callable[[float, float], bool]] = {
 _TIME_UNITS = {"ns": 1.0, "us": 1e3, "µs": 1e3, "μs": 1e3, "ms": 1e6, "s": 1e9}
 _SCALES = {"": 1.0, "%": 1.0, "k": 1e3, "K": 1e3, "M": 1e6, "G": 1e9, "T": 1e12}
 
-_SUBJECT = rf"(?:{'|'.join(FIELDS)}|[\w.:]*(?:__|inst_executed|memory_l[12]_)[\w.]*)"
+_SUBJECT = rf"(?:(?i:{'|'.join(FIELDS)})|[\w.:]*(?:__|inst_executed|memory_l[12]_)[\w.]*)"
 _TERM = re.compile(
     rf"""(?P<negated>[-!](?=\S))?
     (?: (?P<subject>{_SUBJECT}) \s* (?P<operator>{"|".join(_OPERATORS)}) \s* (?P<amount>\S*)
@@ -79,6 +79,7 @@ def parse_query(text: str) -> Query:
 def _term(match: re.Match[str]) -> Comparison | Search:
     negated = bool(match["negated"])
     if subject := match["subject"]:
+        subject = subject.lower() if subject.lower() in FIELDS else subject
         return Comparison(subject, _OPERATORS[match["operator"]], _amount(subject, match["amount"]), negated)
     word = match["word"] or ""
     if not match["place"] and ">" in word and (mistyped := _MISTYPED_COMPARISON.fullmatch(word)):

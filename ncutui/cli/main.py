@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import Any
 
 import click
+from click.shell_completion import CompletionItem
 
 from ..errors import InputError
 
@@ -17,10 +18,10 @@ EXIT_INTERRUPTED = 130
 
 EXAMPLES = """\b
 Examples:
-  ncutui --sample                          explore a bundled report
-  ncutui run.ncu-rep gpu-box:runs/b.ncu-rep   explore local and remote reports
-  ncutui summary run.ncu-rep --min-speedup 20
-  ncutui profile -- ./app 1024             profile a program and watch it live
+  ncutui --sample                       explore a bundled report
+  ncutui a.ncu-rep gpu-box:b.ncu-rep    explore reports, here or over SSH
+  ncutui profile -- ./app 1024          profile a program and watch it live
+  ncutui summary a.ncu-rep --min-speedup 20
   ncutui diff before.ncu-rep after.ncu-rep --fail-above 5
 
 ncutui is unofficial: it is not made or endorsed by NVIDIA."""
@@ -36,8 +37,13 @@ class Commands(click.Group):
         return import_module(f".{cmd_name}", __package__).command if cmd_name in COMMANDS else None
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        is_ours = args[:1] and args[0] in (*COMMANDS, "-h", "--help", "--version")
-        return super().parse_args(ctx, args if is_ours or (ctx.resilient_parsing and not args) else ["explore", *args])
+        is_named = args[0] in (*COMMANDS, "-h", "--help", "--version") if args else ctx.resilient_parsing
+        return super().parse_args(ctx, args if is_named else ["explore", *args])
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
+        explore = import_module(".explore", __package__).command
+        options: list[CompletionItem] = explore.shell_complete(click.Context(explore), incomplete)
+        return [*super().shell_complete(ctx, incomplete), *options] or [CompletionItem(incomplete, type="file")]
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

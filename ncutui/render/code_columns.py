@@ -30,9 +30,6 @@ class Side(NamedTuple):
         column = self.column(name)
         return None if column is None else float(column[index])
 
-    def instructions(self, index: int) -> Sequence[int]:
-        return self.listing.lines[index].instructions if self.by_line else [index]
-
     @property
     def markers(self) -> dict[int, list[Marker]]:
         return self.listing.line_markers if self.by_line else self.listing.instruction_markers
@@ -94,7 +91,7 @@ def _excess_share(side: Side) -> CodeColumn | None:
 
 def _top_stall(side: Side) -> CodeColumn | None:
     def cell(index: int) -> Text:
-        shares = stall_shares(side.listing, side.instructions(index))
+        shares = stall_shares(side.listing, index, by_line=side.by_line)
         return Text(shares[0][0].replace("_", " ") if shares else "")
 
     reasons = side.listing.counters.stall_reasons

@@ -42,7 +42,7 @@ def _stalls(side: Side, index: int) -> Iterator[str]:
         yield f"Later instructions wait for its loads in {percent(share(caused, total))} of all samples (inferred)."
     if not (samples := side.value(counters.SAMPLES, index)):
         return
-    shares = stall_shares(listing, side.instructions(index))
+    shares = stall_shares(listing, index, by_line=side.by_line)
     reasons = [f"{part:.0%} {explain_stall(reason).phrase}" for reason, part in shares if part >= _SMALLEST_STALL_SHARE]
     yield f"{percent(share(samples, total))} of all samples" + (f": {', '.join(reasons)}." if reasons else ".")
     if not side.by_line and shares and shares[0][0] in AWAITED and (producer := awaited(listing, index)) is not None:
@@ -53,5 +53,5 @@ def _threads(side: Side, index: int) -> Iterator[str]:
     executed, threads = side.value(counters.EXECUTED, index), side.active_threads(index)
     if executed and threads is not None:
         yield f"{brief(executed)} warp instructions ran, with {threads:.3g} of {counters.WARP_SIZE} threads active."
-    elif executed == 0 and side.instructions(index):
+    elif executed == 0 and (not side.by_line or side.listing.lines[index].instructions):
         yield "It never ran."

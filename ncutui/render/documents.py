@@ -13,7 +13,7 @@ Record = Mapping[str, object]
 
 MARKDOWN_DRAWING_WIDTH = 96
 # `@` and `#` would mention a user or an issue in a pull request.
-_MARKDOWN_SYNTAX = re.compile(r"[\\`*\[\]|~$!]|(?<![^\W_])_|_(?![^\W_])|^[-+=](?!\d)|(?<=^\d)[.)](?= )|:(?=//)")
+_MARKDOWN_SYNTAX = re.compile(r"[\\`*\[\]|~$!]|(?<![^\W_])_|_(?![^\W_])|^[-+=](?!\d)|(?<=\d)[.)](?= )|:(?=//)")
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "@": "@&#8203;", "#": "#&#8203;", "\n": "<br>"})
 _FORMULA = re.compile(r"\s*[=+\-@]")
 _PLAIN_NUMBER = re.compile(r"[-+]?[\d,]*\.?\d+ ?%?")

@@ -39,7 +39,11 @@ def brief(value: float | None, unit: str = "") -> str:
         return number(value)
     value, unit = _rescale(float(f"{value:.3g}"), unit)
     value, prefix = _climb(value, _PREFIXES)
-    digits = f"{value:.0f}" if abs(value) >= 100 or (value == int(value) and not unit) else f"{value:#.3g}"
+    digits = (
+        f"{value:.0f}"
+        if abs(value) >= 100 or not value or (value == int(value) and unit in ("", "B"))
+        else f"{value:#.3g}"
+    )
     return f"{digits}{prefix} {unit}".rstrip()
 
 

@@ -87,8 +87,8 @@ class Table(RowList, Generic[Row]):
 
     def as_page(self) -> Page:
         columns = [column for column in self.columns if column.title]
-        cells = [[column.cell(row, _UNCLIPPED) for column in columns] for row in self.rows]
-        return [Grid([column.title for column in columns], cells, "".join(column.align for column in columns))]
+        cells = [[str(column.cell(row, _UNCLIPPED)).strip(" ▸▾") for column in columns] for row in self.rows]
+        return [Grid([column.title.strip() for column in columns], cells, "".join(column.align for column in columns))]
 
     @property
     def _heading_height(self) -> int:

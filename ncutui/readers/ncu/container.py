@@ -1,7 +1,8 @@
 """The framing of a report: a magic number, a file header, then blocks of length-prefixed entries."""
 
 import struct
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain, repeat
 from typing import Literal, NamedTuple
 
 from google.protobuf.message import DecodeError
@@ -45,60 +46,70 @@ class Damage(NamedTuple):
 class Pause(NamedTuple):
     """The bytes have run out for now. The scan goes on from here if the file grows."""
 
-    between_blocks: bool
+    between_blocks: bool = False
 
 
-Event = schema.FileHeader | schema.BlockHeader | Entry | Damage | Pause
+Header = schema.FileHeader | schema.BlockHeader
+Event = Header | Entry | Damage | Pause
 
 
 def scan(storage: Storage) -> Iterator[Event]:
     """Walks the file without reading any entry."""
     offset = len(MAGIC)
-    try:
-        raw = yield from _header(storage, offset, between_blocks=False)
-        yield schema.FileHeader.FromString(raw)
-        offset += _LENGTH.size + len(raw)
-        while True:
-            raw = yield from _header(storage, offset, between_blocks=True)
-            header = schema.BlockHeader.FromString(raw)
-            yield header
-            offset += _LENGTH.size + len(raw)
+    kinds: Iterable[type[Header]] = chain([schema.FileHeader], repeat(schema.BlockHeader))
+    for kind in kinds:
+        while not storage.reaches(offset + _LENGTH.size):
+            ends_here = storage.reaches(offset) and not storage.reaches(offset + 1)
+            yield Pause(between_blocks=ends_here and kind is schema.BlockHeader)
+        size = _length_at(storage, offset)
+        if not 0 < size <= MAX_HEADER_BYTES:
+            yield Damage(offset, f"a header claims to be {size:,} bytes long")
+            return
+        while not storage.reaches(offset + _LENGTH.size + size):
+            yield Pause()
+        header = _decoded(kind, storage.read(offset + _LENGTH.size, size))
+        if header is None:
+            yield Damage(offset, "a header makes no sense")
+            return
+        yield header
+        offset += _LENGTH.size + size
+        if isinstance(header, schema.BlockHeader):
             yield from _entries(storage, header, offset)
             offset += header.payload_size
-    except (DecodeError, OverflowError) as error:
-        yield Damage(offset, "a header cannot be decoded" if isinstance(error, DecodeError) else str(error))
 
 
-def _header(storage: Storage, offset: int, *, between_blocks: bool) -> Generator[Pause, None, bytes]:
-    while not storage.reaches(offset + _LENGTH.size):
-        yield Pause(between_blocks and storage.reaches(offset) and not storage.reaches(offset + 1))
-    size = _length_at(storage, offset)
-    if not 0 < size <= MAX_HEADER_BYTES:
-        raise OverflowError(f"a header claims to be {size:,} bytes long")
-    while not storage.reaches(offset + _LENGTH.size + size):
-        yield Pause(between_blocks=False)
-    return storage.read(offset + _LENGTH.size, size)
+def _decoded(kind: type[Header], raw: bytes) -> Header | None:
+    try:
+        header = kind.FromString(raw)
+    except DecodeError:
+        return None
+    if isinstance(header, schema.FileHeader):
+        return header
+    return header if (header.modules + _launch_count(header)) * _LENGTH.size <= header.payload_size < 1 << 32 else None
+
+
+def _launch_count(header: schema.BlockHeader) -> int:
+    return header.kernels + header.ranges + header.command_lists + header.graphs
 
 
 def _entries(storage: Storage, header: schema.BlockHeader, offset: int) -> Iterator[Entry | Damage | Pause]:
-    end = offset + header.payload_size
-    launches_left = header.kernels + header.ranges + header.command_lists + header.graphs
-    if (launches_left + header.modules) * _LENGTH.size > header.payload_size or header.payload_size >> 32:
-        raise OverflowError("a block's counts do not fit its size")
+    end, launches_left = offset + header.payload_size, _launch_count(header)
     for kind, counter in COUNTERS.items():
         for _ in range(getattr(header, counter)):
             while not storage.reaches(offset + _LENGTH.size):
-                yield Pause(between_blocks=False)
+                yield Pause()
             size = _length_at(storage, offset)
             offset += _LENGTH.size
             if not 0 < size <= min(MAX_ENTRY_BYTES, end - offset):
                 yield Damage(offset, f"a {kind} claims to be {size:,} bytes long", lost=launches_left)
                 return
             while not storage.reaches(offset + size):
-                yield Pause(between_blocks=False)
+                yield Pause()
             yield Entry(kind, offset, size)
             offset += size
             launches_left -= kind != "module"
+    if offset < end:  # Entries of a kind that we do not know, or a damaged count.
+        yield Damage(offset, "a block holds more than its header lists", lost=0)
 
 
 def _length_at(storage: Storage, offset: int) -> int:
@@ -111,11 +122,13 @@ def file_start() -> bytes:
     return MAGIC + _framed(header.SerializeToString())
 
 
-def block(kind: EntryKind, entry: bytes, strings: Iterable[bytes] = ()) -> bytes:
+def block(kind: EntryKind, entry: bytes, strings: Iterable[bytes] = (), process: bytes = b"") -> bytes:
     """A block of one entry, as it is stored."""
     header = schema.BlockHeader()
     setattr(header, COUNTERS[kind], 1)
     header.string_table.strings.extend(strings)
+    if process:
+        header.process = process
     header.payload_size = _LENGTH.size + len(entry)
     return _framed(header.SerializeToString()) + _framed(entry)
 

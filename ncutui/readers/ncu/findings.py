@@ -1,6 +1,5 @@
 """The results of the rules that ncu ran while it profiled."""
 
-from collections.abc import Iterable
 from itertools import zip_longest
 from typing import Literal
 
@@ -14,40 +13,40 @@ _SCOPES: dict[int, Scope] = {1: "local", 2: "global"}
 _FOCUS_SEVERITIES: dict[int, Literal["default", "low", "high"]] = {1: "low", 2: "high"}
 
 
-def decode_rules(results: Iterable[schema.RuleResult]) -> tuple[tuple[Finding, ...], tuple[Marker, ...]]:
+def decode_rules(results: list[schema.RuleResult]) -> tuple[tuple[Finding, ...], tuple[Marker, ...]]:
     """Each message as a finding, and every marker: a rule may mark lines without a message."""
     findings: list[Finding] = []
     all_markers: list[Marker] = []
-    for result in results:
-        markers = tuple(map(_marker, result.markers)) if result.markers else ()
+    for result in results[:]:  # Protobuf's lists are several times quicker to slice than to loop over.
+        markers = tuple(map(_marker, result.markers[:]))
         all_markers += markers
-        items = result.body.items
-        if items:
-            hot_spots = [text(item.hot_spots.metrics[0].name) for item in items if item.hot_spots.metrics]
-            findings += [
-                _finding(result, item, markers, hot_spots[0] if hot_spots else "")
-                for item in items
-                if item.HasField("message")
-            ]
+        items = result.body.items[:]
+        if not items:
+            continue
+        tables = [item.hot_spots for item in items if item.HasField("hot_spots")]
+        hot_spots = text(tables[0].metrics[0].name) if tables and tables[0].metrics else ""
+        findings += [_finding(result, item, markers, hot_spots) for item in items if item.HasField("message")]
     return tuple(findings), tuple(all_markers)
 
 
 def _finding(result: schema.RuleResult, item: schema.RuleItem, markers: tuple[Marker, ...], hot_spots: str) -> Finding:
-    message, speedup = item.message, item.speedup
-    estimate = as_number(speedup.value) if speedup.HasField("value") else None
+    message, estimate, scope = item.message, None, None
+    if item.HasField("speedup"):
+        speedup = item.speedup
+        estimate, scope = as_number(speedup.value), _SCOPES.get(speedup.scope)
     return Finding(
-        origin="report",
-        rule=text(result.id),
-        title=text(message.title or result.name),
-        severity=_SEVERITIES.get(message.type, Severity.INFO),
-        message=lines(message.text),
-        section=text(result.section),
-        speedup_pct=estimate,
-        speedup_scope=None if estimate is None else _SCOPES.get(speedup.scope),
-        focus_metrics=tuple(map(_focus_metric, item.focus_metrics)),
-        tables=tuple(map(_table, item.tables)),
-        markers=markers,
-        hot_spots=hot_spots,
+        "report",
+        text(result.id),
+        text(message.title or result.name),
+        _SEVERITIES.get(message.type, Severity.INFO),
+        lines(message.text),
+        text(result.section),
+        estimate,
+        None if estimate is None else scope,
+        tuple(map(_focus_metric, item.focus_metrics[:])),
+        tuple(map(_table, item.tables[:])),
+        markers,
+        hot_spots,
     )
 
 

@@ -9,7 +9,7 @@ from google.protobuf.message import DecodeError
 from ...model import Process, Session
 from ...model.launch import Kind
 from . import schema, session
-from .container import KNOWN_VERSION, Damage, Entry, Pause, scan
+from .container import KNOWN_VERSION, Damage, Entry, Header, Pause, scan
 from .metrics import Names
 from .storage import Storage
 from .values import text
@@ -60,7 +60,7 @@ class Index:
         if warning not in self.warnings:
             self.warnings.append(warning)
 
-    def _add(self, event: schema.FileHeader | schema.BlockHeader | Entry | Damage) -> None:
+    def _add(self, event: Header | Entry | Damage) -> None:
         if isinstance(event, Entry):
             self._add_entry(event)
         elif isinstance(event, schema.BlockHeader):
@@ -85,7 +85,8 @@ class Index:
             self._modules[self._process, reference].append(entry)
 
     def _add_block(self, header: schema.BlockHeader) -> None:
-        self.names.extend(header.string_table.strings)
+        if header.HasField("string_table"):
+            self.names.extend(header.string_table.strings)
         try:
             if header.process not in self._processes:
                 stored = schema.Process.FromString(header.process)

@@ -1,10 +1,12 @@
 """A launch's metrics, decoded one at a time. A launch has thousands, and an overview wants a few dozen."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from math import isfinite
 
 from google.protobuf.message import DecodeError
 
 from ...model import Instances, Metrics, Value
+from ...model.metric import as_number
 from . import schema
 from .values import text, value
 
@@ -32,22 +34,28 @@ class StoredMetrics(Metrics):
         self._names = names
         self._positions = names.likely_positions.get(len(records), {})
         self._positions_checked = False
-        self._values: dict[str, Value] = {}
+        self._numbers: dict[str, float | None] = {}
 
     def value(self, name: str) -> Value:
-        if name not in self._values:
-            head = self._head(name)
-            self._values[name] = None if head is None else value(head.value)
-        return self._values[name]
+        head = self._head(name)
+        return None if head is None else value(head.value)
+
+    def number(self, name: str) -> float | None:
+        """Rules call this dozens of times for every launch, so it takes the shortest way."""
+        numbers = self._numbers
+        if name not in numbers:
+            head = self._head(name) if name in self._names.ids else None
+            numbers[name] = None if head is None else head.value.double or as_number(value(head.value))
+        number = numbers[name]
+        return number if number is None or isfinite(number) else None
 
     def instances(self, name: str) -> Instances:
         if name not in self:
             return Instances()
         try:
-            stored = schema.MetricInstances.FromString(self._records[self._positions[name]]).instances
+            return _instances(self._records[self._positions[name]])
         except DecodeError:
             return Instances()
-        return Instances(tuple([value(part.key) for part in stored]), tuple([value(part.value) for part in stored]))
 
     def __contains__(self, name: object) -> bool:
         return isinstance(name, str) and self._head(name) is not None
@@ -59,14 +67,11 @@ class StoredMetrics(Metrics):
         return len(self._checked_positions())
 
     def _head(self, name: str) -> schema.MetricHead | None:
-        name_id = self._names.ids.get(name)
-        if name_id is None:
-            return None
         if name in self._positions:
             head = self._head_at(self._positions[name])
-            if head is not None and (self._positions_checked or head.name_id == name_id):
+            if head is not None and (head.name_id == self._names.ids[name] or self._positions_checked):
                 return head
-        position = self._checked_positions().get(name)
+        position = self._checked_positions().get(name) if name in self._names.ids else None
         return None if position is None else self._head_at(position)
 
     def _head_at(self, position: int) -> schema.MetricHead | None:
@@ -85,3 +90,20 @@ class StoredMetrics(Metrics):
             self._names.likely_positions[len(self._records)] = self._positions
             self._positions_checked = True
         return self._positions
+
+
+def _instances(record: bytes) -> Instances:
+    columns = schema.MetricColumns.FromString(record).columns
+    keys, values = _column(columns.keys), _column(columns.values)
+    if keys and len(keys) == len(values):
+        return Instances(keys, values)
+    parts = schema.MetricInstances.FromString(record).instances[:]
+    return Instances(tuple([value(part.key) for part in parts]), tuple([value(part.value) for part in parts]))
+
+
+def _column(stored: schema.Values) -> tuple[Value, ...]:
+    """Empty unless all are of one type, as their order is lost otherwise."""
+    lists = stored.ListFields()
+    if len(lists) != 1:
+        return ()
+    return tuple(map(text, stored.texts[:])) if stored.texts else tuple(lists[0][1][:])

@@ -37,7 +37,7 @@ def to_launch(result: Result, launch_id: int, kind: Kind, process: Process, name
         findings=findings,
         markers=markers,
         ranges=_ranges(result.nvtx, result.thread) if result.HasField("nvtx") else (),
-        stack=_frames(result.python_stack, "python") + _frames(result.native_stack, "native"),
+        stack=_stack(result),
         load_sections=lambda: _sections(result, metrics),
         **(_kernel_fields(result) if isinstance(result, schema.Kernel) else {"full_name": kind, "function_name": kind}),
     )
@@ -65,13 +65,16 @@ def _ranges(nvtx: schema.Nvtx, thread_id: int) -> tuple[str, ...]:
     return tuple(map(text, started + pushed))
 
 
-def _frames(stack: schema.Stack, language: Literal["native", "python"]) -> tuple[Frame, ...]:
-    return tuple(
-        [
-            Frame(language, text(frame.function), text(frame.module), text(frame.file), frame.line)
-            for frame in stack.frames
-        ]
-    )
+def _stack(result: Result) -> tuple[Frame, ...]:
+    if not (result.HasField("python_stack") or result.HasField("native_stack")):
+        return ()
+    return (*_frames(result.python_stack, "python"), *_frames(result.native_stack, "native"))
+
+
+def _frames(stack: schema.Stack, language: Literal["native", "python"]) -> list[Frame]:
+    return [
+        Frame(language, text(each.function), text(each.module), text(each.file), each.line) for each in stack.frames
+    ]
 
 
 def _sections(result: Result, metrics: Metrics) -> tuple[Section, ...]:

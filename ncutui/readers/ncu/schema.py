@@ -129,6 +129,29 @@ class MetricInstances(Message):
 
 
 @message
+class Values(Message):
+    texts: list[bytes] = field(1)
+    singles: list[Single] = field(2)
+    doubles: list[float] = field(3)
+    smalls: list[int] = field(4)
+    larges: list[int] = field(5)
+
+
+@message
+class Columns(Message):
+    keys: Values = field(1)
+    values: Values = field(2)
+
+
+@message
+class MetricColumns(Message):
+    """The same bytes as MetricInstances. Protobuf merges a repeated message that is declared single, which gathers
+    all keys and all values into two lists without a step of Python for each."""
+
+    columns: Columns = field(3)
+
+
+@message
 class RuleMessage(Message):
     text: bytes = field(1)
     type: int = field(2)

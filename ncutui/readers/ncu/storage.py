@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+from contextlib import suppress
 from typing import BinaryIO
 
 import zstandard
@@ -11,6 +12,7 @@ from ...errors import InputError
 ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 MAX_UNPACKED_BYTES = 64 << 30
 _CHUNK_BYTES = 1 << 18
+_FRAME_HEADER_BYTES = 18
 
 
 class Storage:
@@ -44,6 +46,8 @@ class UnpackingStorage(Storage):
     def __init__(self, packed: BinaryIO) -> None:
         super().__init__(tempfile.TemporaryFile())  # noqa: SIM115 (closed by close)
         self._packed = packed
+        with suppress(zstandard.ZstdError):  # A bad frame is reported when it is unpacked.
+            self._check_limit(zstandard.frame_content_size(os.pread(packed.fileno(), _FRAME_HEADER_BYTES, 0)))
         self._packed_size = os.fstat(packed.fileno()).st_size
         self._stream = zstandard.ZstdDecompressor(max_window_size=1 << 31).stream_reader(
             packed, read_size=1 << 14, read_across_frames=True
@@ -67,9 +71,12 @@ class UnpackingStorage(Storage):
                 f"cannot unpack it into {tempfile.gettempdir()}: {error.strerror}. Set TMPDIR to a folder with room"
             ) from error
         self._size += len(chunk)
-        if self._size > MAX_UNPACKED_BYTES:
-            self.fault = f"it unpacks to more than the limit of {MAX_UNPACKED_BYTES >> 30} GiB"
+        self._check_limit(self._size)
         return bool(chunk)
+
+    def _check_limit(self, size: int) -> None:
+        if size > MAX_UNPACKED_BYTES:
+            self.fault = f"it unpacks to more than the limit of {MAX_UNPACKED_BYTES >> 30} GiB"
 
     def progress(self, offset: int) -> float:
         return self._packed.tell() / self._packed_size

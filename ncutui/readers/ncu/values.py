@@ -10,7 +10,7 @@ def text(raw: bytes) -> str:
 
 
 def lines(raw: bytes) -> str:
-    return inert_lines(raw.decode("utf-8-sig", errors="replace"))
+    return inert_lines(raw.decode(errors="replace").removeprefix("\ufeff"))
 
 
 def value(stored: schema.Value) -> Value:

@@ -1,0 +1,96 @@
+import math
+import os
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from ncutui.analysis.overview import best_fixes
+from ncutui.analysis.query import parse_query
+from ncutui.analysis.workspace import Workspace
+from ncutui.errors import InputError
+from ncutui.model import DURATION, Finding, Launch, Metric, MetricTable, Report, Severity
+
+
+def launch(id, name, duration, *estimates, registers=32, ranges=()):
+    metrics = MetricTable([Metric(DURATION, duration, "ns"), Metric("launch__registers_per_thread", registers, "")])
+    findings = tuple(Finding("report", "R", "", Severity.OPTIMIZATION, "", "", *estimate) for estimate in estimates)
+    return Launch(id, name, metrics, findings=findings, ranges=ranges)
+
+
+LAUNCHES = [
+    launch(
+        0, "gemm<128>(float)", 3e6, (20.0, "global"), (10.0, "global"), (99.0, "local"), ranges=("step", "forward pass")
+    ),
+    launch(1, "gemm<128>(float)", 1e6, (60.0, "global"), registers=128),
+    launch(2, "gemm<128>(float)", 4e6),
+    launch(3, "Copy(int)", 5e4, (99.0, "local")),
+    launch(4, "broken()", math.nan),
+]
+WORKSPACE = Workspace([Report("a.ncu-rep", LAUNCHES)])
+WORKSPACE.read_all()
+
+
+def test_a_kernel_s_estimate_is_weighted_by_time_over_the_launches_that_have_one():
+    gemm, copy, broken = WORKSPACE.kernels()
+    assert (gemm.launches, gemm.duration_ns, gemm.speedup_pct) == (3, 8e6, (3 * 20 + 1 * 60) / 4)
+    assert copy.speedup_pct is None
+    assert (broken.kernel, broken.duration_ns) == ("broken", None)
+
+
+def test_fixes_are_ranked_by_the_time_that_they_save():
+    gains = [(("Banks", 10.0), ("Grid", 5.0)), (("Grid", 50.0),), (), (("Banks", 90.0),), (("Grid", 99.0),)]
+    rows = [row._replace(gains=gain) for row, gain in zip(WORKSPACE.rows, gains, strict=True)]
+    fixes = [(fix.kernel, fix.title, fix.saved_ns, fix.best.id) for fix in best_fixes(WORKSPACE.kernels(rows))]
+    assert fixes == [("gemm<128>", "Grid", 0.05 * 3e6 + 0.5 * 1e6, 1), ("Copy", "Banks", 45_000, 3)]
+
+
+@pytest.mark.parametrize(
+    ("text", "ids"),
+    [
+        ("", [0, 1, 2, 3, 4]),
+        ("speedup>20", [1]),
+        ("speedup >= 20%", [0, 1]),
+        ("Speedup>20", [1]),
+        ("speedup<50", [0]),
+        ("time<1ms", [3]),
+        ("time>=50us time<=.001s", [1, 3]),
+        ("time>0", [0, 1, 2, 3]),
+        ("copy", [3]),
+        ("gemm<128>", [0, 1, 2]),
+        ("-gemm !copy", [4]),
+        ('nvtx:"step/forward p"', [0]),
+        ("launch__registers_per_thread>64", [1]),
+        ("gpu__time_duration.sum>3.5ms", [2]),
+        ("no__such_metric<5", []),
+        ("launch=2 file:a.ncu", [2]),
+    ],
+)
+def test_filters(text, ids):
+    assert [row.id for row in parse_query(text).select(WORKSPACE.rows, WORKSPACE)] == ids
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("speedup>", "needs a number"),
+        ("time>5", "takes these units"),
+        ("speedup>5ms", "units"),
+        ("sped>20", "cannot compare 'sped'"),
+    ],
+)
+def test_mistakes_are_named(text, cause):
+    with pytest.raises(InputError, match=cause):
+        parse_query(text)
+
+
+PIECES = st.sampled_from([*'<>=!-":. 1e%', "speedup", "time", "ms", "nvtx:", "name:", "a__b", "\x1b", "９", "1e999"])
+
+
+@settings(derandomize=True, max_examples=int(os.environ.get("NCUTUI_FUZZ_CASES", "300")), database=None, deadline=None)
+@given(st.lists(PIECES | st.text(max_size=3), max_size=10).map("".join))
+def test_any_text_selects_rows_or_gives_one_line(text):
+    try:
+        assert {row.id for row in parse_query(text).select(WORKSPACE.rows, WORKSPACE)} <= {0, 1, 2, 3, 4}
+    except InputError as error:
+        assert str(error).isprintable()

@@ -1,0 +1,30 @@
+"""Opens the explorer on one launch of 50,000 instructions, made by repeating a real kernel's with their counters."""
+
+import sys
+from dataclasses import replace
+
+from ncutui.analysis.query import Selection
+from ncutui.analysis.workspace import Workspace
+from ncutui.model import Code, Instances, MetricTable, Report
+from ncutui.readers import open_report
+from ncutui.screens.start import explore
+
+INSTRUCTIONS = 50_000
+
+workspace = Workspace([open_report(sys.argv[1])])
+workspace.read_all()
+row = workspace.rows[1]
+listing = workspace.listing(row)
+launch, real = listing.launch, listing.instructions
+shifts = [copy * len(real) * 16 for copy in range(INSTRUCTIONS // len(real) + 1)]
+instances = {"launch__function_pcs": launch.metrics.instances("launch__function_pcs")}
+for name in listing.counters.names:
+    keys, values = launch.metrics.instances(name)
+    instances[name] = Instances(tuple(key + shift for shift in shifts for key in keys), values * len(shifts))
+code = Code(
+    row.report.code(launch).sources,
+    tuple(each._replace(address=each.address + shift) for shift in shifts for each in real),
+)
+long = replace(launch, id=0, metrics=MetricTable(launch.metrics.values(), instances))
+options = {"baseline": None, "run": None, "selection": Selection(), "filter_text": "", "errors": []}
+explore(Workspace([Report("long", [long], code={0: code})]), **options, open_report=open_report, ascii_only=False)
