@@ -48,6 +48,8 @@ class Assessment(NamedTuple):
     """From our rules and the user's."""
     skipped: tuple[Skipped, ...] = ()
     verdict: str = ""
+    own_markers: tuple[Marker, ...] = ()
+    """From scripts, which may mark a line without a message."""
 
     @property
     def findings(self) -> tuple[Finding, ...]:
@@ -55,7 +57,8 @@ class Assessment(NamedTuple):
 
     @property
     def markers(self) -> tuple[Marker, ...]:
-        return tuple(dict.fromkeys([*self.launch.markers, *(mark for found in self.own for mark in found.markers)]))
+        of_findings = (mark for found in self.own for mark in found.markers)
+        return tuple(dict.fromkeys([*self.launch.markers, *self.own_markers, *of_findings]))
 
     @property
     def speedup_pct(self) -> float | None:

@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+from ..model import Metrics
+
 
 class Stall(NamedTuple):
     phrase: str
@@ -106,6 +108,7 @@ STALLS = {
     "selected": Stall("issuing", "This is no stall: the warp issued an instruction.", "issuing"),
 }
 _SPELLINGS = {"no_instructions": "no_instruction", "no_inst": "no_instruction", "dispatch": "dispatch_stall"}
+_STALL_METRICS = {reason: f"smsp__average_warps_issue_stalled_{reason}_per_issue_active.ratio" for reason in STALLS}
 _AROUND_REASON = re.compile(r"^.*stall(ed)?_|(_not_issued|_per_issue_active|_per_warp_active)?(\..*)?$")
 
 
@@ -115,3 +118,10 @@ def explain_stall(reason: str) -> Stall:
     words = name.replace("_", " ")
     unknown = Stall(words, f"The profiler calls this stall {name}; its manual says what that means.", words)
     return STALLS.get(_SPELLINGS.get(name, name), unknown)
+
+
+def stall_cycles(metrics: Metrics) -> dict[str, float]:
+    """The cycles that a warp spends on each reason, per instruction. Empty if stalls were not measured."""
+    if _STALL_METRICS["long_scoreboard"] not in metrics:
+        return {}
+    return {reason: cycles for reason, name in _STALL_METRICS.items() if (cycles := metrics.number(name)) is not None}

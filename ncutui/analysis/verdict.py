@@ -1,0 +1,32 @@
+"""What limits a launch, in one short phrase."""
+
+from ..model import Launch
+from . import load as units
+from .load import Load
+from .stalls import STALLS, stall_cycles
+
+BOUND = 0.6
+"""A unit that is busier than this is called the limit. Below it, warps mostly wait."""
+_BLOCK_LAUNCH_BOUND = 0.75
+_NO_STALLS = ("selected", "not_selected")
+
+
+def verdict(launch: Launch, memory: Load) -> str:
+    """Empty if the report cannot tell."""
+    metrics = launch.metrics
+    compute_pct = metrics.number(units.COMPUTE_THROUGHPUT)
+    if compute_pct is None or not memory:
+        return ""
+    unit, compute, blocks = units.busiest(memory), compute_pct / 100, units.blocks(launch)
+    if compute >= max(BOUND, memory[unit]):
+        return f"compute-bound ({units.busiest_pipe(metrics)} {compute:.0%})"
+    if memory[unit] >= BOUND:
+        return "memory-bound (atomics)" if unit == units.ATOMICS else f"memory-bound ({unit} {memory[unit]:.0%})"
+    if 0 < blocks < (sms := units.sm_count(metrics)):
+        return f"small grid ({blocks} of {sms} SMs)"
+    if (cycles := metrics.number(units.CYCLES)) and blocks / cycles >= _BLOCK_LAUNCH_BOUND:
+        return "bound by starting blocks"
+    stalls = {reason: cycles for reason, cycles in stall_cycles(metrics).items() if reason not in _NO_STALLS}
+    if any(stalls.values()):
+        return f"latency: {STALLS[max(stalls, key=stalls.__getitem__)].cause}"
+    return "latency-bound"

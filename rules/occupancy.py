@@ -1,0 +1,105 @@
+"""Warps hide each other's waits. Registers, shared memory or the block size may cap how many an SM holds."""
+
+from collections.abc import Iterator
+from math import ceil
+
+from ncutui.analysis.load import (
+    ACHIEVED_WARPS,
+    BLOCK_LAUNCH,
+    FP32,
+    FP64,
+    INTEGER,
+    LSU,
+    SFU,
+    TENSOR,
+    block_size,
+    blocks,
+    lanes_filled,
+    sm_count,
+)
+from ncutui.analysis.rule import Finding, FocusMetric, Gain, Relief, Subject, rule
+
+THEORETICAL = "sm__maximum_warps_per_active_cycle_pct"
+WARP_SLOTS = "device__attribute_max_warps_per_multiprocessor"
+LIMITS = {
+    "registers": "launch__occupancy_limit_registers",
+    "shared memory": "launch__occupancy_limit_shared_mem",
+    "block size": "launch__occupancy_limit_blocks",
+}
+FIRES_BELOW_PCT = 70
+GOOD_BLOCK_SIZE = 256
+TENSOR_KERNEL = 0.05
+
+
+@rule(
+    "occupancy",
+    requires=[THEORETICAL],
+    optional=[*LIMITS.values(), ACHIEVED_WARPS],
+    parents=["small-grid"],
+    section="Occupancy",
+    ncu_option="--set basic",
+    kernels_only=True,
+)
+def occupancy(subject: Subject) -> Iterator[Finding]:
+    theoretical = subject[THEORETICAL]
+    # A grid that does not fill the slots that there are would not use more.
+    if not 0 < theoretical < FIRES_BELOW_PCT or subject.parent("small-grid").get("is_small"):
+        return
+    launch, limits = subject.launch, {limiter: subject[name] for limiter, name in LIMITS.items()}
+    block_warps = ceil(block_size(launch) / 32)
+    if not block_warps:
+        return
+    slots = subject.get(WARP_SLOTS) or block_warps * min(limits.values()) * 100 / theoretical
+    resident, most = max(1, round(theoretical / 100 * slots / block_warps)), int(slots // block_warps)
+    limiters = [limiter for limiter, limit in limits.items() if limit <= resident]
+    if resident >= most or "block size" in limiters:
+        limiters, wanted = ["block size"], min(slots / block_warps, limits["registers"])
+        advice = f"Use blocks of {GOOD_BLOCK_SIZE} threads, not {block_size(launch)}."
+    elif limiters:
+        # A kernel seldom fits in less than half of its registers without spilling.
+        others = [limit for limiter, limit in limits.items() if limiter not in limiters]
+        wanted = min(most, *others, 2 * resident if "registers" in limiters else most)
+        needs = [_budget(subject, limiter, int(wanted), block_warps) for limiter in limiters]
+        advice = f"To fit {wanted:.0f}, use at most {' and '.join(needs)}."
+    else:
+        return  # Barriers or clusters are the limit, which ncu's own finding names.
+    reached = 100 * wanted * block_warps / slots
+    yield subject.finding(
+        f"Occupancy limited by {' and '.join(limiters)}",
+        f"An SM holds {resident} block{'s' * (resident > 1)} at a time, which fills {theoretical:.0f}% of its warp "
+        f"slots. {advice} That gives {reached:.0f}%.",
+        gain=_gain(subject, resident, wanted, resizes=limiters == ["block size"]),
+        speedup_pct=max(0, 100 * (1 - theoretical / reached)) if reached else None,
+        speedup_scope="local",
+        focus_metrics=(FocusMetric(THEORETICAL, theoretical, "high", f"Bring this up to {reached:.0f}"),),
+        same_as=("TheoreticalOccupancy", "Occupancy"),
+    )
+
+
+def _budget(subject: Subject, limiter: str, wanted: int, block_warps: int) -> str:
+    """Registers are handed out 8 a thread at a time, to each of an SM's 4 schedulers; shared memory in 256 bytes."""
+    if limiter == "registers":
+        per_scheduler = (subject.get("device__attribute_max_registers_per_multiprocessor") or 65536) / 4
+        allowed = per_scheduler / ceil(wanted * block_warps / 4) / 32 // 8 * 8
+        now = subject["launch__registers_per_thread"]
+        return f"{allowed:.0f} registers a thread (now {now:.0f}; __launch_bounds__ sets it, but watch for spills)"
+    now = subject["launch__shared_mem_per_block_static"] + subject["launch__shared_mem_per_block_dynamic"]
+    capacity = subject.get("device__attribute_max_shared_memory_per_multiprocessor")
+    reserved = subject.get("launch__shared_mem_per_block_driver") or 0
+    allowed = (capacity or subject["launch__shared_mem_config_size"]) / wanted // 256 * 256 - reserved
+    if allowed >= now:
+        return "the shared memory that it has now, with cudaFuncAttributePreferredSharedMemoryCarveout raised"
+    return f"{allowed:,.0f} bytes of shared memory a block (now {now:,.0f})"
+
+
+def _gain(subject: Subject, resident: float, wanted: float, resizes: bool) -> Gain | None:
+    launch = subject.launch
+    if subject.load.get(TENSOR, 0) > TENSOR_KERNEL:
+        return Gain(0, "tensor-core kernels trade warps for larger tiles on purpose")
+    available = blocks(launch) / (sm_count(launch.metrics) or 1)
+    more_warps = max(1, min(wanted, available) / resident)
+    if not resizes:
+        return subject.gain(Relief(warps=more_warps))
+    filled = lanes_filled(launch)
+    work = dict.fromkeys((FP32, FP64, INTEGER, SFU, LSU), filled) | {BLOCK_LAUNCH: block_size(launch) / GOOD_BLOCK_SIZE}
+    return subject.gain(Relief(work, instructions=filled, loads=filled, warps=more_warps))

@@ -1,0 +1,26 @@
+"""Warns that the way of measuring weighs heavily on a very short launch."""
+
+from collections.abc import Iterator
+
+from ncutui.analysis.load import CYCLES
+from ncutui.analysis.rule import Finding, Severity, Subject, rule
+
+SHORT_NS = 10_000
+
+
+@rule("short-launch", section="SpeedOfLight")
+def short_launch(subject: Subject) -> Iterator[Finding]:
+    duration = subject.launch.duration_ns
+    if duration and duration < SHORT_NS and _is_from_ncu(subject):
+        yield subject.finding(
+            "Short launch",
+            f"This launch takes only {duration / 1000:.1f} µs. By default ncu flushes the caches before each pass and "
+            "fixes the clocks, which colours the figures of so short a kernel. Compare with --cache-control none "
+            "--clock-control none. If there are many such launches, fuse them or put them in a CUDA graph.",
+            Severity.INFO,
+        )
+
+
+def _is_from_ncu(subject: Subject) -> bool:
+    """Proton does not flush caches, and has neither of these metrics."""
+    return any(name in subject.launch.metrics for name in (CYCLES, "launch__grid_size"))

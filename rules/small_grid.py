@@ -1,0 +1,45 @@
+"""Blocks run in waves of as many as the GPU holds. Too few blocks, or a nearly empty last wave, leave it idle."""
+
+from collections.abc import Iterator
+from math import ceil
+
+from ncutui.analysis.load import WAVES, blocks, sm_count
+from ncutui.analysis.rule import Finding, FocusMetric, Relief, Subject, rule
+
+FIRES_BELOW = 0.8
+"""Of the block slots, over all waves."""
+
+
+@rule("small-grid", requires=[WAVES], section="LaunchStats", ncu_option="--set basic", kernels_only=True)
+def small_grid(subject: Subject) -> Iterator[Finding]:
+    waves = subject[WAVES]
+    if waves <= 0 or (filled := waves / ceil(waves)) >= FIRES_BELOW:
+        return
+    count, sms = blocks(subject.launch), sm_count(subject.launch.metrics)
+    if not count or not sms:
+        return
+    per_wave = max(1, round(count / waves / sms)) * sms
+    if waves < 1:
+        subject.share({"is_small": True})
+        title, twin = "Small grid", "LaunchConfiguration:Small Grid"
+        fact = f"uses only {count:,} of the {sms} SMs" if count < sms else f"fills only {waves:.0%} of the GPU"
+        message = (
+            f"The grid {fact}. Split the work into at least {per_wave:,} blocks, by giving each thread less of it. "
+            "If there is too little work for that, batch several launches into one, or run them in parallel streams."
+        )
+    else:
+        title, twin = "Tail wave", "LaunchConfiguration:Tail Effect"
+        message = (
+            f"The GPU holds {per_wave:,} of these blocks at once, so the last of {ceil(waves)} waves runs only "
+            f"{count - int(waves) * per_wave:,}. Launch a multiple of {per_wave:,} blocks with a grid-stride loop, "
+            "or many more and shorter ones."
+        )
+    yield subject.finding(
+        title,
+        message,
+        gain=subject.gain(Relief(warps=1 / filled, evens_out=True)),
+        speedup_pct=100 * (1 - (count / sms if count < sms else filled)),
+        speedup_scope="global" if count < sms else "local",
+        focus_metrics=(FocusMetric(WAVES, waves, "high", "Make this a whole number, or a large one"),),
+        same_as=(twin,),
+    )
