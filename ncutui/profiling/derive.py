@@ -1,14 +1,15 @@
 """Requests made from earlier runs."""
 
 import re
-import shlex
 from dataclasses import replace
 
-from ..model import Launch, Session
+from ..model import DURATION, Launch, Session
 from .ncu import options_of
 from .ncu_options import COLLECTION, FILTERS, Options, split_command
 from .proton import python_and_script
-from .request import PRESETS, NcuRequest, ProtonRequest, Request
+from .request import PRESETS, SURVEY, NcuRequest, ProtonRequest, Request
+
+_WORD = re.compile(r'"([^"]+)"(?!\S)|(\S+)')
 
 
 def zoom(request: Request, launch: Launch, occurrence: int) -> NcuRequest:
@@ -55,25 +56,25 @@ def request_from(session: Session) -> NcuRequest | None:
     command = re.fullmatch(r'(?:"[^"]*"|(?:.*?[/\\])?(?:ncu|nv-nsight-cu-cli)(?:\.exe)?) +(.*)', session.command)
     if not command:
         return None
-    # ncu stores its words joined by spaces and unquoted, so quotes in them are more likely data than syntax.
-    words = shlex.split(command[1], posix=False) if command[1].count('"') % 2 == 0 and "'" not in command[1] else None
-    options, program = split_command([_unquoted(word) for word in words or command[1].split()])
+    # ncu stores its words joined by spaces, and quoted only on Windows.
+    options, program = split_command([quoted or bare for quoted, bare in _WORD.findall(command[1])])
     if not program or options.has("import"):
         return None
     request = NcuRequest(program, skip=_number(options.value("launch-skip")))
     request = replace(request, count=_number(options.value("launch-count")) or None)
-    lifted = ["force-overwrite", "export", "log-file", "launch-skip", "launch-count"]
+    lifted = ["force-overwrite", "export", "log-file", "launch-skip", "launch-count", "nvtx"]
+    if options.value("import-source") in ("yes", "on", "1"):
+        lifted.append("import-source")
     if options.value("kernel-name").startswith("regex:"):
         request = replace(request, kernel=options.value("kernel-name").removeprefix("regex:"))
         lifted.append("kernel-name")
-    if not options.has("section", "metrics") and (preset := options.value("set") or "basic") in PRESETS:
+    if options.value("metrics") == DURATION and not options.has("set", "section"):
+        request = replace(request, preset=SURVEY)
+        lifted.append("metrics")
+    elif not options.has("section", "metrics") and (preset := options.value("set") or "basic") in PRESETS:
         request = replace(request, preset=preset)
         lifted.append("set")
     return replace(request, options=options.without(*lifted).words)
-
-
-def _unquoted(word: str) -> str:
-    return word[1:-1] if len(word) > 1 and word[0] == word[-1] == '"' else word
 
 
 def _number(text: str) -> int:

@@ -143,9 +143,24 @@ _PROTON = (
         "On a login node, add `--via 'srun -G1'`. `ncutui doctor` checks the driver.",
     ),
     Known(
-        "Only warp granularity is supported",
+        "Only warp granularity is supported|granularity must be warp",
         "The installed Triton records only `granularity=warp`.",
         "Leave granularity out of the mode.",
+    ),
+    Known(
+        "error: buffer-strategy .* is not supported",
+        "The installed Triton supports only `buffer_strategy=circular`.",
+        "Leave buffer_strategy out of the mode.",
+    ),
+    Known(
+        "error: (buffer-size .*)",
+        r"The installed Triton refuses this buffer_size: \1.",
+        "Give a power of 2, such as 4096, or leave it out.",
+    ),
+    Known(
+        r"Failed to execute cu\w+ with error 7\d\d",
+        "A kernel faulted, and Proton could not read its results.",
+        "Try without the mode's options: a tiny buffer_size does this. Then try `compute-sanitizer python SCRIPT`.",
     ),
     Known(
         "Unsupported semantic type",
@@ -210,6 +225,15 @@ def explain_build(status: int, lines: Sequence[str]) -> Failure:
         f"Its first error: {error.strip()}" if error else "Read its output.",
         _tail(lines),
     )
+
+
+def explain_survivors(lines: Sequence[str]) -> Failure | None:
+    known = Known(
+        "^ncutui: these processes could not be ended: (.*)",
+        r"Some processes are still running: \1.",
+        "They belong to another user, or are stuck in the driver. End them with `sudo kill`.",
+    )
+    return _first_known([known], lines[-_LAST_LINES:], _tail(lines))
 
 
 def nothing_profiled(kernels: Sequence[str], lines: Sequence[str], *, filtered: bool) -> Failure:

@@ -95,7 +95,7 @@ def plan(request: NcuRequest) -> Plan:
 
     written_last = options.value("replay-mode").startswith("app") and options.value("app-replay-buffer") != "memory"
     grows = not (has_macros or written_last or wanted.endswith(_PACKED_SUFFIX))
-    return Plan(tuple(command), name, grows, has_macros, log)
+    return Plan(tuple(command), name, grows, log)
 
 
 def _collection(request: NcuRequest, options: Options) -> list[str]:
@@ -109,7 +109,8 @@ def _collection(request: NcuRequest, options: Options) -> list[str]:
         words = ["--metrics", DURATION]
     else:
         words = [] if options.has(*COLLECTION) else ["--set", request.preset]
-    if not surveying and not options.has("import-source", "import-sass"):
+    refuses_source = "range" in options.value("replay-mode") or options.has("import-sass")
+    if not (surveying or refuses_source or options.has("import-source")):
         words += ["--import-source", "yes"]
     return words if options.has("nvtx") else [*words, "--nvtx"]
 

@@ -1,7 +1,7 @@
 """Reads ncu's command line just well enough to see what the user chose. Their words are kept as they are."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 COLLECTION = ("set", "section", "metrics")
@@ -50,8 +50,8 @@ class Options(tuple[Option, ...]):
         return tuple(word for option in self for word in option.words)
 
 
-def split_command(words: Sequence[str], flags: Collection[str] = ()) -> tuple[Options, tuple[str, ...]]:
-    """The options, and the program after them. `flags` names further options that take no value."""
+def split_command(words: Sequence[str], others: Mapping[str, bool] | None = None) -> tuple[Options, tuple[str, ...]]:
+    """The options, and the program after them. `others` says of further options whether they take a value."""
     options, rest = [], list(words)
     while rest and rest[0].startswith(("-", "@")):
         word = rest.pop(0)
@@ -60,8 +60,8 @@ def split_command(words: Sequence[str], flags: Collection[str] = ()) -> tuple[Op
         if word.startswith("-f") and word[2:]:  # As in `-fo NAME`.
             word, rest = "-f", [f"-{word[2:]}", *rest]
         name, value = _name_and_value(word)
-        wants_value = value is None and name not in flags and not _TAKES_NO_VALUE.fullmatch(name)
-        if wants_value and rest and not re.match("-[-a-zA-Z]", rest[0]):
+        may_take_value = value is None and not _TAKES_NO_VALUE.fullmatch(name)
+        if rest and (others or {}).get(word, may_take_value and not re.match("-[-a-zA-Z]", rest[0])):
             options.append(Option(name, rest[0], (word, rest.pop(0))))
         else:
             options.append(Option(name, value or "", (word,)))

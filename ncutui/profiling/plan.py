@@ -38,7 +38,8 @@ class FreshName:
             return False
         self.path = path
         self.release = weakref.finalize(self, marker.unlink, missing_ok=True)
-        if taken := os.path.lexists(path):
+        # An ncu that does not know .ncu-repz adds its own suffix to such a name.
+        if taken := os.path.lexists(path) or os.path.lexists(f"{path}.ncu-rep"):
             self.release()
         return not taken
 
@@ -48,8 +49,6 @@ class Plan(NamedTuple):
     """Without the launcher."""
     name: FreshName
     grows: bool = False
-    named_by_profiler: bool = False
-    """The path has macros, so only the profiler can say what it came to."""
     log: FreshName | None = None
     """Where the profiler was told to write its messages, if not to us."""
 

@@ -1,11 +1,13 @@
 """Runs commands under the guard, which sees to it that none outlives a stop or ncutui itself."""
 
+import fcntl
 import os
 import select
+import struct
 import subprocess
 import sys
 import tempfile
-import threading
+import termios
 import uuid
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -25,14 +27,10 @@ class Lifeline:
     def __init__(self) -> None:
         self.path = Path(tempfile.gettempdir(), f"ncutui-{uuid.uuid4().hex}")
         os.mkfifo(self.path, 0o600)
-        self._held: int | None = os.open(self.path, os.O_RDWR)
-        self._lock = threading.Lock()
+        self._held = self.path.open("r+b", buffering=0)
 
     def cut(self) -> None:
-        with self._lock:
-            if self._held is not None:
-                os.close(self._held)
-                self._held = None
+        self._held.close()
 
     def remove(self) -> None:
         self.cut()
@@ -58,7 +56,7 @@ def run_guarded(
     # Only root can end root's processes. Where sudo allows nothing but ncu, we rely on it to pass signals on.
     inner_guard = guard if sudo.is_sudo(via) and sudo.allows(via, *guard, "true") else ()
     # On a terminal, programs print each line at once. Launchers and builds would take it for one to talk to.
-    ours, theirs = os.pipe() if via or is_build else os.openpty()
+    ours, theirs = os.pipe() if via or is_build else _terminal()
     try:
         child = subprocess.Popen(
             [*guard, *via, *inner_guard, *command],
@@ -79,6 +77,12 @@ def run_guarded(
     finally:
         os.close(ours)
         os.close(theirs)
+
+
+def _terminal() -> tuple[int, int]:
+    ours, theirs = os.openpty()
+    fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", 24, 100, 0, 0))  # Progress bars need a width.
+    return ours, theirs
 
 
 def _read(descriptor: int, timeout: float) -> bytes:

@@ -5,13 +5,12 @@ import subprocess
 import threading
 import time
 from collections.abc import Callable
-from pathlib import Path
 from typing import Literal, NamedTuple
 
 from ..errors import InputError
 from ..model.text import inert
 from . import ncu, proton, sudo
-from .failures import Failure, explain_build
+from .failures import Failure, explain_build, explain_survivors
 from .outcome import judge
 from .plan import environment_of, find_program, folder_of
 from .process import Lifeline, run_guarded
@@ -145,8 +144,10 @@ class Run:
         status = self._execute(self._profiler, lifeline, is_build=False)
         if self._plan.log and self._plan.log.path.exists():
             self._transcript.feed(self._plan.log.path.read_bytes())
-        if self._plan.named_by_profiler and self._transcript.report:
-            self.report_path = Path(self._transcript.report)
+        if self._transcript.report and not self.grows:  # ncu may have expanded macros, or added a suffix.
+            self.report_path = self._folder / self._transcript.report
+        if survivors := explain_survivors(self.output()):
+            return survivors
         return None if self._stopped else judge(self.request, status, self._transcript, self.report_path)
 
     def _execute(self, command: tuple[str, ...], lifeline: Lifeline, *, is_build: bool) -> int:

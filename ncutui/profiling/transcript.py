@@ -19,7 +19,7 @@ _LISTED_KERNEL = re.compile(r"\s*\d+\. (.+)")
 # The program's own output can land between any two of these.
 _PROGRESS = re.compile(
     r'==PROF== Profiling "(?P<kernel>[^"]*)"[^:]*:(?: 0%)?'
-    r"|\.\.\.\.(?P<percent>\d{1,3})%(?: - (?P<passes>\d{1,6}) pass)?"
+    r"|(?:\.\.\.\.|(?=100% - \d))(?P<percent>\d{1,3})%(?: - (?P<passes>\d{1,6}) pass)?"
     r"|Application replay pass (?P<replay>\d{1,6})"
 )
 

@@ -40,6 +40,14 @@ class Family:
             return False
         return True
 
+    def is_in_group(self) -> bool:
+        """Whether any that an interrupt reaches is left."""
+        try:
+            os.killpg(self._child.pid, 0)
+        except OSError as error:
+            return isinstance(error, PermissionError)
+        return True
+
     def interrupt(self) -> None:
         """As Ctrl-C would. The `ncu` on PATH is a shell script that passes no signal on, so the group gets it."""
         with suppress(OSError):
@@ -75,7 +83,7 @@ def _end(family: Family, grace: float) -> None:
     if family.status is None:
         family.interrupt()
         deadline = time.monotonic() + grace
-        while family.lives() and time.monotonic() < deadline and family.status is None:
+        while family.lives() and family.is_in_group() and time.monotonic() < deadline:
             time.sleep(_POLL_SECONDS)
     for number in (signal.SIGTERM, signal.SIGKILL):
         deadline = time.monotonic() + _FIRM_SECONDS

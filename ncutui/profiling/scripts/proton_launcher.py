@@ -63,7 +63,7 @@ def main(profile: str, mode: str, script: str, *arguments: str) -> int:
         sys.path[0] = str(Path.cwd() if script == "-m" else Path(script).resolve().parent)
     signal.signal(signal.SIGTERM, lambda number, _frame: sys.exit(128 + number))
     try:
-        proton = importlib.import_module("triton.profiler")
+        proton = __import__("triton.profiler").profiler
         session = _start(proton, Path(profile), mode)
     except Exception as error:
         _print_without_our_frames(error)

@@ -1,0 +1,117 @@
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+import stand_in
+
+from ncutui.profiling import NcuRequest, Run, zoom
+from ncutui.profiling import run as run_module
+from ncutui.readers import open_report
+from support import unpacked
+
+
+@pytest.fixture
+def request_for(tmp_path):
+    def request_for(fields=None, **behaviour):
+        return NcuRequest(("./zoo",), ncu=str(stand_in.install(tmp_path / "bin", **behaviour)), **(fields or {}))
+
+    return request_for
+
+
+def launches(run):
+    with closing(open_report(str(run.report_path))) as report:
+        found = list(report.launches())
+        assert not report.incomplete
+        return found
+
+
+def test_the_report_is_read_while_it_grows(request_for, start, until):
+    run = start(request_for(hold_after=2))
+    until(lambda: run.status().kernel == "advance_aos")
+    assert run.status()[:5] == ("profiling", "advance_aos", 2, 0, 38)
+    assert run.output()[-1] == '==PROF== Profiling "advance_aos" - 2: 0%'
+    assert [launch.function_name for launch in launches(run)] == ["copy_coalesced", "copy_strided"]
+    stand_in.release(Path(run.request.ncu))
+    assert run.wait(60)
+    status = run.status()
+    assert (status.phase, status.launches_done, status.failure, status.stopped) == ("finished", 9, None, False)
+    assert status == run.status()  # The clock has stopped too.
+    assert unpacked("zoo").startswith(run.report_path.read_bytes())
+    assert (len(launches(run)), list(Path().iterdir())) == (9, [Path("zoo-1.ncu-rep")])
+
+
+def test_a_stop_is_gentle_and_keeps_what_was_collected(request_for, start, until):
+    run = start(request_for(hold_after=1))
+    until(lambda: run.status().kernel == "copy_strided")
+    run.stop()
+    assert run.status().phase in ("stopping", "finished")
+    assert run.wait(60)
+    assert (run.status().stopped, run.status().failure, len(launches(run))) == (True, None, 1)
+    assert run.output()[-1] == f"==PROF== Report: {run.report_path}"
+
+
+def test_a_run_stopped_before_its_start_runs_nothing(request_for):
+    run = Run(request_for(report="basic"))
+    run.close()
+    run.start()
+    assert (run.status().phase, stand_in.calls(Path(run.request.ncu))) == ("finished", [])
+
+
+def test_a_crash_is_explained_and_its_report_stays(request_for, finish):
+    run = finish(request_for(report="crash", exit_status=9))
+    assert "faulted" in run.status().failure.cause
+    assert len(launches(run)) == 4
+
+
+def test_a_filter_that_matches_nothing_offers_the_kernels(request_for, finish):
+    failure = finish(request_for({"kernel": "nothing"}, report="basic")).status().failure
+    assert failure.kernels[:2] == ("advance_aos", "copy_coalesced")
+    assert "tiny_grid, transpose" in failure.advice
+
+
+def test_a_program_without_kernels_fails_though_ncu_exits_0(request_for, finish):
+    assert "launched none" in finish(request_for(report=None, log="no-kernels")).status().failure.cause
+
+
+def test_a_mistyped_metric_does_not_pass_in_silence(request_for, finish):
+    run = finish(request_for({"options": ("--metrics", "gpu__time_duration,nope.sum")}, report="basic"))
+    assert run.status().failure.cause == "ncu collected nothing for nope.sum."
+
+
+def test_a_name_with_macros_is_learned_from_ncu(request_for, finish):
+    run = finish(request_for({"options": ("-o", "on-%h")}, report="basic"))
+    assert (run.report_path.name, run.status().failure) == ("on-host.ncu-rep", None)
+
+
+def test_zoom_profiles_one_instantiation(request_for, finish):
+    survey = finish(request_for({"preset": "survey"}, report="basic"))
+    zoomed = finish(zoom(survey.request, launches(survey)[5], 0))
+    assert [launch.mangled_name for launch in launches(zoomed)] == ["_Z9transposeILi1EEvPKfPfi"]
+
+
+def test_the_build_runs_first_in_the_folder_and_environment(request_for, finish, script, tmp_path):
+    build = (script("build", 'echo "$A" > built; echo built'),)
+    run = finish(request_for({"build": build, "folder": str(tmp_path), "environment": {"A": "b"}}, report="basic"))
+    assert ((tmp_path / "built").read_text(), run.output()[0], run.status().failure) == ("b\n", "built", None)
+    assert run.report_path.parent == tmp_path
+
+
+def test_a_failed_build_profiles_nothing(request_for, finish, script):
+    build = (script("build", "echo 'zoo.cu(3): error: no semicolon' >&2; exit 2"),)
+    run = finish(request_for({"build": build}, report="basic"))
+    assert "status 2" in run.status().failure.cause
+    assert "no semicolon" in run.status().failure.advice
+    assert stand_in.calls(Path(run.request.ncu)) == []
+
+
+def test_the_program_prints_to_a_terminal_but_reads_from_none(finish, script):
+    ncu = script("ncu", "test -t 1 && echo prints; test -t 0 || echo reads; (: </dev/tty) 2>/dev/null || echo none")
+    assert finish(NcuRequest(("./zoo",), ncu=ncu)).output() == ["prints", "reads", "none"]
+
+
+def test_being_stuck_on_nccl_is_pointed_out(start, script, until, monkeypatch):
+    ncu = script("ncu", """printf '==PROF== Profiling "ncclDevKernel_AllReduce" - 0: 0%%'; sleep 600""")
+    run = start(NcuRequest(("./zoo",), ncu=ncu))
+    until(lambda: run.status().kernel)
+    monkeypatch.setattr(run_module, "_STUCK_SECONDS", -1)
+    assert "--replay-mode range" in run.status().hint
