@@ -84,13 +84,11 @@ def _chart(
     ]
     shown = dict(list(tracks.items())[:MAX_TRACKS])
     data = [[span.track, names.get(span.name, span.name), str(span.start), str(span.duration)] for span in spans]
-    page: Page = [
-        Grid(("", noun, "Count", "Total", "Mean"), legend, "llrrr", [targets.get(name) for name in ranked]),
-        Prose(""),
-        Drawing(
-            lru_cache(2)(partial(_draw, shown, letters, spell)), Grid(("Track", noun, "Start", "Length"), data, "llrr")
-        ),
-    ]
+    table = Grid(("", noun, "Count", "Total", "Mean"), legend, "llrrr", [targets.get(name) for name in ranked])
+    draw = lru_cache(2)(partial(_draw, shown, letters, spell))
+    drawing = Drawing(draw, Grid(("Track", noun, "Start", "Length"), data, "llrr"))
+    # The shorter comes first, so that both start on the first screen.
+    page: Page = [table, Prose(""), drawing] if len(legend) < len(shown) else [drawing, Prose(""), table]
     if hidden := len(tracks) - len(shown):
         page.append(Prose(Text(f"The table covers every track, but {hidden:,} more are not drawn.", style.MUTED)))
     return page

@@ -20,22 +20,25 @@ def drawn(spans, width):
     return [line.text.plain for line in lines_of(Report("trace", spans=spans), width)]
 
 
+def tracks(lines):
+    return [line for line in lines if re.match(r"s\d? ", line)]
+
+
 def test_spans_are_to_scale_and_told_apart_without_colour():
     lines = drawn([Span("s1", "long", 0, 150), Span("s1", "long", 150, 50), Span("s2", "short", 200, 100)], 34)
-    assert [line.split()[:3] for line in lines[2:4]] == [["A", "long", "2"], ["B", "short", "1"]]
-    assert lines[-2:] == ["s1 AaaaaaaaaaaaaaaAaaaa···········", "s2 ····················Bbbbbbbbbb·"]
+    assert [line.split()[:3] for line in lines[-2:]] == [["A", "long", "2"], ["B", "short", "1"]]
+    assert tracks(lines) == ["s1 AaaaaaaaaaaaaaaAaaaa···········", "s2 ····················Bbbbbbbbbb·"]
 
 
 def test_a_long_idle_gap_is_cut_and_stated():
     lines = drawn([Span("s", "k", 0, 100), Span("s", "k", 5_000_100, 100)], 100)
-    assert re.fullmatch("s Aa{45,}┆Aa{45,}", lines[-1])
+    assert re.fullmatch("s Aa{45,}┆Aa{45,}", *tracks(lines))
     assert "leaves out 1 idle gap: 5.00 ms" in " ".join(lines)
 
 
 def test_an_inner_scope_shows_over_the_one_around_it():
-    assert (
-        drawn([Span("w", "outer", 0, 300), Span("w", "inner", 100, 100)], 33)[-1] == "w AaaaaaaaaaBbbbbbbbbbAaaaaaaaaa·"
-    )
+    lines = drawn([Span("s", "outer", 0, 300), Span("s", "inner", 100, 100)], 33)
+    assert tracks(lines) == ["s AaaaaaaaaaBbbbbbbbbbAaaaaaaaaa·"]
 
 
 def test_tracks_past_the_limit_are_counted():
