@@ -13,10 +13,10 @@ WAVES = "launch__waves_per_multiprocessor"
 ACHIEVED_WARPS = "sm__warps_active.avg.per_cycle_active"
 THEORETICAL_WARPS = "sm__maximum_warps_avg_per_active_cycle"
 
-DRAM, L2, L1, ATOMICS, BLOCK_LAUNCH = "DRAM", "L2", "L1", "L2 atomics", "block launch"
+DRAM, L2, L1, BLOCK_LAUNCH = "DRAM", "L2", "L1", "block launch"
 ISSUE, TENSOR, FP64, FP32, INTEGER, SFU, LSU, SM = "issue", "tensor", "FP64", "FP32", "ALU", "SFU", "LSU", "SM"
-MEMORY_UNITS = (DRAM, L2, L1, ATOMICS)
-SHARED_UNITS = (DRAM, L2, ATOMICS, BLOCK_LAUNCH)
+MEMORY_UNITS = (DRAM, L2, L1)
+SHARED_UNITS = (DRAM, L2, BLOCK_LAUNCH)
 """The GPU has one of each. It has all other units once in every SM."""
 PIPES = {
     ISSUE: f"sm__issue_active{ELAPSED}",
@@ -30,8 +30,6 @@ PIPES = {
 _DRAM_SPELLINGS = (f"gpu__dram_throughput{ELAPSED}", f"dram__throughput{ELAPSED}", f"dram__cycles_active{ELAPSED}")
 _L2_THROUGHPUT = f"lts__throughput{ELAPSED}"
 _L1_ELAPSED = f"l1tex__throughput{ELAPSED}"
-# Atomics on one address all queue at one slice of L2, which an average over the slices hides.
-_BUSIEST_ATOMICS = "lts__d_atomic_input_cycles_active.max.pct_of_peak_sustained_elapsed"
 
 Load = dict[str, float]
 
@@ -42,7 +40,6 @@ def memory_load(metrics: Metrics) -> Load:
         DRAM: next((busy for name in _DRAM_SPELLINGS if (busy := number(name)) is not None), None),
         L2: number(_L2_THROUGHPUT),
         L1: number(_L1_ELAPSED),
-        ATOMICS: number(_BUSIEST_ATOMICS),
     }
     if percentages[L1] is None and (busy := number(L1_THROUGHPUT)) is not None:
         active, cycles = number(ACTIVE_CYCLES), number(CYCLES)

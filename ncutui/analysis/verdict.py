@@ -21,7 +21,7 @@ def verdict(launch: Launch, memory: Load) -> str:
     if compute >= max(BOUND, memory[unit]):
         return f"compute-bound ({units.busiest_pipe(metrics)} {compute:.0%})"
     if memory[unit] >= BOUND:
-        return "memory-bound (atomics)" if unit == units.ATOMICS else f"memory-bound ({unit} {memory[unit]:.0%})"
+        return f"memory-bound ({unit} {memory[unit]:.0%})"
     if 0 < blocks < (sms := units.sm_count(metrics)):
         return f"small grid ({blocks} of {sms} SMs)"
     if (cycles := metrics.number(units.CYCLES)) and blocks / cycles >= _BLOCK_LAUNCH_BOUND:

@@ -1,10 +1,14 @@
 """Prints, for pairs of kernels before and after a fix, the measured gain beside ncu's estimates and ours.
 
-Usage: python tests/benchmarks/gains.py     (with NCUTUI_CORPUS set, the corpus's pairs come first)
+Usage: python tests/benchmarks/gains.py [more.ncu-rep]
+
+With NCUTUI_CORPUS set, the corpus's pairs come first. To record more_pairs.cu on your own GPU:
+    nvcc -arch=native -O3 more_pairs.cu -o more && ncu --set full --clock-control none -o more ./more
 """
 
 import csv
 import os
+import sys
 from pathlib import Path
 from statistics import mean
 from typing import NamedTuple
@@ -15,15 +19,17 @@ from ncutui.readers import open_report
 
 ROOT = Path(__file__).parent.parent.parent
 PAIRS = {
-    "uncoalesced-global": "every_other scatter row_sum busy_gather brighten",
-    "bank-conflicts": "eight_way two_way rotate",
-    "divergence": "odd_even ragged",
-    "small-grid": "half_gpu few_blocks invert",
-    "occupancy": "hoarder busy_hoarder",
-    "fp64": "polynomial literal",
-    "local-memory": "indexed",
+    "uncoalesced-global": "every_other scatter row_sum busy_gather brighten stencil chunks",
+    "bank-conflicts": "eight_way two_way rotate rows",
+    "divergence": "odd_even ragged reduce rare",
+    "small-grid": "half_gpu few_blocks invert tail one_each",
+    "occupancy": "hoarder busy_hoarder one_warp roomy",
+    "fp64": "polynomial literal decay promoted",
+    "local-memory": "indexed window",
 }
 PROBLEMS = {pair: problem for problem, pairs in PAIRS.items() for pair in pairs.split()}
+# The compiler put the array of indexed_after in local memory, and kept that of indexed_before in registers.
+REVERSED = {"indexed"}
 
 
 class Result(NamedTuple):
@@ -48,6 +54,8 @@ def launches(path):
 
 
 def compare(pair, problem, before, after):
+    if pair in REVERSED:
+        before, after = after, before
     entries = [entry for entry in before.problems() if entry.lead.rule == problem]
     best = max((entry.lead for entry in entries), key=lambda finding: finding.likely_gain_pct, default=None)
     return Result(
@@ -102,3 +110,5 @@ if __name__ == "__main__":
     if corpus := os.environ.get("NCUTUI_CORPUS"):
         show("fixes.tsv", corpus_results(Path(corpus)))
     show("pairs.cu and image.cu", own_results())
+    for report in sys.argv[1:]:
+        show("more_pairs.cu", suffixed_pairs(report, PROBLEMS))
