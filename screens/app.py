@@ -50,7 +50,7 @@ class Explorer(App[None]):
     ALLOW_SELECT = False
 
     def __init__(self, first: Exploration, open_report: Callable[[str], Report], *, ascii_only: bool = False) -> None:
-        super().__init__()
+        super().__init__(ansi_color=True)
         self.theme, self.animation_level = "ansi-dark", "none"
         self.listings = Listings(lambda: self.post_message(ListingReady()))
         self.runs: list[Run] = []

@@ -22,7 +22,7 @@ from . import sharing, status
 from .dialogs import Choice, Chooser, Reader
 from .exploration import Exploration
 from .help import help_page
-from .keys import FOOTER_ORDER, Action, available_actions, key
+from .keys import Action, available_actions, key
 from .widgets.bars import Bar, Buttons, Paragraphs
 from .widgets.prompt import Prompt
 from .widgets.rows import RowList
@@ -133,8 +133,7 @@ class ExplorerScreen(Screen[None]):
         self.update_footer()
 
     def update_footer(self) -> None:
-        hinted = {action.binding.tooltip: action for action in available_actions(self)}
-        actions = [hinted[hint] for hint in FOOTER_ORDER if hint in hinted]
+        actions = [action for action in available_actions(self) if action.binding.tooltip]
         labels = [
             Text.assemble((action.keys.split()[0], "bold"), (f" {action.binding.tooltip}", style.MUTED))
             for action in actions
@@ -297,4 +296,4 @@ class ExplorerScreen(Screen[None]):
         await self.app.push_screen(Chooser("Commands", choices))
 
     async def action_help(self) -> None:
-        await self.app.push_screen(Reader("Help", partial(help_page, list(available_actions(self)))))
+        await self.app.push_screen(Reader("Help", partial(help_page, available_actions(self))))

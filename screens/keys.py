@@ -1,6 +1,5 @@
 """Key bindings. The footer, the help and the command palette are all made from them."""
 
-from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from textual.binding import Binding
@@ -32,12 +31,19 @@ def key(keys: str, action: str, description: str, hint: str = "") -> Binding:
     return Binding(keys, action, description, priority=True, tooltip=hint)
 
 
-def available_actions(screen: Screen[Any]) -> Iterator[Action]:
-    """Those of the focused widget first, then the screen's."""
-    keys: dict[tuple[DOMNode, str], list[Binding]] = {}
+def available_actions(screen: Screen[Any]) -> list[Action]:
+    """Those of the footer first, and moving the cursor last."""
+    bindings: dict[tuple[DOMNode, str], list[Binding]] = {}
     for owner, binding, _, _ in screen.active_bindings.values():
         if binding.priority and binding.description and owner is not screen.app:
-            keys.setdefault((owner, binding.action), []).append(binding)
-    for (owner, _), bindings in keys.items():
-        names = (_KEY_NAMES.get(binding.key) or screen.app.get_key_display(binding) for binding in bindings)
-        yield Action(" ".join(sorted(names, key=lambda name: len(name) > 1)), bindings[0], owner)
+            bindings.setdefault((owner, binding.action), []).append(binding)
+    actions = [Action(_key_names(screen, same), same[0], owner) for (owner, _), same in bindings.items()]
+    places = {hint: place for place, hint in enumerate(FOOTER_ORDER)}
+    return sorted(
+        actions, key=lambda action: (places.get(action.binding.tooltip, len(places)), action.owner is not screen)
+    )
+
+
+def _key_names(screen: Screen[Any], bindings: list[Binding]) -> str:
+    names = [_KEY_NAMES.get(binding.key) or screen.app.get_key_display(binding) for binding in bindings]
+    return " ".join(sorted(names, key=lambda name: len(name) > 1))

@@ -168,13 +168,13 @@ class LinkedCode:
         listing = self._listing
         file = listing.lines[line].file
         rows: Sequence[int] = sorted(listing.line_markers) if self._marked_only else listing.lines_of(file)
-        number = f" ({listing.files.index(file) + 1} of {len(listing.files)} files)" if len(listing.files) > 1 else ""
-        title = (
-            file.name
-            + number
-            + (" · marked only" if self._marked_only else "")
-            + ("" if file.embedded else " · from disk" if file.lines else " · not found")
-        )
+        parts = [
+            file.name,
+            f"file {listing.files.index(file) + 1} of {len(listing.files)}" if len(listing.files) > 1 else "",
+            "from disk, may have changed" if file.on_disk and not file.embedded else "",
+            "marked only" if self._marked_only else "",
+        ]
+        title = " · ".join(filter(None, parts))
         if title != self._source.title:
             self._source.title = title
             self._source.refresh()
@@ -182,8 +182,8 @@ class LinkedCode:
         self._source.stand_on(line)
 
     def _describe(self) -> None:
-        line = self._spot.line
-        notes = [*self._listing.notes, "" if line is None else self._listing.lines[line].file.note]
+        file = None if self._spot.line is None else self._listing.lines[self._spot.line].file
+        notes = [*self._listing.notes, file.note if file and not file.lines else ""]
         self._explain([*(Text(note, style.MUTED) for note in notes if note), Text(" ").join(self.sentences())])
 
     def _set_columns(self) -> None:

@@ -19,7 +19,7 @@ from .dialogs import Choice, Chooser
 from .exploration import Exploration
 from .keys import key
 from .overview_columns import Row, figures_in_words, kernel_columns, launch_columns
-from .views import CHANGES, KERNELS, LAUNCHES, empty_reason, view_page, view_titles
+from .views import CHANGES, KERNELS, LAUNCHES, empty_reason, first_view, view_page, view_titles
 from .widgets.bars import Bar, Buttons
 from .widgets.page_view import PageView
 from .widgets.rows import RowList
@@ -57,7 +57,7 @@ class OverviewScreen(ExplorerScreen):
         self._table.on_move = self._on_move
         self._table.on_header_click = self._sort_by
         self._fixes.title = "Fixes that save most time"
-        self.show_view(KERNELS)
+        self.show_view(first_view(self.exploration))
 
     @property
     def panes(self) -> list[RowList]:
@@ -167,9 +167,11 @@ class OverviewScreen(ExplorerScreen):
             self.app.close_exploration()
 
     def show_outcome(self) -> None:
-        """After a run against a baseline, unless the user has gone on to something else."""
-        if self.exploration.baseline and self.exploration.rows and self.view == KERNELS and self.focused is self._table:
-            self.show_view(CHANGES)
+        """When a run ends, unless the user has gone on to something else."""
+        exploration = self.exploration
+        outcome = CHANGES if exploration.baseline else first_view(exploration)
+        if exploration.rows and outcome != KERNELS == self.view and self.focused is self._table:
+            self.show_view(outcome)
 
     def action_view(self, number: int) -> None:
         titles = view_titles(self.exploration)

@@ -36,7 +36,10 @@ def modes(exploration: Exploration) -> Text:
 
 def notices(exploration: Exploration) -> list[Text]:
     """What stays in view under the top line."""
-    lines = _run_lines(exploration.run.status()) if exploration.run else []
+    run = exploration.run
+    lines = _run_lines(run.status()) if run else []
+    if run and exploration.is_running and not exploration.workspace.rows:
+        lines.append(Text(f"$ {run.command_line}", style.MUTED))
     if warnings := exploration.warnings:
         more = f" (and {len(warnings) - 1} more under Session)" if len(warnings) > 1 else ""
         lines.append(Text(f"! {warnings[0]}{more}", style.BAD))
@@ -44,10 +47,9 @@ def notices(exploration: Exploration) -> list[Text]:
 
 
 def run_page(run: "Run") -> Page:
-    """The exact command, why it failed if it did, and what the program and the profiler printed."""
+    """What the program and the profiler printed, then the exact command, and why it failed if it did."""
     status = run.status()
-    page: Page = [Prose(Text(f"$ {run.command_line}", style.HEADING))]
-    page += [Prose(line) for line in run.output()]
+    page: Page = [*map(Prose, run.output()), Heading("Command"), Prose(run.command_line)]
     if failure := status.failure:
         page += [Heading(Text(failure.cause, style.BAD)), Prose(failure.advice)]
         page += [Prose(f"Its kernels are: {', '.join(failure.kernels)}")] if failure.kernels else []

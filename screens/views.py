@@ -8,7 +8,7 @@ from ncutui.render.page import Page
 
 from .exploration import Exploration
 
-KERNELS, LAUNCHES, CHANGES = "Kernels", "Launches", "Changes"
+KERNELS, LAUNCHES, CHANGES, CALLS = "Kernels", "Launches", "Changes", "Calls"
 
 
 class _View(NamedTuple):
@@ -56,13 +56,13 @@ def _session(exploration: Exploration) -> Page:
 
 
 def _is_from_proton(exploration: Exploration) -> bool:
-    return any(report.calls or report.spans for report in exploration.workspace.reports)
+    return any(report.is_from_proton for report in exploration.workspace.reports)
 
 
 _PAGES = {
     CHANGES: _View(_changes, lambda exploration: exploration.baseline is not None),
     "Ranges": _View(_calls, lambda exploration: not _is_from_proton(exploration)),
-    "Calls": _View(_calls, lambda exploration: _is_from_proton(exploration) and has_calls(exploration.workspace)),
+    CALLS: _View(_calls, lambda exploration: _is_from_proton(exploration) and has_calls(exploration.workspace)),
     "Timeline": _View(_timeline, lambda exploration: any(report.spans for report in exploration.workspace.reports)),
     "Roofline": _View(_roofline, lambda exploration: not _is_from_proton(exploration)),
     "Session": _View(_session),
@@ -71,6 +71,12 @@ _PAGES = {
 
 def view_titles(exploration: Exploration) -> list[str]:
     return [KERNELS, LAUNCHES, *(title for title, view in _PAGES.items() if view.applies(exploration))]
+
+
+def first_view(exploration: Exploration) -> str:
+    """An instrumented profile times scopes and not kernels, so its kernel table would be all dashes."""
+    counts_cycles = any(report.time_unit == "cycle" for report in exploration.workspace.reports)
+    return CALLS if counts_cycles and CALLS in view_titles(exploration) else KERNELS
 
 
 def view_page(exploration: Exploration, title: str) -> Page:

@@ -65,7 +65,8 @@ class Workspace:
         return kernel_rows(rows, self.names)
 
     def assess(self, report: Report, launch: Launch) -> Assessment:
-        return self.rules.assess(launch, lambda: report.code(launch), lambda: self.disassemble(report, launch))
+        found = self.rules.assess(launch, lambda: report.code(launch), lambda: self.disassemble(report, launch))
+        return found._replace(skipped=()) if report.is_from_proton else found  # No ncu option would help those.
 
     def assessment(self, row: LaunchRow) -> Assessment:
         """Decodes the row's launch again."""

@@ -24,6 +24,7 @@ def command(path: str, source_dirs: tuple[str, ...], reading: Reading, printing:
     from ..render.details import details_page, details_records
     from ..render.page import Block
     from ..render.records import DETAIL_KEYS
+    from ..render.timeline import timeline_page
     from .loading import load, warn
     from .output import emit
 
@@ -35,6 +36,8 @@ def command(path: str, source_dirs: tuple[str, ...], reading: Reading, printing:
         if len(sampled) > MOST_KERNELS_LOCATED:
             warn(f"hot spots are given as offsets; for source lines, choose at most {MOST_KERNELS_LOCATED} kernels")
             sampled.clear()
+        if workspace.reports[0].spans:
+            yield from timeline_page(workspace)
         for row in rows:
             yield from details_page(workspace, row, workspace.listing(row) if row.full_name in sampled else None)
 

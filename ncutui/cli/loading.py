@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 import click
 
 from ..analysis.overview import LaunchRow
-from ..analysis.query import parse_query
+from ..analysis.query import Selection, parse_query
 from ..analysis.rulebook import RuleBook
 from ..analysis.workspace import Workspace
 from ..errors import InputError
@@ -51,13 +51,10 @@ def load(paths: Iterable[str], reading: Reading) -> tuple[Workspace, list[Launch
         warn(warning)
     if absent := set(reading.launch) - {row.id for row in workspace.rows}:
         raise InputError(f"there is no launch {min(absent)}; `ncutui summary --by launch` lists them")
-    rows = query.select(workspace.rows, workspace)
+    rows = query.select(Selection(kernel=reading.kernel).select(workspace.rows, workspace), workspace)
     for name in query.metrics:
         if not rows and all(workspace.metric(row, name) is None for row in workspace.rows):
             warn(f"no launch has a value for {name}")
-    if pattern := reading.kernel:
-        named = {full for full, short in workspace.names.items() if pattern.search(short) or pattern.search(full)}
-        rows = [row for row in rows if row.full_name in named]
     if reading.min_speedup is not None:
         rows = [row for row in rows if row.speedup_pct is not None and row.speedup_pct >= reading.min_speedup]
     if not rows:

@@ -18,13 +18,24 @@ def command(paths: tuple[str, ...], by: str, reading: Reading, printing: Printin
 
 def print_summary(paths: tuple[str, ...], reading: Reading, printing: Printing, by: str = "kernel") -> None:
     from ..render import records
+    from ..render.calls import calls_page
     from ..render.overview import kernels_page, launches_page
+    from ..render.page import Page
     from .loading import load
     from .output import emit
 
     workspace, rows = load(paths, reading)
-    keys, to_records, to_page = {
-        "kernel": (records.KERNEL_KEYS, records.kernels, kernels_page),
-        "launch": (records.LAUNCH_KEYS, records.launches, launches_page),
-    }[by]
-    emit(printing, keys, lambda: to_records(workspace, rows), lambda: to_page(workspace, rows))
+    if by == "launch":
+        emit(
+            printing,
+            records.LAUNCH_KEYS,
+            lambda: records.launches(workspace, rows),
+            lambda: launches_page(workspace, rows),
+        )
+        return
+
+    def page() -> Page:
+        has_tree = any(report.calls for report in workspace.reports)
+        return kernels_page(workspace, rows) + (calls_page(workspace, rows) if has_tree else [])
+
+    emit(printing, records.KERNEL_KEYS, lambda: records.kernels(workspace, rows), page)

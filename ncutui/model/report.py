@@ -50,6 +50,10 @@ class Report:
         self._warnings = list(warnings)
         self._incomplete = incomplete
 
+    @property
+    def is_from_proton(self) -> bool:
+        return self.calls is not None or bool(self.spans)
+
     def launches(self, start: int = 0) -> Iterator[Launch]:
         """The intact launches from ID `start` on, as far as the file goes now. Ask again if it may have grown."""
         return (launch for launch in self._launches.values() if launch.id >= start)

@@ -21,6 +21,7 @@ IsOpen = Callable[[Hashable], bool]
 
 INDENT = 5
 _FOLDED_LINES = 3
+_NOTHING = "Rules need counters, and this launch has none. To collect them: ncutui profile -k KERNEL -- PROGRAM"
 
 
 def always_open(_key: Hashable) -> bool:
@@ -35,7 +36,7 @@ def findings_page(assessment: Assessment, listing: "Listing | None" = None, is_o
     problems = assessment.problems()
     about_kernel = [problem for problem in problems if not problem.is_capture_note]
     notes = [problem for problem in problems if problem.is_capture_note]
-    page = problems_page(assessment.launch, about_kernel, listing, is_open) or [Prose("No rule found anything.")]
+    page = problems_page(assessment.launch, about_kernel, listing, is_open) or [Prose(_NOTHING)]
     if notes:
         page.append(_fold_heading(f"{counted(len(notes), 'note')} about the capture", "notes", is_open))
         page += problems_page(assessment.launch, notes) if is_open("notes") else []

@@ -15,7 +15,7 @@ ZOO_BY_TIME = ["tiny_grid", "copy_strided", "local_array", "diverge", "transpose
 
 
 def kernels_shown(terminal):
-    return re.findall(r"^.{3} [ ▸▾] (\S+) +\d+ +\S+ [µm]s", terminal.text, re.MULTILINE)
+    return re.findall(r"^.{2} [ ▸▾] (\S+) +\d+ +\S+ [µm]s", terminal.text, re.MULTILINE)
 
 
 def open_zoo(*options, **settings):
@@ -52,7 +52,7 @@ def test_keys_typed_ahead_drill_down_and_come_back(size):
         terminal.press("w")
         terminal.wait_for("Inferred: the STG at zoo.cu:19 waits for this LDG", "index.cuh:5")
         terminal.press("escape")
-        terminal.wait_for("zoo.cu (1 of 2 files)")
+        terminal.wait_for("zoo.cu · file 1 of 2")
         terminal.press("escape")
         terminal.wait_for("Findings", "index.cuh:5  return data")
         terminal.press("escape", "escape")
@@ -81,7 +81,7 @@ def test_branches_marked_lines_ptx_and_columns():
 
 def test_sorting_folding_and_filtering_by_a_metric():
     with open_zoo() as terminal:
-        assert kernels_shown(terminal)[:5] == ZOO_BY_TIME
+        terminal.wait_until(lambda: kernels_shown(terminal)[:5] == ZOO_BY_TIME)
         terminal.type("okernel\r")
         terminal.wait_until(lambda: kernels_shown(terminal)[:2] == ["advance_aos", "copy_coalesced"])
         terminal.type("flaunch__block_size=48\r")

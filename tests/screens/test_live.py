@@ -34,7 +34,7 @@ def test_the_first_kernel_is_browsed_before_the_last_is_done(tmp_path):
         stand_in.release(ncu)
         terminal.wait_for("9 launches", "Profiled in", "Uncoalesced global access")
         terminal.press("L")
-        terminal.wait_for("--set full", "done: no error")
+        terminal.wait_for("--import-source", "done: no error")
 
 
 @pytest.mark.parametrize("ending", ["stop", "quit", "hang up"])
