@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -15,6 +16,10 @@ DATA = ROOT / "tests" / "data"
 CORPUS = Path(os.environ["NCUTUI_CORPUS"]) if os.environ.get("NCUTUI_CORPUS") else None
 
 needs_corpus = pytest.mark.skipif(CORPUS is None, reason="NCUTUI_CORPUS is not set")
+needs_gpu = [
+    pytest.mark.gpu,
+    pytest.mark.skipif(not all(map(shutil.which, ("nvidia-smi", "nvcc", "ncu"))), reason="needs a GPU, nvcc and ncu"),
+]
 needs_ncu_report = pytest.mark.skipif(sys.platform != "linux", reason="ncu-report is for Linux")
 
 

@@ -37,7 +37,7 @@ def _regex(_context: click.Context, _option: click.Parameter, pattern: str | Non
         raise click.BadParameter(f"it is not a regular expression: {error}") from error
 
 
-def _bundle(bundle: type, name: str, *options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+def bundled_options(bundle: type, name: str, *options: Callable[[Command], Command]) -> Callable[[Command], Command]:
     """A decorator that adds these options, and passes their values on as one `bundle` called `name`."""
 
     def decorate(command: Command) -> Command:
@@ -54,7 +54,7 @@ def _bundle(bundle: type, name: str, *options: Callable[[Command], Command]) -> 
     return decorate
 
 
-reading_options = _bundle(
+reading_options = bundled_options(
     Reading,
     "reading",
     click.option("--launch", type=click.IntRange(0), multiple=True, metavar="ID", help="Only this launch; may repeat."),
@@ -68,7 +68,7 @@ reading_options = _bundle(
         help="The decimal mark of a CSV or text export whose numbers read both ways.",
     ),
 )
-printing_options = _bundle(
+printing_options = bundled_options(
     Printing,
     "printing",
     click.option(

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from .options import Printing, Reading, _bundle
+from .options import Printing, Reading, bundled_options
 
 if TYPE_CHECKING:
     from ..profiling import Request, Run
@@ -46,7 +46,7 @@ class Running:
 
 via_option = click.option("--via", default="", metavar="COMMAND", help="A launcher to put in front: sudo, 'srun -G1'.")
 ncu_option = click.option("--ncu", default="", type=click.Path(), help="The ncu to use, if not the one on PATH.")
-running_options = _bundle(
+running_options = bundled_options(
     Running,
     "running",
     click.option("--folder", default="", type=click.Path(), help="Where to build, run and save; by default, here."),

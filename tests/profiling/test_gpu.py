@@ -1,7 +1,6 @@
 """With the real ncu and Triton, on a real GPU."""
 
 import json
-import shutil
 import subprocess
 from contextlib import closing
 from dataclasses import replace
@@ -15,10 +14,7 @@ from ncutui.analysis.groups import GROUPS
 from ncutui.profiling import NcuRequest, ProtonRequest, zoom
 from ncutui.readers import open_report
 
-pytestmark = [
-    pytest.mark.gpu,
-    pytest.mark.skipif(not all(map(shutil.which, ("nvidia-smi", "nvcc", "ncu"))), reason="needs a GPU, nvcc and ncu"),
-]
+pytestmark = support.needs_gpu
 needs_triton = pytest.mark.skipif(not (find_spec("triton") and find_spec("torch")), reason="needs Triton and PyTorch")
 PROGRAMS = support.SAMPLES / "programs"
 UNLOCKED = ("--clock-control", "none")  # The GPU may be shared.

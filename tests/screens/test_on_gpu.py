@@ -1,0 +1,93 @@
+"""The whole loop in the explorer, with the real ncu and Triton on a real GPU. Run with -s to see the screens."""
+
+import re
+import shutil
+import subprocess
+from importlib.util import find_spec
+
+import pytest
+from terminal import Terminal
+
+from ncutui.readers import open_report
+from support import SAMPLES, needs_gpu
+
+pytestmark = needs_gpu
+NVCC = "nvcc -arch=native -O3 -lineinfo"
+UNLOCKED = "--clock-control none"  # The GPU may be shared.
+SIZE = (100, 30)
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = shutil.copytree(SAMPLES / "programs", tmp_path_factory.mktemp("gpu") / "programs")
+    subprocess.run([*NVCC.split(), "zoo.cu", "-o", "zoo"], cwd=folder, check=True)
+    return folder
+
+
+def see(terminal, *texts, **options):
+    terminal.wait_for(*texts, **options)
+    print(re.sub(r" +\n", "\n", terminal.text))
+
+
+def profile(folder, *words, **options):
+    return Terminal("profile", *UNLOCKED.split(), *words, cwd=folder, size=SIZE, **options)
+
+
+def test_profile_from_the_form_browse_early_and_stop(folder):
+    with Terminal(cwd=folder, size=SIZE) as terminal:
+        terminal.wait_for("Profile a program")
+        terminal.type(f"profile a\r./zoo\t\t\t\t\t\t\t2\t\t{UNLOCKED}\r")
+        see(terminal, "copy_strided ", "1 launch ", "profiling")
+        terminal.press("enter", "enter")
+        see(terminal, "index.cuh:5", "87.5%", "profiling")
+        terminal.press("x")
+        see(terminal, "Stopped")
+        terminal.press("q")
+        assert terminal.exit_status() == 0
+    report = open_report(str(folder / "zoo-1.ncu-rep"))
+    assert 1 <= len([*report.launches()]) < 8 and not report.incomplete
+    assert subprocess.run(["pgrep", "-x", "zoo|ncu"]).returncode == 1
+
+
+def test_a_crash_and_an_empty_filter_are_explained(folder):
+    with profile(folder, "--set", "basic", "--", "./zoo", "crash") as terminal:
+        see(terminal, "compute-sanitizer", "4 launches")
+    with profile(folder, "-k", "nothing", "--", "./zoo") as terminal:
+        terminal.wait_for("✗")
+        terminal.press("L")
+        see(terminal, "Its kernels are", "copy_strided")
+
+
+def test_a_fix_made_by_key_shows_as_a_gain(folder):
+    editor = 'sh -c \'sed -i "s/PAD = 0/PAD = 1/" "$2"\' editor'
+    build = f"{NVCC} image.cu -o image"
+    with profile(
+        folder, "--build", build, "-k", "rotate", "-c", "1", "--", "./image", env={"VISUAL": editor}
+    ) as terminal:
+        terminal.wait_for("Profiled in", "rotate")
+        terminal.press("enter", "enter")
+        see(terminal, "96.9%", "tile[threadIdx.x][row]")
+        terminal.press("e")
+        terminal.wait_for("Press r")
+        terminal.press("r")
+        see(terminal, "vs image-1", "Profiled in", "✓ -")
+        assert float(re.search(r"rotate .*✓ -([\d.]+)%", terminal.text)[1]) > 40
+
+
+@pytest.mark.skipif(not find_spec("triton"), reason="needs Triton")
+@pytest.mark.parametrize(("mode", "shown"), [("", "matmul"), ("pcsampling", "matmul"), ("default", "main_loop")])
+def test_proton_then_ncu(folder, mode, shown):
+    options = ["--mode", mode] if mode else []
+    ncu = folder / "unlocked-ncu"
+    ncu.write_text(f'#!/bin/sh\nexec ncu {UNLOCKED} "$@"\n')
+    ncu.chmod(0o755)
+    with Terminal("proton", "--ncu", ncu, *options, "--", "tiles.py", cwd=folder, size=SIZE) as terminal:
+        see(terminal, "Profiled in", shown)
+        if mode == "pcsampling":
+            terminal.type("fmatmul\rs")
+            see(terminal, "tl.dot", "of all samples")
+        if not mode:
+            terminal.type("fcolumn_sum\rz")
+            see(terminal, "1 launch ", "Profiled in", "Uncoalesced global access")
+            terminal.press("enter", "enter")
+            see(terminal, "tl.load(src", "excessive")
