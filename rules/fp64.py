@@ -21,7 +21,7 @@ def fp64(subject: Subject) -> Iterator[Finding]:
     slowdown = subject.get(SLOWDOWN) or 2
     yield subject.finding(
         "Double-precision arithmetic",
-        f"The FP64 pipe is busy {busy:.1f}% of the time, and on this GPU it is {slowdown:.0f} times slower than FP32. "
+        f"The FP64 pipe is busy {busy:.1f}% of the time, and on this GPU it has 1/{slowdown:.0f} of FP32's rate. "
         "If single precision is enough, use float, and look for literals such as 0.5 (write 0.5f) and calls such as "
         "pow() (write powf()) that promote to double unasked.",
         gain=subject.gain(_relief(subject, slowdown)),

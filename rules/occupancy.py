@@ -28,7 +28,9 @@ LIMITS = {
 }
 FIRES_BELOW_PCT = 70
 GOOD_BLOCK_SIZE = 256
+REGISTERS_PER_SM = 65536
 TENSOR_KERNEL = 0.05
+"""The tensor pipe's load from which a kernel counts as built around it."""
 
 
 @rule(
@@ -53,7 +55,7 @@ def occupancy(subject: Subject) -> Iterator[Finding]:
     resident, most = max(1, round(theoretical / 100 * slots / block_warps)), int(slots // block_warps)
     limiters = [limiter for limiter, limit in limits.items() if limit <= resident]
     if resident >= most or "block size" in limiters:
-        limiters, wanted = ["block size"], min(slots / block_warps, limits["registers"])
+        limiters, wanted = ["block size"], min(slots, _warps_that_registers_allow(subject)) / block_warps
         advice = f"Use blocks of {GOOD_BLOCK_SIZE} threads, not {block_size(launch)}."
     elif limiters:
         # A kernel seldom fits in less than half of its registers without spilling.
@@ -63,23 +65,31 @@ def occupancy(subject: Subject) -> Iterator[Finding]:
         advice = f"To fit {wanted:.0f}, use at most {' and '.join(needs)}."
     else:
         return  # Barriers or clusters are the limit, which ncu's own finding names.
+    if wanted <= resident:
+        return
     reached = 100 * wanted * block_warps / slots
     yield subject.finding(
         f"Occupancy limited by {' and '.join(limiters)}",
         f"An SM holds {resident} block{'s' * (resident > 1)} at a time, which fills {theoretical:.0f}% of its warp "
         f"slots. {advice} That gives {reached:.0f}%.",
         gain=_gain(subject, resident, wanted, resizes=limiters == ["block size"]),
-        speedup_pct=max(0, 100 * (1 - theoretical / reached)) if reached else None,
+        speedup_pct=100 * (1 - resident / wanted),
         speedup_scope="local",
         focus_metrics=(FocusMetric(THEORETICAL, theoretical, "high", f"Bring this up to {reached:.0f}"),),
         same_as=("TheoreticalOccupancy", "Occupancy"),
     )
 
 
+def _warps_that_registers_allow(subject: Subject) -> float:
+    """In blocks of the good size."""
+    per_thread = max(1, ceil(subject["launch__registers_per_thread"] / 8)) * 8
+    return REGISTERS_PER_SM // (per_thread * GOOD_BLOCK_SIZE) * GOOD_BLOCK_SIZE / 32
+
+
 def _budget(subject: Subject, limiter: str, wanted: int, block_warps: int) -> str:
     """Registers are handed out 8 a thread at a time, to each of an SM's 4 schedulers; shared memory in 256 bytes."""
     if limiter == "registers":
-        per_scheduler = (subject.get("device__attribute_max_registers_per_multiprocessor") or 65536) / 4
+        per_scheduler = REGISTERS_PER_SM / 4
         allowed = per_scheduler / ceil(wanted * block_warps / 4) / 32 // 8 * 8
         now = subject["launch__registers_per_thread"]
         return f"{allowed:.0f} registers a thread (now {now:.0f}; __launch_bounds__ sets it, but watch for spills)"

@@ -27,9 +27,12 @@ PIPES = {
     FP32: f"sm__pipe_fma_cycles_active{ELAPSED}",
     INTEGER: f"sm__pipe_alu_cycles_active{ELAPSED}",
 }
-_DRAM_SPELLINGS = (f"gpu__dram_throughput{ELAPSED}", f"dram__throughput{ELAPSED}", f"dram__cycles_active{ELAPSED}")
+_DRAM_THROUGHPUT = f"gpu__dram_throughput{ELAPSED}"
 _L2_THROUGHPUT = f"lts__throughput{ELAPSED}"
 _L1_ELAPSED = f"l1tex__throughput{ELAPSED}"
+
+BLOCK_CYCLES = 1.2
+"""From the start of one block to that of the next, at best. Measured on an H200."""
 
 Load = dict[str, float]
 
@@ -37,10 +40,12 @@ Load = dict[str, float]
 def memory_load(metrics: Metrics) -> Load:
     number = metrics.number
     percentages = {
-        DRAM: next((busy for name in _DRAM_SPELLINGS if (busy := number(name)) is not None), None),
+        DRAM: number(_DRAM_THROUGHPUT),
         L2: number(_L2_THROUGHPUT),
         L1: number(_L1_ELAPSED),
     }
+    if percentages[DRAM] is None:
+        percentages[DRAM] = number(f"dram__throughput{ELAPSED}") or number(f"dram__cycles_active{ELAPSED}")
     if percentages[L1] is None and (busy := number(L1_THROUGHPUT)) is not None:
         active, cycles = number(ACTIVE_CYCLES), number(CYCLES)
         percentages[L1] = busy * active / cycles if active and cycles else min(busy, number(MEMORY_THROUGHPUT) or busy)
@@ -62,7 +67,7 @@ def whole_load(launch: Launch, memory: Load) -> Load:
     load = memory | {pipe: busy / 100 for pipe, name in PIPES.items() if (busy := metrics.number(name))}
     load.setdefault(busiest_pipe(metrics), compute / 100)
     if launch.grid and (cycles := metrics.number(CYCLES)):
-        load[BLOCK_LAUNCH] = min(1, blocks(launch) / cycles)  # The GPU starts at most about one block a cycle.
+        load[BLOCK_LAUNCH] = min(1, blocks(launch) * BLOCK_CYCLES / cycles)
     return load
 
 

@@ -109,7 +109,7 @@ STALLS = {
 }
 _SPELLINGS = {"no_instructions": "no_instruction", "no_inst": "no_instruction", "dispatch": "dispatch_stall"}
 _STALL_METRICS = {reason: f"smsp__average_warps_issue_stalled_{reason}_per_issue_active.ratio" for reason in STALLS}
-_AROUND_REASON = re.compile(r"^.*stall(ed)?_|(_not_issued|_per_issue_active|_per_warp_active)?(\..*)?$")
+_AROUND_REASON = re.compile(r"^.*?stalled_|^stall_|(_not_issued|_per_issue_active|_per_warp_active)?(\..*)?$")
 
 
 def explain_stall(reason: str) -> Stall:

@@ -7,7 +7,7 @@ from .stalls import STALLS, stall_cycles
 
 BOUND = 0.6
 """A unit that is busier than this is called the limit. Below it, warps mostly wait."""
-_BLOCK_LAUNCH_BOUND = 0.75
+_BLOCK_LAUNCH_BOUND = 0.9
 _NO_STALLS = ("selected", "not_selected")
 
 
@@ -22,9 +22,11 @@ def verdict(launch: Launch, memory: Load) -> str:
         return f"compute-bound ({units.busiest_pipe(metrics)} {compute:.0%})"
     if memory[unit] >= BOUND:
         return f"memory-bound ({unit} {memory[unit]:.0%})"
+    if launch.kind != "kernel":
+        return "no unit is saturated"  # The figures include the gaps between its kernels.
     if 0 < blocks < (sms := units.sm_count(metrics)):
         return f"small grid ({blocks} of {sms} SMs)"
-    if (cycles := metrics.number(units.CYCLES)) and blocks / cycles >= _BLOCK_LAUNCH_BOUND:
+    if (cycles := metrics.number(units.CYCLES)) and blocks * units.BLOCK_CYCLES / cycles >= _BLOCK_LAUNCH_BOUND:
         return "bound by starting blocks"
     stalls = {reason: cycles for reason, cycles in stall_cycles(metrics).items() if reason not in _NO_STALLS}
     if any(stalls.values()):

@@ -1,0 +1,150 @@
+import re
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+from ncutui.analysis.rulebook import RuleBook
+from ncutui.code.disassembler import Disassembly
+from ncutui.errors import InputError
+from ncutui.model import Code, Instruction, Marker, Severity
+from ncutui.readers import open_report
+from support import ROOT, sample
+
+OURS = "from ncutui.analysis.rule import rule\n"
+SCRIPT = """
+import NvRules
+from RequestedMetrics import Importance, MetricRequest, RequestedMetricsParser
+def get_identifier(): return "{name}"
+def get_parent_rules_identifiers(): return {parents}
+def apply(handle):
+    context = NvRules.get_context(handle)
+    action, frontend = context.range_by_idx(0).action_by_idx(0), context.frontend()
+    {body}
+"""
+
+
+@cache
+def strided():
+    return open_report(sample("no-rules")).launch(0)
+
+
+def script(*body, name="Mine", parents=()):
+    return SCRIPT.format(name=name, parents=list(parents), body="\n    ".join(body))
+
+
+@pytest.fixture
+def assess(tmp_path):
+    def with_files(**files):
+        for name, text in files.items():
+            (tmp_path / f"{name}.py").write_text(text)
+        listing = Disassembly((Instruction(16, "EXIT", "ret;", "a.cu", 7),))
+        return RuleBook([str(tmp_path)]).assess(strided(), Code, lambda: listing)
+
+    return with_files
+
+
+def theirs(assessment):
+    return [finding for finding in assessment.own if finding.origin == "script"]
+
+
+def test_the_manual_s_example_works(assess):
+    example = re.search(r"```python\n(.*?)```", (ROOT / "docs" / "rules.md").read_text("utf-8"), re.DOTALL)[1]
+    (finding,) = theirs(assess(example=example))
+    assert finding.rule == "cold-l2"
+    assert finding.likely_gain_pct > 0
+
+
+def test_a_script_s_messages_estimates_tables_and_markers(assess):
+    assessment = assess(
+        mine=script(
+            "sectors = action['memory_l2_theoretical_sectors_global']",
+            "total = sum(sectors.as_uint64(i) for i in range(sectors.num_instances()))",
+            "first = sectors.correlation_ids().as_uint64(0)",
+            "said = frontend.message(NvRules.MsgType.WARNING, f'{action.name()} {total} @sass:16:here@', 'Sum')",
+            "frontend.speedup(said, NvRules.IFrontend.SpeedupType_GLOBAL, 12.5)",
+            "frontend.focus_metric(said, sectors.name(), total, NvRules.IFrontend.Severity_SEVERITY_LOW, 'Less')",
+            "frontend.generate_table(said, ['a', 'b'], [[2, 'x'], [1, '@sass:16:y@']], {'sort_by': {'column': 'a'}})",
+            "frontend.source_marker('op', first, NvRules.IFrontend.MarkerKind_SASS)",
+            "at = action.source_info(16)",
+            "frontend.source_marker('line', at.line(), NvRules.MarkerKind.SOURCE, at.file_name(), NvRules.MsgType.OK)",
+        )
+    )
+    (finding,) = theirs(assessment)
+    assert finding.message == f"copy_strided {2**24 + 2**21} @source:16:here@"
+    assert (finding.title, finding.severity, finding.speedup_pct) == ("Sum", Severity.WARNING, 12.5)
+    assert (finding.speedup_scope, finding.focus_metrics[0].severity) == ("global", "low")
+    assert finding.tables[0].rows == ((1, "y"), (2, "x"))
+    assert strided().offset(assessment.markers[0].address) < 1024
+    assert assessment.markers[1] == Marker("line", Severity.OK, file="a.cu", line=7)
+
+
+def test_parents_run_first_whatever_their_files_are_called(assess):
+    child = script("frontend.message(str(frontend.receive_dict_from_parent('Z')))", name="A", parents=["Z", "Absent"])
+    parent = script("frontend.send_dict_to_children({'x': 1.0})", name="Z")
+    assert [finding.message for finding in theirs(assess(a=child, z=parent))] == ["{'x': 1.0}"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        OURS + "@rule('Mine', requires=['no__such.sum'])\ndef mine(subject): yield 1 / 0",
+        script("action.metric_by_name('no__such.sum').as_double()"),
+        script("action['no__such.sum']"),
+        script("RequestedMetricsParser(handle, action).parse([MetricRequest('no__such.sum')])"),
+        script("1 / 0") + "def evaluate(handle): NvRules.require_metrics(handle, ['no__such.sum'])",
+    ],
+)
+def test_a_rule_that_lacks_a_metric_is_skipped(assess, text):
+    assessment = assess(mine=text)
+    assert (theirs(assessment), assessment.skipped) == ([], (("Mine", ("no__such.sum",), "--metrics no__such.sum"),))
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("1 / 0", "mine.py:10: ZeroDivisionError"),
+        ("raise SystemExit(3)", "mine.py:10: SystemExit"),
+        ("frontend.load_chart_from_file('x')", "does not support NvRules.IFrontend.load_chart_from_file"),
+        ("NvRules.nonsense()", "does not support NvRules.nonsense"),
+    ],
+)
+def test_a_rule_that_raises_costs_only_its_own_findings(assess, line, cause):
+    assessment = assess(mine=script("frontend.message('lost')", line))
+    (finding,) = theirs(assessment)
+    assert finding.severity == Severity.ERROR
+    assert cause in finding.message
+    assert "uncoalesced-global" in {finding.rule for finding in assessment.own}
+
+
+def test_what_a_rule_prints_or_says_cannot_disturb_the_output(assess, capsys):
+    assessment = assess(mine="print('loading')" + script("print('running')", r"frontend.message('\x1b[2J')"))
+    assert theirs(assessment)[0].message == r"\x1b[2J"
+    assert capsys.readouterr() == ("", "loading\nrunning\n")
+
+
+def test_a_new_rule_book_reads_rules_and_their_helpers_again(assess):
+    mine = "import words" + script("frontend.message(words.WORD)")
+    said = [theirs(assess(mine=mine, words=f"WORD = '{word}'"))[0].message for word in ("one", "two")]
+    assert said == ["one", "two"]
+
+
+@pytest.mark.parametrize(
+    ("files", "cause"),
+    [
+        ({"a": "\ndef ("}, "a.py:2: SyntaxError"),
+        ({"a": "\n\nimport nowhere"}, "a.py:3: ModuleNotFoundError"),
+        ({"a": "x = 1"}, "holds no rule"),
+        ({"a": "def get_identifier(): return 'A'"}, "a.py: TypeError: .* no apply"),
+        ({"a": script("pass"), "b": script("pass")}, "two rules are called Mine"),
+        ({"a": script("pass", parents=["Mine"])}, "each other's parents"),
+    ],
+)
+def test_rules_that_cannot_be_loaded(assess, files, cause):
+    with pytest.raises(InputError, match=cause):
+        assess(**files)
+
+
+def test_a_path_that_does_not_exist(tmp_path):
+    with pytest.raises(InputError, match="No such file"):
+        RuleBook([str(Path(tmp_path, "gone.py"))])
