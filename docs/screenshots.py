@@ -1,0 +1,49 @@
+"""Draws the manual's pictures again, from the bundled samples."""
+
+import asyncio
+import io
+import re
+from pathlib import Path
+
+from rich.console import Console
+from rich.terminal_theme import TerminalTheme
+
+from ncutui.analysis.workspace import Workspace
+from ncutui.readers import open_report
+from ncutui.samples import sample_path
+from ncutui.screens.app import Explorer
+from ncutui.screens.exploration import Exploration
+
+FOLDER = Path(__file__).parent / "images"
+COLOURS = ["282c34", "e06c75", "98c379", "e5c07b", "61afef", "c678dd", "56b6c2", "dcdfe4", "6b717d"]
+RGB = [tuple(bytes.fromhex(colour)) for colour in COLOURS]
+THEME = TerminalTheme(RGB[0], RGB[7], RGB[:8], [RGB[8], *RGB[1:8]])
+# By name: the sample, its baseline, the terminal's size and the keys to press.
+PICTURES = {
+    "explorer": ("zoo", None, (110, 24), "down enter"),
+    "overview": ("before", None, (110, 12), ""),
+    "findings": ("before", None, (110, 22), "down down enter"),
+    "source": ("before", None, (110, 28), "down down enter enter"),
+    "changes": ("after", "before", (110, 30), "3"),
+    "memory": ("zoo", None, (120, 34), "down enter left / m e m o r y enter right down"),
+}
+
+
+async def draw(name, sample, baseline, size, keys):
+    workspace, before = (each and Workspace([open_report(str(sample_path(each)))]) for each in (sample, baseline))
+    app = Explorer(Exploration(workspace, before), open_report)
+    async with app.run_test(size=size) as pilot:
+        await pilot.pause(1)
+        await pilot.press(*keys.split())
+        await pilot.pause(4)  # For the disassembler.
+        console = Console(width=size[0], height=size[1], file=io.StringIO(), force_terminal=True, record=True)
+        console.print(app.screen._compositor.render_full_update(simplify=True))
+    app.shut_down()
+    svg = console.export_svg(title=f"ncutui --sample {sample}", theme=THEME, unique_id=name)
+    (FOLDER / f"{name}.svg").write_text(re.sub(r"@font-face \{.*?\}\s*", "", svg, flags=re.DOTALL), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    FOLDER.mkdir(exist_ok=True)
+    for name, picture in PICTURES.items():
+        asyncio.run(draw(name, *picture))
