@@ -52,7 +52,7 @@ def run_page(run: "Run") -> Page:
     page: Page = [*map(Prose, run.output()), Heading("Command"), Prose(run.command_line)]
     if failure := status.failure:
         page += [Heading(Text(failure.cause, style.BAD)), Prose(failure.advice)]
-        page += [Prose(f"Its kernels are: {', '.join(failure.kernels)}")] if failure.kernels else []
+        page += [Prose(Text(error, style.MUTED)) for error in run.errors()]
     return page
 
 

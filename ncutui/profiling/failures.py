@@ -12,10 +12,6 @@ _NAMED_KERNELS = 12
 class Failure(NamedTuple):
     cause: str
     advice: str
-    words: str = ""
-    """What the profiler, the program or the build itself said, on several lines."""
-    kernels: tuple[str, ...] = ()
-    """Those that the program launches, when the filter matched none."""
 
 
 class Known(NamedTuple):
@@ -187,43 +183,40 @@ def explain_ncu(status: int, messages: Sequence[str], lines: Sequence[str]) -> F
     errors = [message for message in messages if message.startswith("==ERROR==")]
     failed = bool(status or errors)
     telling = [*errors, *(message for message in messages if failed or "No metrics to collect" in message)]
-    if failure := _first_known(_NCU, telling, "\n".join(messages)):
+    if failure := _first_known(_NCU, telling):
         return failure
     if not failed:
         return None
     if not errors:
-        return _first_known(_LAUNCHERS, lines, _tail(lines)) or Failure(
-            f"ncu or its launcher {_ending(status)}.", "Its output may say why; so may `ncutui doctor`.", _tail(lines)
+        return _first_known(_LAUNCHERS, lines) or Failure(
+            f"ncu or its launcher {_ending(status)}.", "Its output may say why; so may `ncutui doctor`."
         )
     if program := _PROGRAM_FAILED.search(errors[0]):
         return Failure(
             f"The program failed with error code {program[1]}.",
             "Read its output, and check that it runs without the profiler.",
-            _tail(lines),
         )
     cause = errors[0].removeprefix("==ERROR==").strip().rstrip(".")
-    return Failure(f"ncu failed: {cause}.", "`ncutui doctor` checks the set-up.", "\n".join(messages))
+    return Failure(f"ncu failed: {cause}.", "`ncutui doctor` checks the set-up.")
 
 
 def explain_proton(status: int, lines: Sequence[str]) -> Failure | None:
     if not status:
         return None
-    words = _tail(lines)
-    if failure := _first_known((*_PROTON, *_LAUNCHERS), lines, words):
+    if failure := _first_known((*_PROTON, *_LAUNCHERS), lines):
         return failure
     raised = next((line for line in reversed(lines[-_LAST_LINES:]) if _EXCEPTION.fullmatch(line)), "")
     if "ncutui: Proton did not start" in lines:
-        return Failure(f"Proton did not start: {raised}", "Try without the mode, or with another Triton.", words)
+        return Failure(f"Proton did not start: {raised}", "Try without the mode, or with another Triton.")
     cause = f"The script raised {raised}" if raised else f"The script {_ending(status)}."
-    return Failure(cause, "Read its output, and check that it runs without the profiler.", words)
+    return Failure(cause, "Read its output, and check that it runs without the profiler.")
 
 
 def explain_build(status: int, lines: Sequence[str]) -> Failure:
     error = next((line for line in lines if re.search(r"\berror\b.*:", line)), "")
-    return _first_known(_LAUNCHERS, lines, _tail(lines)) or Failure(
+    return _first_known(_LAUNCHERS, lines) or Failure(
         f"The build {_ending(status)}, so nothing was profiled.",
         f"Its first error: {error.strip()}" if error else "Read its output.",
-        _tail(lines),
     )
 
 
@@ -233,32 +226,30 @@ def explain_survivors(lines: Sequence[str]) -> Failure | None:
         r"Some processes are still running: \1.",
         "They belong to another user, or are stuck in the driver. End them with `sudo kill`.",
     )
-    return _first_known([known], lines[-_LAST_LINES:], _tail(lines))
+    return _first_known([known], lines[-_LAST_LINES:])
 
 
-def nothing_profiled(kernels: Sequence[str], lines: Sequence[str], *, filtered: bool) -> Failure:
+def nothing_profiled(kernels: Sequence[str], *, filtered: bool) -> Failure:
     if kernels:
         more = f" and {len(kernels) - _NAMED_KERNELS} more" if len(kernels) > _NAMED_KERNELS else ""
         advice = f"The program launches {', '.join(kernels[:_NAMED_KERNELS])}{more}."
-        return Failure("No kernel matched the filter.", advice, _tail(lines), tuple(kernels))
+        return Failure("No kernel matched the filter.", advice)
     if filtered:
         return Failure(
             "No kernel was profiled: none matched the filter, or all were skipped.",
             "A run with the survey preset and no filter lists every launch.",
-            _tail(lines),
         )
     return Failure(
         "No kernel was profiled: the program launched none.",
         "Check its arguments and its output; it may have found no GPU.",
-        _tail(lines),
     )
 
 
-def _first_known(table: Sequence[Known], lines: Iterable[str], words: str) -> Failure | None:
+def _first_known(table: Sequence[Known], lines: Iterable[str]) -> Failure | None:
     for line in lines:
         for known in table:
             if match := re.search(known.pattern, line):
-                return Failure(match.expand(known.cause), known.advice, words)
+                return Failure(match.expand(known.cause), known.advice)
     return None
 
 
@@ -267,7 +258,3 @@ def _ending(status: int) -> str:
     if 0 < number < 32:
         return f"was ended by {signal.Signals(number).name}"
     return f"ended with status {status}"
-
-
-def _tail(lines: Sequence[str]) -> str:
-    return "\n".join(lines[-_LAST_LINES:]).strip("\n")

@@ -28,14 +28,13 @@ def _judge_ncu(request: NcuRequest, status: int, transcript: Transcript, report:
         return _out_of_reach(report)
     if launch is None:
         filtered = options.has(*FILTERS, "launch-skip", "launch-skip-before-match")
-        return nothing_profiled(transcript.kernels, transcript.lines(), filtered=filtered)
+        return nothing_profiled(transcript.kernels, filtered=filtered)
     # ncu passes over a mistyped metric in silence. It adds suffixes to a name, and expands one with a prefix.
     wanted = [name.strip() for name in options.value("metrics").split(",") if name.strip() and ":" not in name]
     if missing := [name for name in wanted if not any(stored.startswith(name) for stored in launch.metrics)]:
         return Failure(
             f"ncu collected nothing for {inert(', '.join(missing))}.",
             "Check the spelling against `ncu --query-metrics`.",
-            "\n".join(transcript.messages),
         )
     return None
 
@@ -55,7 +54,7 @@ def _judge_proton(request: ProtonRequest, status: int, transcript: Transcript, r
             "Nothing was recorded: no kernel with a scope ran.",
             'This mode times the `with triton.profiler.language.scope("name"):` blocks inside a kernel.',
         )
-    return nothing_profiled((), transcript.lines(), filtered=False)
+    return nothing_profiled((), filtered=False)
 
 
 def _out_of_reach(report: Path) -> Failure:

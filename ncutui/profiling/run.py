@@ -104,6 +104,10 @@ class Run:
         """The last lines of the build, the program and the profiler, with the one still being written."""
         return self._transcript.lines()
 
+    def errors(self) -> list[str]:
+        """ncu's own, which stay however much the program prints after them."""
+        return [message for message in self._transcript.messages if message.startswith("==ERROR==")]
+
     def stop(self) -> None:
         """Interrupts it, and ends it more firmly if that is not enough. Returns at once."""
         if self._finished.is_set():

@@ -52,7 +52,6 @@ def explained(text, status=1):
 def test_ncus_failures_are_explained(text, told):
     failure = explained(text)
     assert told in f"{failure.cause} {failure.advice}"
-    assert text.splitlines()[-1] in failure.words or text.splitlines()[-2] in failure.words
 
 
 @pytest.mark.parametrize("name", ["zoo", "triton", "range", "graph", "app-replay"])

@@ -53,7 +53,7 @@ def test_a_report_grows_and_a_stop_keeps_it(zoo, start, until):
 
 def test_a_crash_and_an_empty_filter_are_explained(zoo, finish):
     assert "faulted" in finish(zoo("crash", preset="basic")).status().failure.cause
-    assert "transpose" in finish(zoo(kernel="nothing")).status().failure.kernels
+    assert "transpose" in finish(zoo(kernel="nothing")).status().failure.advice
 
 
 def test_survey_then_zoom_on_a_template(zoo, finish):

@@ -59,13 +59,13 @@ def test_a_run_stopped_before_its_start_runs_nothing(request_for):
 
 def test_a_crash_is_explained_and_its_report_stays(request_for, finish):
     run = finish(request_for(report="crash", exit_status=9))
-    assert "faulted" in run.status().failure.cause
+    assert "faulted" in run.status().failure.cause and run.errors()[0] == "==ERROR== LaunchFailed"
     assert len(launches(run)) == 4
 
 
 def test_a_filter_that_matches_nothing_offers_the_kernels(request_for, finish):
     failure = finish(request_for({"kernel": "nothing"}, report="basic")).status().failure
-    assert failure.kernels[:2] == ("advance_aos", "copy_coalesced")
+    assert "launches advance_aos, copy_coalesced" in failure.advice
     assert "tiny_grid, transpose" in failure.advice
 
 

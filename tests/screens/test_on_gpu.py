@@ -55,7 +55,7 @@ def test_a_crash_and_an_empty_filter_are_explained(folder):
     with profile(folder, "-k", "nothing", "--", "./zoo") as terminal:
         terminal.wait_for("✗")
         terminal.press("L")
-        see(terminal, "Its kernels are", "copy_strided")
+        see(terminal, "The program launches", "copy_strided")
 
 
 def test_a_fix_made_by_key_shows_as_a_gain(folder):
@@ -66,7 +66,7 @@ def test_a_fix_made_by_key_shows_as_a_gain(folder):
     ) as terminal:
         terminal.wait_for("Profiled in", "rotate")
         terminal.press("enter", "enter")
-        see(terminal, "96.9%", "tile[threadIdx.x][row]")
+        see(terminal, "96.9%", "image.cu:29")
         terminal.press("e")
         terminal.wait_for("Press r")
         terminal.press("r")
