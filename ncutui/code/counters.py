@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from ..model import Excess, Launch
 from ..model.finding import GLOBAL_SECTORS, SHARED_WAVEFRONTS
+from . import sass
 from .flow import AWAITED, Flow
 
 Column = NDArray[np.float64]
@@ -16,13 +17,14 @@ SAMPLES = "smsp__pcsamp_sample_count"
 STALL_PREFIX = "smsp__pcsamp_warps_issue_stalled_"
 EXECUTED = "inst_executed"
 THREADS_EXECUTED = "thread_inst_executed_true"
-ACCESS_BITS = "memory_access_size_type"
+ACCESS_SIZE = "memory_access_size_type"
 LOCAL_SECTORS = "memory_l2_theoretical_sectors_local"
 # Ours, named so that they cannot clash with a metric.
 EXCESS_SECTORS = "excessive sectors"
 EXCESS_WAVEFRONTS = "excessive wavefronts"
 IDLE_THREADS = "idle threads"
 CAUSED_STALLS = "caused stalls"
+ACCESS_BITS = "access bits"
 
 
 class Counters:
@@ -66,6 +68,8 @@ class Counters:
             return None if warps is None or threads is None else WARP_SIZE * warps - threads
         if name == CAUSED_STALLS:
             return self._caused_stalls()
+        if name == ACCESS_BITS:
+            return self._access_bits()
         return self._stored(name) if name in self._metrics else None
 
     def _stored(self, name: str) -> Column:
@@ -75,6 +79,13 @@ class Counters:
             if isinstance(address, int) and address in index_of and isinstance(value, int | float):
                 column[index_of[address]] += value
         return column
+
+    def _access_bits(self) -> Column:
+        """Below 32 bits ncu stores a code and not the width (8 for 16 bits), so those come from the instruction."""
+        bits = self._stored(ACCESS_SIZE)
+        for index in np.flatnonzero((bits > 0) & (bits < 32)).tolist():
+            bits[index] = sass.narrow_bits(self._flow.instructions[index].sass) or 0
+        return bits
 
     def _caused_stalls(self) -> Column | None:
         """Long-scoreboard samples, moved from the instruction that waits to the load that it waits for."""

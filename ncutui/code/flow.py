@@ -19,11 +19,11 @@ class Flow:
     """Instructions are named by their index."""
 
     def __init__(self, instructions: Sequence[Instruction]) -> None:
-        self._instructions = instructions
+        self.instructions = instructions
         self.index_of = {instruction.address: index for index, instruction in enumerate(instructions)}
 
     def branch_target(self, index: int) -> int | None:
-        return self.index_of.get(sass.target(self._instructions[index].sass) or -1)
+        return self.index_of.get(sass.target(self.instructions[index].sass) or -1)
 
     def producer(self, index: int, opcodes: Collection[str] | None = None) -> int | None:
         """The nearest earlier instruction, of these opcodes if given, whose result this one reads."""
@@ -43,7 +43,7 @@ class Flow:
         return None
 
     def _operation(self, index: int) -> sass.Operation:
-        return sass.parse(self._instructions[index].sass)
+        return sass.parse(self.instructions[index].sass)
 
     def _predecessors(self, index: int) -> Iterator[int]:
         if index and self._operation(index - 1).falls_through:
@@ -53,7 +53,7 @@ class Flow:
     @cached_property
     def _jumps_to(self) -> dict[int, list[int]]:
         origins = defaultdict(list)
-        for index in range(len(self._instructions)):
+        for index in range(len(self.instructions)):
             if (target := self.branch_target(index)) is not None and self._operation(index).jumps:
                 origins[target].append(index)
         return origins

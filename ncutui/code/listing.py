@@ -15,7 +15,7 @@ from .flow import Flow
 from .sources import SourceFile, base_name, load_source
 
 # These describe an instruction rather than count something, so a line takes the largest of them.
-_NOT_ADDITIVE = re.compile(r"avg_|nway|_type$")
+_NOT_ADDITIVE = re.compile(r"avg_|nway|(_type| bits)$")
 
 
 class SourceLine(NamedTuple):

@@ -7,6 +7,7 @@ from typing import NamedTuple
 _INSTRUCTION = re.compile(r"(?:(?P<guard>@!?\w+) )?(?P<opcode>[A-Z0-9_]*)(?P<modifiers>\S*) ?(?P<operands>.*)")
 _REGISTER = re.compile(r"\b(U?[RP])(\d+)(\.64)?")
 _PREDICATE = re.compile(r"U?P[T\d]")
+_NARROW = re.compile(r"\.[US](8|16)\b")
 _ADDRESS = re.compile(r"0x[0-9a-f]+$")
 
 _JUMPS = frozenset(["BRA", "JMP", "CALL", "JCAL", "CAL"])
@@ -38,6 +39,12 @@ class Operation(NamedTuple):
 
 def opcode(sass: str) -> str:
     return _parts(sass)[1]
+
+
+def narrow_bits(sass: str) -> int | None:
+    """The width of an access that is smaller than a register."""
+    narrow = _NARROW.search(_parts(sass)[2])
+    return int(narrow[1]) if narrow else None
 
 
 def target(sass: str) -> int | None:

@@ -43,7 +43,9 @@ def _stalls(side: Side, index: int) -> Iterator[str]:
     if not (samples := side.value(counters.SAMPLES, index)):
         return
     shares = stall_shares(listing, index, by_line=side.by_line)
-    reasons = [f"{part:.0%} {explain_stall(reason).phrase}" for reason, part in shares if part >= _SMALLEST_STALL_SHARE]
+    reasons = [
+        f"{explain_stall(reason).phrase} ({part:.0%})" for reason, part in shares if part >= _SMALLEST_STALL_SHARE
+    ]
     yield f"{percent(share(samples, total))} of all samples" + (f": {', '.join(reasons)}." if reasons else ".")
     if not side.by_line and shares and shares[0][0] in AWAITED and (producer := awaited(listing, index)) is not None:
         yield f"It waits for the {listing.opcode(producer)} at {listing.place(producer)} (inferred)."

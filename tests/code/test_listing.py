@@ -10,6 +10,8 @@ from ncutui.analysis.culprit import awaited, by_heat, culprit, opening_spot
 from ncutui.analysis.workspace import Workspace
 from ncutui.code import counters
 from ncutui.code.disassembler import Disassembler
+from ncutui.code.flow import Flow
+from ncutui.model import Instances, Instruction, Launch, MetricTable
 from ncutui.readers import open_report
 from support import SAMPLES, sample
 
@@ -78,6 +80,14 @@ def test_the_waiting_store_leads_to_the_load_and_its_stalls_move_there():
     waits = listing.by_instruction(counters.STALL_PREFIX + "long_scoreboard")
     assert listing.by_instruction(counters.CAUSED_STALLS)[load] == waits[store] > 0
     assert [listing.lines[line].place for line in by_heat(listing, by_line=True)] == ["zoo.cu:19", "index.cuh:5"]
+
+
+def test_narrow_accesses_get_their_true_width():
+    stored = {"LDS.U8 R0, [R1]": 2, "@P0 LDG.E.U16 R2, [R4.64]": 8, "STG.E.64 [R2.64], R4": 64, "I2F.U16 R0, R1": 0}
+    instructions = [Instruction(address, text) for address, text in enumerate(stored)]
+    metrics = MetricTable(instances={counters.ACCESS_SIZE: Instances((0, 1, 2, 3), tuple(stored.values()))})
+    found = counters.Counters(Launch(0, "kernel", metrics), Flow(instructions))
+    assert found.column(counters.ACCESS_BITS).tolist() == [8, 16, 64, 0]
 
 
 def test_branches_show_offsets():
