@@ -5,7 +5,7 @@ import signal
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from textual import events
 from textual.app import App
@@ -14,7 +14,6 @@ from textual.filter import LineFilter
 from textual.message import Message
 from textual.worker import get_current_worker
 
-from ncutui.analysis.overview import LaunchRow
 from ncutui.analysis.query import Query, parse_query
 from ncutui.analysis.rulebook import RuleBook
 from ncutui.analysis.workspace import Workspace
@@ -28,10 +27,8 @@ from .follower import Follower
 from .listings import Listings
 from .overview import OverviewScreen
 from .picker import choices_in
-from .workarounds import AsciiFilter, LineInput, with_terminal
-
-if TYPE_CHECKING:
-    from ncutui.profiling import Request, Run
+from .runs import Runs
+from .workarounds import AsciiFilter, LineInput
 
 
 class RowsChanged(Message):
@@ -53,7 +50,7 @@ class Explorer(App[None]):
         super().__init__(ansi_color=True)
         self.theme, self.animation_level = "ansi-dark", "none"
         self.listings = Listings(lambda: self.post_message(ListingReady()))
-        self.runs: list[Run] = []
+        self.runs = Runs(self)
         self._first = first
         self._open_report = open_report
         self._ascii = [AsciiFilter()] if ascii_only else []
@@ -64,7 +61,7 @@ class Explorer(App[None]):
     async def on_mount(self) -> None:
         for number in (signal.SIGHUP, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(number, partial(self.exit, return_code=128 + number))
-        await self._enter(self._first)
+        await self.open_exploration(self._first)
         if not (self._first.workspace.reports or self._first.run):
             await self.pick_report()
 
@@ -74,8 +71,7 @@ class Explorer(App[None]):
         self._first.workspace.disassembler.stop()
         for follower in self._followers.values():
             follower.stop()
-        for run in self.runs:
-            run.close()
+        self.runs.close()
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         return [*super().get_line_filters(), *self._ascii]
@@ -148,16 +144,18 @@ class Explorer(App[None]):
     def can_go_back(self) -> bool:
         return len(self._followers) > 1
 
-    async def _enter(self, exploration: Exploration) -> None:
+    async def open_exploration(self, exploration: Exploration) -> None:
         if exploration.run:
-            self.runs.append(exploration.run)
             self._awaiting_outcome.add(exploration)
-            exploration.run.start()
-        self._followers[exploration] = Follower(
-            exploration, self._open_report, lambda: self.post_message(RowsChanged())
-        )
+            self.runs.start(exploration.run)
+        follower = self._new_follower(exploration)
         await self.push_screen(OverviewScreen(exploration))
-        self._followers[exploration].start()
+        follower.start()
+
+    def _new_follower(self, exploration: Exploration) -> Follower:
+        follower = Follower(exploration, self._open_report, lambda: self.post_message(RowsChanged()))
+        self._followers[exploration] = follower
+        return follower
 
     def close_exploration(self) -> None:
         exploration, follower = self._followers.popitem()
@@ -168,7 +166,7 @@ class Explorer(App[None]):
             self.pop_screen()
         self.pop_screen()
 
-    def _new_workspace(self, *reports: Report, rules: RuleBook | None = None) -> Workspace:
+    def new_workspace(self, *reports: Report, rules: RuleBook | None = None) -> Workspace:
         current = next(reversed(self._followers), self._first).workspace
         workspace = Workspace(reports, rules or current.rules, current.disassembler)
         workspace.source_dirs = current.source_dirs
@@ -178,12 +176,12 @@ class Explorer(App[None]):
         current = next(reversed(self._followers))
 
         async def open_file(path: Path) -> None:
-            opened = Exploration(self._new_workspace(self._open_report(str(path))))
+            opened = Exploration(self.new_workspace(self._open_report(str(path))))
             if not (current.workspace.reports or current.run):
                 self.close_exploration()
-            await self._enter(opened)
+            await self.open_exploration(opened)
 
-        choices = choices_in(folder, open_file, self.pick_report, partial(self.ask_what_to_profile, current))
+        choices = choices_in(folder, open_file, self.pick_report, partial(self.runs.ask, current))
         await self.push_screen(Chooser("Open", choices))
 
     def set_filter(self, exploration: Exploration, text: str) -> None:
@@ -218,53 +216,8 @@ class Explorer(App[None]):
         rules = RuleBook(exploration.workspace.rules.paths)
         self._followers[exploration].stop()
         self.listings.forget()
-        exploration.workspace = self._new_workspace(*exploration.workspace.reports, rules=rules)
+        exploration.workspace = self.new_workspace(*exploration.workspace.reports, rules=rules)
         if exploration.baseline:
-            exploration.baseline = self._new_workspace(*exploration.baseline.reports, rules=rules)
+            exploration.baseline = self.new_workspace(*exploration.baseline.reports, rules=rules)
         exploration.pinned, exploration.is_loading = None, True
-        self._followers[exploration] = Follower(
-            exploration, self._open_report, lambda: self.post_message(RowsChanged())
-        )
-        self._followers[exploration].start()
-
-    # Runs.
-
-    async def ask_what_to_profile(self, exploration: Exploration, *, against_it: bool = False) -> None:
-        from ncutui.profiling import request_from
-
-        from .profile_form import ProfileForm
-
-        reports = exploration.workspace.reports
-        request = exploration.run.request if exploration.run else request_from(reports[0].session) if reports else None
-        await self.push_screen(ProfileForm(request, partial(self._run, exploration, against_it=against_it)))
-
-    async def rerun(self, exploration: Exploration) -> None:
-        if exploration.run:
-            await self._run(exploration, exploration.run.request, against_it=True)
-        else:  # A report may come from anyone, so the user sees its command before it is run.
-            await self.ask_what_to_profile(exploration, against_it=True)
-
-    async def zoom(self, exploration: Exploration, row: LaunchRow) -> None:
-        from ncutui.profiling import zoom
-
-        assert exploration.run
-        occurrence = sum(other.full_name == row.full_name and other.id < row.id for other in exploration.workspace.rows)
-        run = self._prepare(zoom(exploration.run.request, row.report.launch(row.id), occurrence))
-        await self._enter(Exploration(self._new_workspace(), run=run))
-
-    async def _run(self, previous: Exploration, request: "Request", *, against_it: bool) -> None:
-        """Takes the previous exploration's place."""
-        run = self._prepare(request)
-        baseline = (previous.workspace if previous.workspace.rows else previous.baseline) if against_it else None
-        exploration = Exploration(self._new_workspace(), baseline, run, chosen_pairs=previous.chosen_pairs)
-        self.close_exploration()
-        await self._enter(exploration)
-
-    def _prepare(self, request: "Request") -> "Run":
-        from ncutui.profiling import Run, ask_for_password, needs_password
-
-        if any(run.status().phase != "finished" for run in self.runs):
-            raise InputError("a run is still going; x stops it")
-        if needs_password(request):
-            with_terminal(self, partial(ask_for_password, request))
-        return Run(request)
+        self._new_follower(exploration).start()

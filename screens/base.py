@@ -259,14 +259,14 @@ class ExplorerScreen(Screen[None]):
             await self.app.push_screen(Reader("Run", partial(status.run_page, run), live=True, follow=True))
 
     async def action_profile(self) -> None:
-        await self.app.ask_what_to_profile(self.exploration)
+        await self.app.runs.ask(self.exploration)
 
     async def action_rerun(self) -> None:
-        await self.app.rerun(self.exploration)
+        await self.app.runs.repeat(self.exploration)
 
     async def action_zoom(self) -> None:
         if self.current_row:
-            await self.app.zoom(self.exploration, self.current_row)
+            await self.app.runs.zoom(self.exploration, self.current_row)
 
     async def action_open(self) -> None:
         await self.app.pick_report()

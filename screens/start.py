@@ -32,4 +32,4 @@ def explore(
         app.run()
     finally:
         app.shut_down()
-    return app.return_code or 0, app.runs
+    return app.return_code or 0, app.runs.started
