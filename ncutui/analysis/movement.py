@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ..model import DURATION, Launch, Severity
 from .assessment import Assessment, Problem
 from .compare import CYCLES
-from .overview import COMPUTE_THROUGHPUT, MEMORY_THROUGHPUT
+from .load import COMPUTE_THROUGHPUT, MEMORY_THROUGHPUT
 from .stalls import explain_stall
 
 OPCODES = "sass__inst_executed_per_opcode"

@@ -8,9 +8,7 @@ from typing import NamedTuple
 from ..model import Report, Severity
 from ..model.launch import Shape
 from .assessment import Assessment
-
-COMPUTE_THROUGHPUT = "sm__throughput.avg.pct_of_peak_sustained_elapsed"
-MEMORY_THROUGHPUT = "gpu__compute_memory_throughput.avg.pct_of_peak_sustained_elapsed"
+from .load import COMPUTE_THROUGHPUT, MEMORY_THROUGHPUT
 
 
 class LaunchRow(NamedTuple):

@@ -58,14 +58,14 @@ def command(
     from ..analysis.conditions import differing_conditions
     from ..analysis.gate import gate_failures
     from ..render.comparison_records import PAIR_KEYS, pair_records
-    from .loading import load, warn
+    from .loading import load_and_select, warn
     from .output import emit
 
-    runs = [load([path], replace(reading, kernel=None, min_speedup=None)) for path in (before, after)]
+    runs = [load_and_select([path], replace(reading, kernel=None, min_speedup=None)) for path in (before, after)]
     (old, _), (new, _) = runs
     old.source_dirs = new.source_dirs = source_dirs
     pairs = _selected(runs, dict(_chosen(wish, old.names, new.names) for wish in wishes), reading)
-    if not pairs and all(rows for _, rows in runs):
+    if not pairs:
         warn("no kernel matches")
     elif fail_above is None and {pair.status for pair in pairs} == {"new", "vanished"}:
         warn("no kernel is in both reports; --pair OLD=NEW pairs two of different names")

@@ -42,6 +42,13 @@ def open_showing_progress(path: str, reading: Reading) -> Report:
 
 
 def load(paths: Iterable[str], reading: Reading) -> tuple[Workspace, list[LaunchRow]]:
+    workspace, rows = load_and_select(paths, reading)
+    if workspace.rows and not rows:
+        warn("no launch matches")
+    return workspace, rows
+
+
+def load_and_select(paths: Iterable[str], reading: Reading) -> tuple[Workspace, list[LaunchRow]]:
     query = parse_query(reading.filter)
     workspace = Workspace(rules=RuleBook(reading.rules))
     click.get_current_context().call_on_close(workspace.close)
@@ -57,8 +64,8 @@ def load(paths: Iterable[str], reading: Reading) -> tuple[Workspace, list[Launch
             warn(f"no launch has a value for {name}")
     if reading.min_speedup is not None:
         rows = [row for row in rows if row.speedup_pct is not None and row.speedup_pct >= reading.min_speedup]
-    if not rows:
-        warn("no launch matches" if workspace.rows else "there are no launches")
+    if not workspace.rows:
+        warn("there are no launches")
     return workspace, rows
 
 

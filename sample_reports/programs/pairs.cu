@@ -80,7 +80,7 @@ KERNEL(polynomial_after) { out[TID] = horner<float>(in[TID], 400); }
 KERNEL(literal_before) { out[TID] = in[TID] * 0.3 + 0.1; }
 KERNEL(literal_after) { out[TID] = in[TID] * 0.3f + 0.1f; }
 
-// local-memory: an index that is known only at run time keeps the array out of registers
+// local-memory: nvcc 13.0 keeps the array of _before in registers, and puts that of _after in local memory
 template <bool INDEXED> __device__ void pick(const float* in, float* out) {
     float x = in[TID], powers[24], chosen = 0;
     int which = (threadIdx.x / 32 + static_cast<int>(x)) % 24;

@@ -1,4 +1,4 @@
-"""Seeded damage to exports and Proton profiles. Set NCUTUI_FUZZ_ROUNDS for a longer run."""
+"""Seeded damage to exports and Proton profiles. Set NCUTUI_FUZZ_CASES for a longer run."""
 
 import os
 import random
@@ -15,7 +15,7 @@ from ncutui.render.overview import kernels_page
 from ncutui.render.timeline import timeline_page
 from support import DATA
 
-ROUNDS = int(os.environ.get("NCUTUI_FUZZ_ROUNDS", 20))
+ROUNDS = int(os.environ.get("NCUTUI_FUZZ_CASES", "20"))
 EXPORTS = [DATA / "exports" / name for name in ("basic.csv", "basic.txt", "basic-raw.csv", "tables.txt", "range.csv")]
 PROFILES = sorted((DATA / "proton").iterdir())
 TOKEN = re.compile(rb'"[^"\n]*"|[\d.]+|\[\]|\{\}')

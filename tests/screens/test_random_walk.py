@@ -42,6 +42,9 @@ def test_a_random_walk_never_crashes(kind, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("VISUAL", "true")
     monkeypatch.delenv("TMUX", raising=False)
+    # Quitting and starting a profiler are not part of the walk.
+    monkeypatch.setattr(Explorer, "action_quit", lambda _: None)
+    monkeypatch.setattr(ProfileForm, "action_start", lambda _: None)
     paths, baseline = INPUTS[kind]
     first = Exploration(Workspace(map(open_report, paths)), baseline and Workspace([open_report(baseline)]))
     app = Explorer(first, open_report)
@@ -62,20 +65,12 @@ def test_a_random_walk_never_crashes(kind, tmp_path, monkeypatch):
             app._driver._size = size
             app.post_message(events.Resize(size, size))
         elif roll < 0.05:
-            await pilot.click(offset=(chance.randrange(12), chance.randrange(5)), times=chance.choice([1, 2]))
+            offset = tuple(map(chance.randrange, app.screen.size))
+            await pilot.click(offset=offset, times=chance.choice([1, 2]))
         else:
             key = chance.choice(COMMON if roll < 0.7 else RARE)
-            if not would_leave(key):
-                app.post_message(events.Key(key, key if len(key) == 1 else None))
+            app.post_message(events.Key(key, key if len(key) == 1 else None))
         await pilot.pause(0.005)
-
-    def would_leave(key):
-        """Starting a profiler and quitting are not part of the walk."""
-        screen = app.screen
-        choices = getattr(getattr(screen, "_list", None), "choices", None)
-        return key == "enter" and (
-            isinstance(screen, ProfileForm) or (choices and choices[screen._list.cursor].label == "Quit")
-        )
 
     try:
         asyncio.run(walk())
