@@ -1,6 +1,7 @@
 """The reports that are open together, and what has been worked out about them."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 from ..code.disassembler import Disassembler, Disassembly
@@ -34,13 +35,7 @@ class Workspace:
     def read(self, wanted: Callable[[Launch], bool] | None = None) -> Iterator[LaunchRow]:
         """Adds a row for each launch not yet read. Call it again to follow a growing report."""
         for report in self.reports:
-            for launch in report.launches(self._next_ids.get(report, 0)):
-                self._next_ids[report] = launch.id + 1
-                # Names reach 10 KiB, so rows share one copy.
-                full_name = self._full_names.setdefault(launch.full_name, launch.full_name)
-                if wanted is None or wanted(launch):
-                    self.rows.append(launch_row(report, self.assess(report, launch), full_name))
-                    yield self.rows[-1]
+            yield from self._read_on(report, wanted)
 
     def read_all(self, wanted: Callable[[Launch], bool] | None = None) -> None:
         """Reads to the end. A report that is damaged before its first launch is an error."""
@@ -48,6 +43,32 @@ class Workspace:
             pass
         for report in self.reports:
             report.check_readable()
+
+    def read_all_in_parallel(self) -> None:
+        """Instead of the first `read_all`, and with the same result."""
+        from .parallel import rows_in_parallel
+
+        for report in self.reports:
+            for row in rows_in_parallel(report, partial(self._row, report)):
+                self._full_names.setdefault(row.full_name, row.full_name)
+                self._next_ids[report] = row.id + 1
+                self.rows.append(row)
+            for _ in self._read_on(report):
+                pass
+            report.check_readable()
+
+    def _read_on(self, report: Report, wanted: Callable[[Launch], bool] | None = None) -> Iterator[LaunchRow]:
+        for launch in report.launches(self._next_ids.get(report, 0)):
+            self._next_ids[report] = launch.id + 1
+            self._full_names.setdefault(launch.full_name, launch.full_name)  # Short names depend on all the others.
+            if wanted is None or wanted(launch):
+                self.rows.append(self._row(report, launch))
+                yield self.rows[-1]
+
+    def _row(self, report: Report, launch: Launch) -> LaunchRow:
+        # Names reach 10 KiB, so rows share one copy.
+        full_name = self._full_names.setdefault(launch.full_name, launch.full_name)
+        return launch_row(report, self.assess(report, launch), full_name)
 
     @property
     def names(self) -> dict[str, str]:

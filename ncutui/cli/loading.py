@@ -53,7 +53,12 @@ def load_and_select(paths: Iterable[str], reading: Reading) -> tuple[Workspace, 
     workspace = Workspace(rules=RuleBook(reading.rules))
     click.get_current_context().call_on_close(workspace.close)
     workspace.reports += (open_showing_progress(path, reading) for path in expand_folders(paths))
-    workspace.read_all((lambda launch: launch.id in reading.launch) if reading.launch else None)
+    if reading.launch:
+        workspace.read_all(lambda launch: launch.id in reading.launch)
+    elif reading.rules:  # The user's code may keep state between launches.
+        workspace.read_all()
+    else:
+        workspace.read_all_in_parallel()
     for warning in workspace.warnings:
         warn(warning)
     if absent := set(reading.launch) - {row.id for row in workspace.rows}:

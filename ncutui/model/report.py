@@ -58,6 +58,10 @@ class Report:
         """The intact launches from ID `start` on, as far as the file goes now. Ask again if it may have grown."""
         return (launch for launch in self._launches.values() if launch.id >= start)
 
+    def launch_ids(self) -> Sequence[int]:
+        """Of all launches, without decoding any; so some may yet prove damaged."""
+        return list(self._launches)
+
     def launch(self, launch_id: int) -> Launch:
         if launch_id not in self._launches:
             raise InputError(f"{self.name} has no launch {launch_id}")

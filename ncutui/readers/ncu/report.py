@@ -1,5 +1,6 @@
 """An ncu report, read a launch at a time so that memory does not grow with the file."""
 
+import sys
 import zlib
 from collections.abc import Iterator, Sequence
 from itertools import count
@@ -47,6 +48,10 @@ class NcuReport(Report):
             slot = self._index.slots[launch_id]
             if slot and (launch := self._decode(launch_id, slot)):
                 yield launch
+
+    def launch_ids(self) -> Sequence[int]:
+        self._reach(sys.maxsize)
+        return [launch_id for launch_id, slot in enumerate(self._index.slots) if slot]
 
     def launch(self, launch_id: int) -> Launch:
         if launch_id < 0 or not self._reach(launch_id):
