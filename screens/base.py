@@ -16,7 +16,6 @@ from ncutui.analysis.query import parse_query
 from ncutui.errors import InputError
 from ncutui.model.text import inert
 from ncutui.render import style
-from ncutui.render.overview import headline
 
 from . import sharing, status
 from .dialogs import Choice, Chooser, Reader
@@ -85,8 +84,7 @@ class ExplorerScreen(Screen[None]):
 
     @property
     def heading(self) -> str:
-        workspace = self.exploration.workspace
-        return headline(workspace) if workspace.reports else "ncutui"
+        return self.exploration.headline
 
     def show_rows(self) -> None:
         """The exploration's rows, filter or baseline have changed."""

@@ -7,6 +7,7 @@ from ncutui.analysis.compare import Pair, compare, counterpart
 from ncutui.analysis.overview import KernelRow, LaunchRow, total_time
 from ncutui.analysis.query import Query, Selection
 from ncutui.analysis.workspace import Workspace
+from ncutui.render.overview import headline
 
 if TYPE_CHECKING:
     from ncutui.profiling import Run
@@ -28,27 +29,35 @@ class Exploration:
 
     # Worked out by `refresh`.
     rows: list[LaunchRow] = field(default_factory=list)
-    kernels: list[KernelRow] = field(default_factory=list)
     pairs: list[Pair] = field(default_factory=list)
     total_ns: float | None = None
+    headline: str = "ncutui"
     revision: int = 0
     """Rises whenever the above change, so that a screen can tell whether it is out of date."""
-    _counts: tuple[int, int] = (-1, -1)
+    _extent: object = ()
+    _kernels: list[KernelRow] | None = None
 
     def refresh(self) -> None:
-        rows = list(self.workspace.rows)
-        self._counts = len(rows), self._baseline_count
+        extent, rows = self._current_extent(), list(self.workspace.rows)
+        if extent != self._extent and self.workspace.reports:  # These do not depend on the filter.
+            self.total_ns, self.headline = total_time(rows), headline(self.workspace)
+        self._extent, self._kernels = extent, None
         self.rows = self.query.select(self.selection.select(rows, self.workspace), self.workspace)
-        self.kernels = self.workspace.kernels(self.rows)
-        self.total_ns = total_time(rows)
         if self.baseline:
             unfiltered = self.kernels if len(rows) == len(self.rows) else self.workspace.kernels(rows)
             self.pairs = compare(self.baseline.kernels(), unfiltered, self.chosen_pairs)
         self.revision += 1
 
     def take_new_rows(self) -> None:
-        if self._counts != (len(self.workspace.rows), self._baseline_count):
+        if self._extent != self._current_extent():
             self.refresh()
+
+    @property
+    def kernels(self) -> list[KernelRow]:
+        """Of the rows that pass. The table of launches does without them."""
+        if self._kernels is None:
+            self._kernels = self.workspace.kernels(self.rows)
+        return self._kernels
 
     def baseline_of(self, row: LaunchRow) -> tuple[Workspace, LaunchRow] | None:
         if self.pinned:
@@ -66,6 +75,6 @@ class Exploration:
         baseline = self.baseline.warnings if self.baseline else []
         return [*self.errors, *baseline, *([] if self.is_running else self.workspace.warnings)]
 
-    @property
-    def _baseline_count(self) -> int:
-        return len(self.baseline.rows) if self.baseline else 0
+    def _current_extent(self) -> object:
+        """Reloading the rules gives new workspaces, which may have as many rows as the old."""
+        return [(each, len(each.reports), len(each.rows)) for each in (self.workspace, self.baseline) if each]

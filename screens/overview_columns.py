@@ -38,7 +38,7 @@ def kernel_columns(exploration: Exploration, unfolded: Container[str]) -> list[C
         Column("", 1, lambda row, _: style.severity_mark(row.severity)),
         Column("  Kernel", min(longest, _NAME_WIDTH), name, "l", lambda row: row.kernel.casefold(), widest=longest),
         Column("N", count_width, lambda row, _: f"{row.launches:,}", sort_key=attrgetter("launches")),
-        *_figures(exploration),
+        *_figures(exploration, exploration.kernels),
     ]
 
 
@@ -55,7 +55,7 @@ def launch_columns(exploration: Exploration) -> list[Column]:
             min(label_width, 24),
             lambda row, width: shorten(launch_label(workspace, row), width),
             "r",
-            lambda row: (row.report.name, row.id),
+            attrgetter("report.name", "id"),
         ),
         Column(
             "Kernel",
@@ -66,7 +66,7 @@ def launch_columns(exploration: Exploration) -> list[Column]:
             widest=longest,
         ),
         Column("Shape", 20, lambda row, _: launch_shape(row), "r", attrgetter("grid"), dispensable=5),
-        *_figures(exploration),
+        *_figures(exploration, exploration.rows),
     ]
 
 
@@ -80,10 +80,10 @@ def figures_in_words(row: Row) -> str:
     return " · ".join(filter(None, [row.verdict, *throughputs]))
 
 
-def _figures(exploration: Exploration) -> Sequence[Column]:
+def _figures(exploration: Exploration, rows: Sequence[Row]) -> Sequence[Column]:
     by_time = attrgetter("duration_ns")
-    longest_time = exploration.kernels[0].duration_ns if exploration.kernels else None
-    verdict_width = 1 + max([8, *map(len, {row.verdict for row in exploration.rows})])
+    longest_time = max(filter(None, map(by_time, rows)), default=None)
+    verdict_width = 1 + max([8, *map(len, set(map(attrgetter("verdict"), exploration.rows)))])
 
     def share_of(row: Row) -> float | None:
         return share(row.duration_ns, exploration.total_ns)

@@ -1,5 +1,6 @@
 """The way in from the command line."""
 
+import gc
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
@@ -28,6 +29,7 @@ def explore(
     """Returns when the user quits, with the exit status and every run that was made."""
     first = Exploration(workspace, baseline, run, selection, filter_text, parse_query(filter_text), errors=errors)
     app = Explorer(first, open_report, ascii_only=ascii_only)
+    gc.freeze()  # Or a collection would walk every imported module while a key waits.
     try:
         app.run()
     finally:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from operator import attrgetter
+from operator import attrgetter, mul
 from typing import NamedTuple
 
 from ..model import Report, Severity
@@ -110,29 +110,29 @@ def best_fixes(kernels: Iterable[KernelRow], count: int = 3) -> list[Fix]:
 
 
 def _kernel_row(name: str, rows: Sequence[LaunchRow]) -> KernelRow:
-    columns = dict(zip(LaunchRow._fields, zip(*rows, strict=True), strict=True))
-    weights = [duration or 0 for duration in columns["duration_ns"]]
+    weights = [row.duration_ns or 0 for row in rows]
     return KernelRow(
         kernel=name,
         full_name=rows[0].full_name,
         rows=tuple(rows),
-        launches=sum(columns["launches"]),
+        launches=sum([row.launches for row in rows]),
         duration_ns=total_time(rows),
-        speedup_pct=_mean(columns["speedup_pct"], weights),
-        likely_gain_pct=_mean(columns["likely_gain_pct"], weights),
-        compute_pct=_mean(columns["compute_pct"], weights),
-        memory_pct=_mean(columns["memory_pct"], weights),
-        severity=max(columns["severity"]),
+        speedup_pct=_mean([row.speedup_pct for row in rows], weights),
+        likely_gain_pct=_mean([row.likely_gain_pct for row in rows], weights),
+        compute_pct=_mean([row.compute_pct for row in rows], weights),
+        memory_pct=_mean([row.memory_pct for row in rows], weights),
+        severity=max([row.severity for row in rows]),
         longest=rows[weights.index(max(weights))],
     )
 
 
 def _mean(values: Sequence[float | None], weights: Sequence[float]) -> float | None:
-    known = [(value, weight) for value, weight in zip(values, weights, strict=True) if value is not None]
-    total = sum([weight for _, weight in known])
-    if total and len(known) > 1:
-        return sum([value * weight for value, weight in known]) / total
-    return sum([value for value, _ in known]) / len(known) if known else None
+    known = [value for value in values if value is not None]
+    if len(known) < len(values):
+        weights = [weight for value, weight in zip(values, weights, strict=True) if value is not None]
+    if len(known) > 1 and (total := sum(weights)):
+        return sum(map(mul, known, weights)) / total
+    return sum(known) / len(known) if known else None
 
 
 def _best_fix(kernel: KernelRow) -> Fix | None:

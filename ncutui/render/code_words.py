@@ -14,6 +14,8 @@ from .code_columns import Side
 from .numbers import brief, percent, share
 
 _SMALLEST_STALL_SHARE = 0.1
+_FEWEST_SAMPLES_PCT = 0.05
+"""Fewer would read as 0.0%."""
 
 
 def describe(side: Side, index: int) -> list[Text]:
@@ -40,13 +42,13 @@ def _stalls(side: Side, index: int) -> Iterator[str]:
     total = listing.launch.metrics.number(counters.SAMPLES)
     if caused := side.value(counters.CAUSED_STALLS, index):
         yield f"Later instructions wait for its loads in {percent(share(caused, total))} of all samples (inferred)."
-    if not (samples := side.value(counters.SAMPLES, index)):
+    if (heat := share(side.value(counters.SAMPLES, index), total) or 0) < _FEWEST_SAMPLES_PCT:
         return
     shares = stall_shares(listing, index, by_line=side.by_line)
     reasons = [
         f"{explain_stall(reason).phrase} ({part:.0%})" for reason, part in shares if part >= _SMALLEST_STALL_SHARE
     ]
-    yield f"{percent(share(samples, total))} of all samples" + (f": {', '.join(reasons)}." if reasons else ".")
+    yield f"{percent(heat)} of all samples" + (f": {', '.join(reasons)}." if reasons else ".")
     if not side.by_line and shares and shares[0][0] in AWAITED and (producer := awaited(listing, index)) is not None:
         yield f"It waits for the {listing.opcode(producer)} at {listing.place(producer)} (inferred)."
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 from rich.text import Text
 from textual import events
+from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
@@ -73,14 +74,14 @@ class Paragraphs(Widget):
     def show(self, paragraphs: Sequence[Text]) -> None:
         if paragraphs != self._paragraphs:
             self._paragraphs = paragraphs
-            self.on_resize()
+            self.refresh()
 
     def height_for(self, width: int) -> int:
         return len(self._wrapped(width))
 
-    def on_resize(self) -> None:
+    def render_lines(self, crop: Region) -> list[Strip]:
         self._lines = self._wrapped(self.size.width)
-        self.refresh()
+        return super().render_lines(crop)
 
     def render_line(self, y: int) -> Strip:
         line = self._lines[y] if y < len(self._lines) else Text()

@@ -11,12 +11,15 @@ _RENDERER = Console(width=1)
 
 
 def fit(content: str | Text, width: int, align: str = "l") -> Text:
-    text = as_text(content)
-    if text.cell_len > width:
-        text = text.copy()
-        text.truncate(max(width, 0), overflow="ellipsis" if width > 0 else "crop")
-    padding = " " * (width - text.cell_len)
-    return Text.assemble(padding, text) if align == "r" else Text.assemble(text, padding)
+    return Text.assemble(*padded(content, width, align))
+
+
+def padded(content: str | Text, width: int, align: str) -> tuple[str | Text, str | Text]:
+    """The content, cut if it is too long, and the spaces before or after it."""
+    if (room := width - cell_len(str(content))) < 0:
+        content = as_text(content).copy()
+        content.truncate(max(width, 0), overflow="ellipsis" if width > 0 else "crop")
+    return (" " * room, content) if align == "r" else (content, " " * room)
 
 
 def shorten(name: str, width: int) -> str:

@@ -29,6 +29,8 @@ class PageView(RowList):
         if not keep_place:
             self._lines, self.cursor, self.top = [], 0, 0
         self._lay_out()
+        self.place_cursor(self.cursor)
+        self.refresh()
 
     @property
     def target(self) -> Target | None:
@@ -74,9 +76,10 @@ class PageView(RowList):
         ]
         self.move_cursor(onward[0] if onward else self.cursor)
 
-    def on_resize(self) -> None:
+    def fit_to_size(self) -> None:
         if self.row_width != self._laid_out_width:
             self._lay_out()
+        super().fit_to_size()
 
     def _lay_out(self) -> None:
         """Keeps the cursor on the same thing, or failing that as far down the page."""
@@ -88,5 +91,3 @@ class PageView(RowList):
         same = [index for index, line in enumerate(self._lines) if target and line.target == target]
         self.cursor = max(0, min(min(same, key=lambda index: abs(index - near), default=near), self.row_count - 1))
         self.top = max(0, self.selected().start - rows_above)
-        self.place_cursor(self.cursor)
-        self.refresh()

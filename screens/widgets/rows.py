@@ -7,7 +7,7 @@ from typing import ClassVar
 from rich.text import Text
 from textual import events
 from textual.binding import BindingType
-from textual.geometry import Region
+from textual.geometry import Region, Size
 from textual.strip import Strip
 from textual.widget import Widget
 
@@ -50,6 +50,7 @@ class RowList(Widget, can_focus=True):
         """Shown when there are no rows."""
         self.on_move: Callable[[], None] = lambda: None
         self.on_choose: Callable[[], Awaitable[None]] | None = None
+        self._fitted_size = Size()
 
     @property
     def row_count(self) -> int:
@@ -109,6 +110,15 @@ class RowList(Widget, can_focus=True):
     @property
     def _heading_height(self) -> int:
         return bool(self.title)
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        if self._fitted_size != self.size:  # The Resize event would come a frame late.
+            self._fitted_size = self.size
+            self.fit_to_size()
+        return super().render_lines(crop)
+
+    def fit_to_size(self) -> None:
+        self._scroll_to_cursor()
 
     def render_line(self, y: int) -> Strip:
         row = y - self._heading_height
@@ -181,9 +191,6 @@ class RowList(Widget, can_focus=True):
         self.top = max(0, min(self.top + rows, self.row_count - self.page_height))
         self.move_cursor(self.cursor + rows)
         self.refresh()
-
-    def on_resize(self) -> None:
-        self.place_cursor(self.cursor)
 
     def on_mouse_scroll_down(self) -> None:
         self._scroll(_WHEEL_ROWS)

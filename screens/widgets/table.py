@@ -9,7 +9,7 @@ from textual import events
 from ncutui.render import style
 from ncutui.render.page import Grid, Page
 
-from .cells import fit
+from .cells import padded
 from .rows import RowList
 
 Row = TypeVar("Row")
@@ -58,12 +58,13 @@ class Table(RowList, Generic[Row]):
         sort_key = next((column.sort_key for column in columns if column.title == title), None)
         if sort_key is None:
             return list(rows)
-        known = [row for row in rows if sort_key(row) is not None]
-        return sorted(known, key=sort_key, reverse=descending) + [row for row in rows if sort_key(row) is None]
+        keys = list(map(sort_key, rows))
+        known = sorted([at for at, key in enumerate(keys) if key is not None], key=keys.__getitem__, reverse=descending)
+        return [rows[at] for at in known] + [row for row, key in zip(rows, keys, strict=True) if key is None]
 
     def row_text(self, index: int) -> Text:
         row = self.rows[index]
-        return _joined([fit(column.cell(row, width), width, column.align) for column, width in self._fitted()])
+        return self._line(lambda column, width: column.cell(row, width))
 
     def search_text(self, index: int) -> str:
         return " ".join(
@@ -73,17 +74,11 @@ class Table(RowList, Generic[Row]):
     def heading_lines(self) -> list[Text]:
         title, descending = self.sorted_by
         arrow = "▼" if descending else "▲"
-        headers = [
-            fit(
-                Text(column.title + arrow, "bold") if column.title == title else Text(column.title, style.MUTED),
-                width,
-                column.align,
-            )
-            if column.title
-            else Text(" " * width)
-            for column, width in self._fitted()
-        ]
-        return [*super().heading_lines(), Text.assemble(" ", _joined(headers))]
+
+        def header(column: Column, _width: int) -> Text:
+            return Text(title + arrow, "bold") if title and column.title == title else Text(column.title, style.MUTED)
+
+        return [*super().heading_lines(), Text.assemble(" ", self._line(header))]
 
     def as_page(self) -> Page:
         columns = [column for column in self.columns if column.title]
@@ -93,6 +88,12 @@ class Table(RowList, Generic[Row]):
     @property
     def _heading_height(self) -> int:
         return super()._heading_height + 1
+
+    def _line(self, cell: Callable[[Column, int], str | Text]) -> Text:
+        parts: list[str | Text] = []
+        for column, width in self._fitted():
+            parts += (*padded(cell(column, width), width, column.align), " ")
+        return Text.assemble(*parts[:-1])
 
     def _fitted(self) -> list[tuple[Column, int]]:
         columns = list(self.columns)
@@ -117,7 +118,3 @@ class Table(RowList, Generic[Row]):
                 if offset.x <= right:
                     self.on_header_click(column)
                     return
-
-
-def _joined(cells: Sequence[Text]) -> Text:
-    return Text.assemble(*(part for cell in cells for part in (" ", cell)))[1:]
