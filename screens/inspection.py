@@ -60,7 +60,7 @@ class Inspection:
             problem for problem in self._problems if any(found.markers or found.excess for found in problem.findings)
         ]
         return [
-            Topic(FINDINGS, self.assessment.severity, to_do),
+            Topic(FINDINGS, self.row.severity, to_do),
             *([Topic(CHANGES)] if self.baseline else []),
             Topic(SOURCE, _worst(marked)),
             *map(self._section_topic, outline(self.launch)),

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from ..model import Finding, Launch, Marker, Severity
+from ..model import Finding, Grade, Launch, Marker, Severity
 
 # These speak of how the profile was taken, not of the kernel.
 CAPTURE_RULES = frozenset(["PMSamplingData", "PCSamplingData", "short-launch"])
@@ -42,6 +42,15 @@ class Problem(NamedTuple):
         return self.lead.rule in CAPTURE_RULES
 
 
+class Outlook(NamedTuple):
+    """What a launch's findings come to. They overlap, so each figure is the highest and never a sum."""
+
+    speedup_pct: float | None
+    """Of the global estimates that ncu stored, or failing that, of ours."""
+    likely_gain_pct: float | None
+    severity: Severity
+
+
 class Assessment(NamedTuple):
     launch: Launch
     own: tuple[Finding, ...] = ()
@@ -60,20 +69,14 @@ class Assessment(NamedTuple):
         of_findings = (mark for found in self.own for mark in found.markers)
         return tuple(dict.fromkeys([*self.launch.markers, *self.own_markers, *of_findings]))
 
-    @property
-    def speedup_pct(self) -> float | None:
-        """The highest global estimate that ncu stored, or failing that, of ours. Estimates overlap and never add up."""
-        stored = _highest(map(global_estimate, self.launch.findings))
-        return _highest(map(global_estimate, self.own)) if stored is None else stored
-
-    @property
-    def likely_gain_pct(self) -> float | None:
-        return _highest(finding.likely_gain_pct for finding in self.own)
-
-    @property
-    def severity(self) -> Severity:
-        return max(
-            [found.severity for found in self.findings if found.rule not in CAPTURE_RULES], default=Severity.INFO
+    def outlook(self) -> Outlook:
+        stored = self.launch.grades()
+        estimate = _highest([grade.global_estimate for grade in stored])
+        graded: list[Grade | Finding] = [*stored, *self.own]
+        return Outlook(
+            _highest([found.global_estimate for found in self.own]) if estimate is None else estimate,
+            _highest([found.likely_gain_pct for found in self.own]),
+            max([each.severity for each in graded if each.rule not in CAPTURE_RULES], default=Severity.INFO),
         )
 
     def problems(self) -> list[Problem]:
@@ -87,17 +90,12 @@ class Assessment(NamedTuple):
         return sorted([*joined, *map(Problem, unclaimed)], key=lambda problem: rank(problem.lead, problem.estimate))
 
 
-def global_estimate(finding: Finding) -> float | None:
-    """The finding's estimate, if it may be ranked and filtered on."""
-    return finding.speedup_pct if finding.speedup_scope == "global" and not finding.is_headroom else None
-
-
 def rank(finding: Finding, estimate: Finding) -> tuple[bool, float, float, int]:
     """Sorts by likely gain, then by estimate: ncu's is high for most kernels, healthy ones included."""
     return (
         finding.rule in CAPTURE_RULES,
         -(finding.likely_gain_pct or 0),
-        -(global_estimate(estimate) or 0),
+        -(estimate.global_estimate or 0),
         -finding.severity,
     )
 

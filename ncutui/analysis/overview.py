@@ -69,19 +69,19 @@ class Fix(NamedTuple):
 
 
 def launch_row(report: Report, assessment: Assessment, full_name: str) -> LaunchRow:
-    launch = assessment.launch
+    launch, outlook = assessment.launch, assessment.outlook()
     return LaunchRow(
         report,
         launch.id,
         full_name,
         launch.count,
         launch.duration_ns,
-        assessment.speedup_pct,
-        assessment.likely_gain_pct,
+        outlook.speedup_pct,
+        outlook.likely_gain_pct,
         launch.metrics.number(COMPUTE_THROUGHPUT),
         launch.metrics.number(MEMORY_THROUGHPUT),
         assessment.verdict,
-        assessment.severity,
+        outlook.severity,
         launch.grid,
         launch.block,
         launch.ranges,

@@ -1,7 +1,7 @@
 """What every kind of profile is read into. Nothing here knows about files or screens."""
 
 from .code import Code, Instruction
-from .finding import Excess, Finding, FindingTable, FocusMetric, Marker, Origin, Scope, Severity
+from .finding import Excess, Finding, FindingTable, FocusMetric, Grade, Marker, Origin, Scope, Severity
 from .launch import DURATION, Frame, Launch, Process
 from .metric import Instances, Metric, Metrics, MetricTable, Value
 from .report import Device, Report, Session
@@ -18,6 +18,7 @@ __all__ = [
     "FindingTable",
     "FocusMetric",
     "Frame",
+    "Grade",
     "Instances",
     "Instruction",
     "Launch",

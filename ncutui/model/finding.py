@@ -65,6 +65,14 @@ class FindingTable(NamedTuple):
     addresses: tuple[int, ...] = ()
 
 
+class Grade(NamedTuple):
+    """All that an overview needs of a finding."""
+
+    rule: str
+    severity: Severity
+    global_estimate: float | None
+
+
 class Finding(NamedTuple):
     """One rule message. Both percentages are the part of the launch's time that the fix removes."""
 
@@ -89,3 +97,8 @@ class Finding(NamedTuple):
     """ncu's findings for the same problem, best match first: a rule's name, or `Rule:part of the title`."""
     is_headroom: bool = False
     """The estimate is distance to the hardware's peak, which no single fix is promised to close."""
+
+    @property
+    def global_estimate(self) -> float | None:
+        """Its estimate, if that may be ranked and filtered on."""
+        return self.speedup_pct if self.speedup_scope == "global" and not self.is_headroom else None

@@ -1,11 +1,11 @@
 """One profiled piece of GPU work."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from .finding import Finding, Marker
+from .finding import Finding, Grade, Marker
 from .metric import Metrics
 from .section import Section
 
@@ -47,15 +47,32 @@ class Launch:
     """How many launches the metrics add up, where a profiler keeps only totals."""
     ranges: tuple[str, ...] = ()
     """The NVTX ranges or Proton scopes around it, outermost first."""
-    findings: tuple[Finding, ...] = ()
-    markers: tuple[Marker, ...] = ()
     stack: tuple[Frame, ...] = ()
+    # These are most of a launch's bytes, so they are decoded on first use.
     load_sections: Callable[[], tuple[Section, ...]] = tuple
+    load_findings: Callable[[], tuple[Finding, ...]] = tuple
+    load_markers: Callable[[], tuple[Marker, ...]] = tuple
+    load_grades: Callable[[], Sequence[Grade]] | None = None
+    """For a reader that can tell them without decoding the findings."""
 
     @cached_property
     def sections(self) -> tuple[Section, ...]:
-        """In display order. They are most of a launch's bytes, so they are decoded on first use."""
+        """In display order."""
         return self.load_sections()
+
+    @cached_property
+    def findings(self) -> tuple[Finding, ...]:
+        """Those that the profiler stored."""
+        return self.load_findings()
+
+    @cached_property
+    def markers(self) -> tuple[Marker, ...]:
+        return self.load_markers()
+
+    def grades(self) -> Sequence[Grade]:
+        if self.load_grades:
+            return self.load_grades()
+        return [Grade(finding.rule, finding.severity, finding.global_estimate) for finding in self.findings]
 
     @property
     def duration_ns(self) -> float | None:

@@ -15,7 +15,7 @@ from ncutui.model import DURATION, Finding, Launch, Metric, MetricTable, Report,
 def launch(id, name, duration, *estimates, registers=32, ranges=()):
     metrics = MetricTable([Metric(DURATION, duration, "ns"), Metric("launch__registers_per_thread", registers, "")])
     findings = tuple(Finding("report", "R", "", Severity.OPTIMIZATION, "", "", *estimate) for estimate in estimates)
-    return Launch(id, name, metrics, findings=findings, ranges=ranges)
+    return Launch(id, name, metrics, load_findings=lambda: findings, ranges=ranges)
 
 
 LAUNCHES = [

@@ -13,7 +13,6 @@ from pathlib import Path
 from statistics import mean
 from typing import NamedTuple
 
-from ncutui.analysis.assessment import global_estimate
 from ncutui.analysis.workspace import Workspace
 from ncutui.readers import open_report
 
@@ -63,7 +62,7 @@ def compare(pair, problem, before, after):
         problem,
         100 * (1 - after.launch.duration_ns / before.launch.duration_ns),
         max(finding.speedup_pct or 0 for finding in before.launch.findings),
-        max((global_estimate(finding) or 0 for entry in entries for finding in entry.stored), default=0),
+        max((finding.global_estimate or 0 for entry in entries for finding in entry.stored), default=0),
         best and best.likely_gain_pct,
         best.likely_reason if best else "the rule did not fire",
     )

@@ -32,6 +32,13 @@ class Empty(App):
         yield Label("first frame")
 Empty().run()
 """
+# A process counts its parent's memory towards its own peak, so a small one starts what is measured.
+TIMER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run([sys.executable, *sys.argv[1:]], stdout=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1000)
+"""
 
 
 @cache
@@ -42,16 +49,13 @@ def large(name, launches, suffix=".ncu-rep"):
 
 
 def measure(*command, env=None):
-    """Wall seconds and peak megabytes."""
-    start = time.perf_counter()
-    process = subprocess.Popen([sys.executable, *command], stdout=subprocess.DEVNULL, env=env)
-    _, process.returncode, usage = os.wait4(process.pid, 0)
-    assert process.returncode == 0, command
-    return time.perf_counter() - start, usage.ru_maxrss / 1000
+    """Wall seconds, and the peak megabytes of the largest process."""
+    os.sync()  # Or writing out the new reports would take a core.
+    return [*map(float, subprocess.check_output([sys.executable, "-c", TIMER, *command], env=env).split())]
 
 
 def summary(report, env=None):
-    runs = [measure("-m", "ncutui", "summary", report, env=env) for _ in range(3)]
+    runs = [measure("-m", "ncutui", "summary", report, env=env) for _ in range(5)]
     return statistics.median(seconds for seconds, _ in runs), max(megabytes for _, megabytes in runs)
 
 

@@ -95,7 +95,7 @@ def test_headroom_is_no_estimated_speedup():
     (finding,) = assessment.own
     assert (finding.title, finding.speedup_pct, finding.speedup_scope) == ("Memory dominates", 27.5, "global")
     assert [focus.name for focus in finding.focus_metrics] == [compute, memory]
-    assert assessment.speedup_pct is None
+    assert assessment.outlook().speedup_pct is None
 
 
 def test_findings_appear_where_ncu_applied_no_rules():
@@ -104,7 +104,7 @@ def test_findings_appear_where_ncu_applied_no_rules():
     # Each thread of the load has a sector of its own, where 8 could share one.
     assert uncoalesced.tables[0].rows == ((2**24, 2**24 * 7 // 8, "87.5%"),)
     assert "32." in conflict.message.partition("-way")[0]
-    assert assess(strided).speedup_pct == uncoalesced.speedup_pct
+    assert assess(strided).outlook().speedup_pct == uncoalesced.speedup_pct
 
 
 def test_estimates_are_local_without_the_metrics_that_make_them_global():
@@ -182,7 +182,7 @@ def test_mended_kernels_are_promised_nothing():
         launch for launch in launches("pairs") if "_after" in launch.full_name and "indexed" not in launch.full_name
     ]
     healthy = [kernel("zoo", "copy_coalesced"), launches("zoo")[4], *launches("after"), *mended]
-    assert max(assess(launch).likely_gain_pct or 0 for launch in healthy) < 5
+    assert max(assess(launch).outlook().likely_gain_pct or 0 for launch in healthy) < 5
 
 
 def test_likely_gains_come_true():

@@ -81,7 +81,7 @@ class LaunchMaker:
             process=Process(pid, inert(program), inert(host)),
             stream=printed.stream if kind == "kernel" else None,
             ranges=tuple(map(inert, printed.ranges)),
-            findings=findings,
+            load_findings=lambda: findings,
             load_sections=partial(_sections, shown, findings, table),
         )
 

@@ -3,7 +3,7 @@
 from itertools import zip_longest
 from typing import Literal
 
-from ...model import Finding, FindingTable, FocusMetric, Marker, Scope, Severity, Value
+from ...model import Finding, FindingTable, FocusMetric, Grade, Marker, Scope, Severity, Value
 from ...model.metric import as_number
 from . import schema
 from .values import lines, text
@@ -13,20 +13,33 @@ _SCOPES: dict[int, Scope] = {1: "local", 2: "global"}
 _FOCUS_SEVERITIES: dict[int, Literal["default", "low", "high"]] = {1: "low", 2: "high"}
 
 
-def decode_rules(results: list[schema.RuleResult]) -> tuple[tuple[Finding, ...], tuple[Marker, ...]]:
-    """Each message as a finding, and every marker: a rule may mark lines without a message."""
+# Protobuf's lists are several times quicker to slice than to loop over, hence each [:].
+def decode_findings(results: list[schema.RuleResult]) -> tuple[Finding, ...]:
     findings: list[Finding] = []
-    all_markers: list[Marker] = []
-    for result in results[:]:  # Protobuf's lists are several times quicker to slice than to loop over.
-        markers = tuple(map(_marker, result.markers[:]))
-        all_markers += markers
-        items = result.body.items[:]
-        if not items:
-            continue
+    for result in results[:]:
+        items, markers = result.body.items[:], decode_markers([result])
         tables = [item.hot_spots for item in items if item.HasField("hot_spots")]
         hot_spots = text(tables[0].metrics[0].name) if tables and tables[0].metrics else ""
         findings += [_finding(result, item, markers, hot_spots) for item in items if item.HasField("message")]
-    return tuple(findings), tuple(all_markers)
+    return tuple(findings)
+
+
+def decode_markers(results: list[schema.RuleResult]) -> tuple[Marker, ...]:
+    """All of them: a rule may mark lines without a message."""
+    return tuple([_marker(marker) for result in results[:] for marker in result.markers[:]])
+
+
+def decode_grades(results: list[schema.RuleResult]) -> list[Grade]:
+    return [
+        Grade(text(result.id), _SEVERITIES.get(item.message.type, Severity.INFO), _global_estimate(item.speedup))
+        for result in results[:]
+        for item in result.body.items[:]
+        if item.HasField("message")
+    ]
+
+
+def _global_estimate(speedup: schema.Speedup) -> float | None:
+    return as_number(speedup.value) if _SCOPES.get(speedup.scope) == "global" else None
 
 
 def _finding(result: schema.RuleResult, item: schema.RuleItem, markers: tuple[Marker, ...], hot_spots: str) -> Finding:

@@ -86,7 +86,7 @@ class Index:
 
     def _add_block(self, header: schema.BlockHeader) -> None:
         if header.HasField("string_table"):
-            self.names.extend(header.string_table.strings)
+            self.names.extend(header.string_table.strings[:])
         try:
             if header.process not in self._processes:
                 stored = schema.Process.FromString(header.process)

@@ -43,11 +43,14 @@ class StoredMetrics(Metrics):
     def number(self, name: str) -> float | None:
         """Rules call this dozens of times for every launch, so it takes the shortest way."""
         numbers = self._numbers
-        if name not in numbers:
-            head = self._head(name) if name in self._names.ids else None
-            numbers[name] = None if head is None else head.value.double or as_number(value(head.value))
-        number = numbers[name]
-        return number if number is None or isfinite(number) else None
+        if name in numbers:
+            return numbers[name]
+        number = None
+        if name in self._names.ids and (head := self._head(name)) is not None:
+            stored = head.value
+            number = double if (double := stored.double) and isfinite(double) else as_number(value(stored))
+        numbers[name] = number
+        return number
 
     def instances(self, name: str) -> Instances:
         if name not in self:

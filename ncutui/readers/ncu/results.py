@@ -5,7 +5,7 @@ from typing import Any, Literal
 from ...model import Frame, Launch, Metrics, Process, Section
 from ...model.launch import Kind, Shape
 from . import schema
-from .findings import decode_rules
+from .findings import decode_findings, decode_grades, decode_markers
 from .metrics import Names, StoredMetrics
 from .values import text
 
@@ -28,17 +28,17 @@ def module_references(result: Result) -> tuple[int, ...]:
 
 def to_launch(result: Result, launch_id: int, kind: Kind, process: Process, names: Names) -> Launch:
     metrics = StoredMetrics(result.metrics, names)
-    findings, markers = decode_rules(result.rules)
     return Launch(
         id=launch_id,
         kind=kind,
         metrics=metrics,
         process=process,
-        findings=findings,
-        markers=markers,
         ranges=_ranges(result.nvtx, result.thread) if result.HasField("nvtx") else (),
         stack=_stack(result),
         load_sections=lambda: _sections(result, metrics),
+        load_findings=lambda: decode_findings(result.rules),
+        load_markers=lambda: decode_markers(result.rules),
+        load_grades=lambda: decode_grades(result.rules),
         **(_kernel_fields(result) if isinstance(result, schema.Kernel) else {"full_name": kind, "function_name": kind}),
     )
 

@@ -6,11 +6,11 @@ from . import schema
 
 
 def text(raw: bytes) -> str:
-    return inert(raw.decode(errors="replace"))
+    return inert(raw.decode("utf-8", "replace"))
 
 
 def lines(raw: bytes) -> str:
-    return inert_lines(raw.decode(errors="replace").removeprefix("\ufeff"))
+    return inert_lines(raw.decode("utf-8", "replace").removeprefix("\ufeff"))
 
 
 def value(stored: schema.Value) -> Value:
