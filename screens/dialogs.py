@@ -11,10 +11,11 @@ from textual.containers import Vertical
 from textual.screen import ModalScreen
 
 from ncutui.render import style
+from ncutui.render.layout import shorten
 from ncutui.render.page import Page
 
 from .keys import key
-from .widgets.cells import shorten, spread
+from .widgets.cells import spread
 from .widgets.page_view import PageView
 from .widgets.rows import RowList
 from .workarounds import LineInput

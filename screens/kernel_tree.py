@@ -7,13 +7,14 @@ from rich.text import Text
 
 from ncutui.analysis.overview import KernelRow, LaunchRow
 from ncutui.render import style
+from ncutui.render.layout import shorten
 from ncutui.render.numbers import duration, percent
 from ncutui.render.overview import launch_label
 from ncutui.render.page import Page, Prose
 
 from .exploration import Exploration
 from .inspection import Topic
-from .widgets.cells import shorten, spread
+from .widgets.cells import spread
 from .widgets.rows import RowList
 
 _WIDE = 36

@@ -2,9 +2,9 @@
 
 from ncutui.model import Launch
 from ncutui.render.change import change_text
+from ncutui.render.layout import shorten
 from ncutui.render.numbers import scaled
 
-from .widgets.cells import shorten
 from .widgets.table import Column, Table
 
 

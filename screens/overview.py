@@ -11,7 +11,7 @@ from textual.binding import BindingType
 from ncutui.analysis.overview import KernelRow, LaunchRow, best_fixes
 from ncutui.errors import InputError
 from ncutui.render import style
-from ncutui.render.overview import fixes_grid
+from ncutui.render.overview import fixes_in_brief
 from ncutui.render.page import ToLaunch
 
 from .base import ExplorerScreen
@@ -103,7 +103,7 @@ class OverviewScreen(ExplorerScreen):
         self._page.display = not is_table
         fixes = best_fixes(exploration.kernels, _MOST_FIXES) if self.view == KERNELS else []
         self._fixes.display, self._fixes.styles.height = bool(fixes), len(fixes) + 1
-        self._fixes.show(lambda: [fixes_grid(fixes)] if fixes else [], keep_place=self.focused is self._fixes)
+        self._fixes.show(lambda: [fixes_in_brief(fixes)] if fixes else [], keep_place=self.focused is self._fixes)
         if is_table:
             self._show_table()
         else:
@@ -113,7 +113,7 @@ class OverviewScreen(ExplorerScreen):
 
     def _tab(self, number: int, title: str) -> tuple[Text, Callable[[], None]]:
         label = (
-            Text(f" {number} {title} ", "reverse bold")
+            Text(f"{number} {title}", "reverse bold")
             if title == self.view
             else Text.assemble((f"{number} ", style.MUTED), title)
         )

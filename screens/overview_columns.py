@@ -10,11 +10,11 @@ from ncutui.analysis.overview import KernelRow, LaunchRow
 from ncutui.model import DURATION
 from ncutui.render import style
 from ncutui.render.change import change_text
+from ncutui.render.layout import shorten
 from ncutui.render.numbers import bar, duration, percent, share
 from ncutui.render.overview import launch_label, launch_shape
 
 from .exploration import Exploration
-from .widgets.cells import shorten
 from .widgets.table import Column
 
 Row = KernelRow | LaunchRow

@@ -8,6 +8,8 @@ from .stalls import STALLS, stall_cycles
 BOUND = 0.6
 """A unit that is busier than this is called the limit. Below it, warps mostly wait."""
 _BLOCK_LAUNCH_BOUND = 0.9
+_SMALL_GRID = 0.8
+"""Of the SMs. A library's 128 blocks on 132 of them is no limit worth naming."""
 _NO_STALLS = ("selected", "not_selected")
 
 
@@ -24,7 +26,7 @@ def verdict(launch: Launch, memory: Load) -> str:
         return f"memory-bound ({unit} {memory[unit]:.0%})"
     if launch.kind != "kernel":
         return "no unit is saturated"  # The figures include the gaps between its kernels.
-    if 0 < blocks < (sms := units.sm_count(metrics)):
+    if 0 < blocks < _SMALL_GRID * (sms := units.sm_count(metrics)):
         return f"small grid ({blocks} of {sms} SMs)"
     if (cycles := metrics.number(units.CYCLES)) and blocks * units.BLOCK_CYCLES / cycles >= _BLOCK_LAUNCH_BOUND:
         return "bound by starting blocks"

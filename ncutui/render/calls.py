@@ -12,7 +12,7 @@ from ..analysis.overview import LaunchRow, total_time
 from ..analysis.workspace import Workspace
 from ..model import Report
 from . import style
-from .layout import GAP
+from .layout import GAP, shorten
 from .numbers import bar, brief, duration, percent, share
 from .overview import file_name
 from .page import Drawing, Grid, Heading, Line, Page, Prose, ToLaunch
@@ -107,7 +107,9 @@ def _draw(nodes: Sequence[Node], columns: Sequence[_Column], width: int) -> list
 
     lines = [Line(line(Text("Name", style.MUTED), [column.header for column in columns]))]
     for index, (call, lasts) in enumerate(nodes):
-        name = Text.assemble((_guides(lasts, name_width // 2), style.MUTED), (call.name, "" if call.row else "bold"))
+        guides = _guides(lasts, name_width // 2)
+        label = shorten(call.name, name_width - len(guides))
+        name = Text.assemble((guides, style.MUTED), (label, "" if call.row else "bold"))
         lines.append(Line(line(name, [column.cells[index] for column in columns]), call.row and ToLaunch(call.row)))
     return lines
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 
-from rich.cells import cell_len
+from rich.cells import cell_len, set_cell_size
 from rich.console import Console
 from rich.text import Text
 
@@ -40,6 +40,15 @@ def wrap(content: str | Text, width: int) -> list[Text]:
     for line in wrapped:
         line.rstrip()
     return wrapped
+
+
+def shorten(name: str, width: int) -> str:
+    """Cuts the middle: kernels' names differ at either end."""
+    if cell_len(name) <= width or width < 3:
+        return name
+    head = (width - 1) * 2 // 5
+    tail = set_cell_size(name[::-1], width - 1 - head)[::-1]
+    return f"{set_cell_size(name, head)}…{tail}"
 
 
 def fits(grid: Grid, width: int) -> bool:

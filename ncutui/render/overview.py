@@ -3,14 +3,16 @@
 from collections.abc import Sequence
 from pathlib import PurePath
 
+from rich.cells import cell_len
 from rich.text import Text
 
 from ..analysis.overview import Fix, KernelRow, LaunchRow, best_fixes, total_time
 from ..analysis.workspace import Workspace
 from ..model import Report
 from . import style
+from .layout import GAP, lay_out, shorten
 from .numbers import counted, duration, percent, shape, share
-from .page import Grid, Heading, Page, ToLaunch
+from .page import Drawing, Grid, Heading, Line, Page, ToLaunch
 
 _FIGURE_HEADERS = ("Time", "Share", "Est.", "Likely", "Compute", "Memory", "Verdict")
 
@@ -73,6 +75,21 @@ def fixes_grid(fixes: Sequence[Fix]) -> Grid:
         for fix in fixes
     ]
     return Grid((), cells, "rrll", [ToLaunch(fix.best) for fix in fixes])
+
+
+def fixes_in_brief(fixes: Sequence[Fix]) -> Drawing:
+    """A line each, whatever the width."""
+
+    def draw(width: int) -> list[Line]:
+        room = width - len("saves 1.00 ms  100%") - 2 * GAP
+        title_width = min(max(cell_len(fix.title) for fix in fixes), room * 2 // 3)
+        cut = [
+            fix._replace(kernel=shorten(fix.kernel, room - title_width), title=shorten(fix.title, title_width))
+            for fix in fixes
+        ]
+        return lay_out([fixes_grid(cut)], width)
+
+    return Drawing(draw, fixes_grid(fixes))
 
 
 def _figures(row: KernelRow | LaunchRow, total: float | None) -> list[str]:

@@ -1,6 +1,6 @@
 """Fits text into a fixed number of cells."""
 
-from rich.cells import cell_len, set_cell_size
+from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 from textual.strip import Strip
@@ -20,15 +20,6 @@ def padded(content: str | Text, width: int, align: str) -> tuple[str | Text, str
         content = as_text(content).copy()
         content.truncate(max(width, 0), overflow="ellipsis" if width > 0 else "crop")
     return (" " * room, content) if align == "r" else (content, " " * room)
-
-
-def shorten(name: str, width: int) -> str:
-    """Cuts the middle: kernels' names differ at either end."""
-    if cell_len(name) <= width or width < 3:
-        return name
-    head = (width - 1) * 2 // 5
-    tail = set_cell_size(name[::-1], width - 1 - head)[::-1]
-    return f"{set_cell_size(name, head)}…{tail}"
 
 
 def spread(left: str | Text, right: str | Text, width: int) -> Text:

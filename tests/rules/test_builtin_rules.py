@@ -1,18 +1,16 @@
 import math
 import random
-import sys
 from dataclasses import replace
 from functools import cache
 
 import pytest
+from benchmarks import gains
 
+from ncutui.analysis import load
 from ncutui.analysis.rulebook import RuleBook
 from ncutui.model import DURATION, Launch, Metric, MetricTable, Severity
 from ncutui.readers import open_report
-from support import CORPUS, ROOT, corpus, needs_corpus, sample
-
-sys.path.append(str(ROOT / "tests" / "benchmarks"))
-import gains
+from support import CORPUS, corpus, needs_corpus, sample
 
 BOOK = RuleBook()
 ELAPSED = ".avg.pct_of_peak_sustained_elapsed"
@@ -194,3 +192,10 @@ def test_likely_gains_come_true():
 @needs_corpus
 def test_likely_gains_come_true_on_the_corpus():
     assert gains.mean_error(gains.corpus_results(CORPUS)) < 6
+
+
+@pytest.mark.parametrize(("blocks", "verdict"), [(96, "small grid (96 of 132 SMs)"), (128, "latency-bound")])
+def test_a_grid_that_nearly_fills_the_gpu_is_not_called_small(blocks, verdict):
+    figures = {load.COMPUTE_THROUGHPUT: 40, f"lts__throughput{load.ELAPSED}": 30, "launch__sm_count": 132}
+    metrics = MetricTable(Metric(name, value, "") for name, value in figures.items())
+    assert assess(Launch(0, "gemm", metrics, grid=(blocks, 1, 1))).verdict == verdict

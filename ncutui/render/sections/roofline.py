@@ -10,6 +10,7 @@ from rich.text import Text
 
 from ...model import Launch
 from ...model.section import Roofline
+from ..layout import shorten
 from ..numbers import UNKNOWN, brief, counted, percent
 from ..page import Drawing, Grid, Heading, Page, Prose
 from .readings import Reading, ratio
@@ -94,9 +95,7 @@ def _against_dram(launch: Launch) -> Iterator[tuple[Rates, Rates]]:
 
 
 def _label(name: str, kernels: int) -> str:
-    if kernels > _MOST_NAMED:
-        return ""
-    return name if len(name) <= _LONGEST_LABEL else name[: _LONGEST_LABEL - 1] + "…"
+    return "" if kernels > _MOST_NAMED else shorten(name, _LONGEST_LABEL)
 
 
 def _chart_page(chart: Chart, old: Chart | None, unit: str) -> Page:
