@@ -12,12 +12,12 @@ __all__ = ["InputError", "open"]
 
 
 def open(
-    *paths: "PathName",
+    *paths: "PathName | Iterable[PathName]",
     rules: Iterable["PathName"] = (),
     source_dirs: Iterable["PathName"] = (),
     decimal: Literal["point", "comma"] | None = None,
 ) -> "Profile":
-    """Opens reports or folders of them. Raises InputError, with the cause, for one that cannot be read."""
+    """Opens reports or folders of them. Raises InputError, with the cause, if none can be read."""
     from .api import Profile  # It needs pandas, which the commands do not.
 
     return Profile(paths, rules, source_dirs, decimal)

@@ -3,6 +3,7 @@
 import os
 import warnings
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import Literal
 
 import pandas as pd
@@ -27,21 +28,23 @@ class Profile:
 
     def __init__(
         self,
-        paths: Iterable[PathName],
+        paths: Iterable[PathName | Iterable[PathName]],
         rules: Iterable[PathName],
         source_dirs: Iterable[PathName],
         decimal: Literal["point", "comma"] | None,
     ) -> None:
+        if not (names := [name for path in paths for name in _names(path)]):
+            raise InputError("name a report to open")
+        self._is_closed = False
         self._workspace = Workspace(rules=RuleBook(_names(rules)))
         self._workspace.source_dirs = _names(source_dirs)
         try:
-            for path in expand_folders(_names(paths)):
-                self._workspace.reports.append(open_report(path, decimal=decimal))
+            self._workspace.open(expand_folders(names), partial(open_report, decimal=decimal))
             self._workspace.read_all()
         except BaseException:
             self.close()
             raise
-        for warning in self._workspace.warnings:
+        for warning in [*self._workspace.errors, *self._workspace.warnings]:
             warnings.warn(warning, stacklevel=3)
 
     def kernels(self, *, where: str = "") -> pd.DataFrame:
@@ -61,6 +64,7 @@ class Profile:
         return _frame(found, records.SASS_KEYS if sass else records.SOURCE_KEYS)
 
     def close(self) -> None:
+        self._is_closed = True
         self._workspace.close()
 
     def __enter__(self) -> "Profile":
@@ -70,6 +74,8 @@ class Profile:
         self.close()
 
     def _rows(self, launch: int | None, where: str) -> list[LaunchRow]:
+        if self._is_closed:
+            raise InputError("this profile has been closed")
         rows = [row for row in self._workspace.rows if launch in (None, row.id)]
         if launch is not None and not rows:
             raise InputError(f"there is no launch {launch}")

@@ -166,9 +166,9 @@ class Explorer(App[None]):
             self.pop_screen()
         self.pop_screen()
 
-    def new_workspace(self, *reports: Report, rules: RuleBook | None = None) -> Workspace:
+    def new_workspace(self, *reports: Report) -> Workspace:
         current = next(reversed(self._followers), self._first).workspace
-        workspace = Workspace(reports, rules or current.rules, current.disassembler)
+        workspace = Workspace(reports, current.rules, current.disassembler)
         workspace.source_dirs = current.source_dirs
         return workspace
 
@@ -189,7 +189,7 @@ class Explorer(App[None]):
         self.workers.cancel_group(self, "filter")
         if query.metrics:
             self.run_worker(partial(self._read_then_filter, exploration, text, query), thread=True, group="filter")
-        elif (text.strip(), query) != (exploration.filter_text, exploration.query):
+        elif text.strip() != exploration.filter_text:
             self._apply_filter(exploration, text, query)
 
     def _read_then_filter(self, exploration: Exploration, text: str, query: Query) -> None:
@@ -216,8 +216,8 @@ class Explorer(App[None]):
         rules = RuleBook(exploration.workspace.rules.paths)
         self._followers[exploration].stop()
         self.listings.forget()
-        exploration.workspace = self.new_workspace(*exploration.workspace.reports, rules=rules)
+        exploration.workspace = exploration.workspace.with_rules(rules)
         if exploration.baseline:
-            exploration.baseline = self.new_workspace(*exploration.baseline.reports, rules=rules)
+            exploration.baseline = exploration.baseline.with_rules(rules)
         exploration.pinned, exploration.is_loading = None, True
         self._new_follower(exploration).start()

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from ncutui.analysis.compare import Pair, compare, counterpart
 from ncutui.analysis.overview import KernelRow, LaunchRow, total_time
-from ncutui.analysis.query import Query, Selection
+from ncutui.analysis.query import Query
 from ncutui.analysis.workspace import Workspace
 from ncutui.render.overview import headline
 
@@ -18,13 +18,11 @@ class Exploration:
     workspace: Workspace
     baseline: Workspace | None = None
     run: "Run | None" = None
-    selection: Selection = field(default=Selection())
     filter_text: str = ""
     query: Query = field(default=Query())
     pinned: LaunchRow | None = None
     """A launch of this workspace that all are compared with, in place of the baseline."""
     chosen_pairs: dict[str, str] = field(default_factory=dict)
-    errors: list[str] = field(default_factory=list)
     is_loading: bool = True
 
     # Worked out by `refresh`.
@@ -42,7 +40,7 @@ class Exploration:
         if extent != self._extent and self.workspace.reports:  # These do not depend on the filter.
             self.total_ns, self.headline = total_time(rows), headline(self.workspace)
         self._extent, self._kernels = extent, None
-        self.rows = self.query.select(self.selection.select(rows, self.workspace), self.workspace)
+        self.rows = self.query.select(rows, self.workspace)
         if self.baseline:
             unfiltered = self.kernels if len(rows) == len(self.rows) else self.workspace.kernels(rows)
             self.pairs = compare(self.baseline.kernels(), unfiltered, self.chosen_pairs)
@@ -68,6 +66,10 @@ class Exploration:
     @property
     def is_running(self) -> bool:
         return self.run is not None and self.run.status().phase != "finished"
+
+    @property
+    def errors(self) -> list[str]:
+        return [*self.workspace.errors, *(self.baseline.errors if self.baseline else [])]
 
     @property
     def warnings(self) -> list[str]:

@@ -69,7 +69,7 @@ class Follower(threading.Thread):
 
     def _fail(self, error: InputError) -> None:
         if str(error) not in self._exploration.errors:
-            self._exploration.errors.append(str(error))
+            self._exploration.workspace.errors.append(str(error))
 
     def _news(self) -> object:
         exploration = self._exploration

@@ -4,7 +4,7 @@ import gc
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from ncutui.analysis.query import Selection, parse_query
+from ncutui.analysis.query import parse_query
 from ncutui.analysis.workspace import Workspace
 from ncutui.model import Report
 
@@ -20,14 +20,12 @@ def explore(
     *,
     baseline: Workspace | None,
     run: "Run | None",
-    selection: Selection,
     filter_text: str,
-    errors: list[str],
     open_report: Callable[[str], Report],
     ascii_only: bool,
 ) -> tuple[int, list["Run"]]:
     """Returns when the user quits, with the exit status and every run that was made."""
-    first = Exploration(workspace, baseline, run, selection, filter_text, parse_query(filter_text), errors=errors)
+    first = Exploration(workspace, baseline, run, filter_text, parse_query(filter_text))
     app = Explorer(first, open_report, ascii_only=ascii_only)
     gc.freeze()  # Or a collection would walk every imported module while a key waits.
     try:

@@ -28,7 +28,7 @@ def modes(exploration: Exploration) -> Text:
             Text(f"vs {workspace.names[pinned.full_name][:20]} {launch_label(workspace, pinned)}", style.ACCENT)
         )
     elif baseline and baseline.reports:
-        right.append(Text(f"vs {file_name(baseline.reports[0])[-24:]}", style.ACCENT))
+        right.append(Text(f"vs {file_name(baseline.reports[0], workspace.reports)[-24:]}", style.ACCENT))
     if exploration.filter_text:
         right.append(Text(f"filter: {exploration.filter_text[:30]}", f"bold {style.ATTENTION}"))
     return Text("  ").join(right)

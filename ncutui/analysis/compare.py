@@ -15,6 +15,9 @@ from .pairing import pair_kernels, pair_shapes
 
 CYCLES = "proton__cycles.sum"
 
+Runs = tuple[Sequence[KernelRow], Sequence[KernelRow]]
+"""The kernels before and after."""
+
 
 class Timing(NamedTuple):
     launches: int = 0
@@ -119,6 +122,18 @@ def compare(before: Sequence[KernelRow], after: Sequence[KernelRow], chosen: Map
         *(Pair(new.kernel, None, new, Timing(), _timing(new.rows)) for new in after if new.full_name not in partners),
         *(Pair(old.kernel, old, None, _timing(old.rows), Timing()) for old in before if old.full_name not in kept),
     ]
+
+
+def compare_selected(whole: Runs, selected: Runs, chosen: Mapping[str, str]) -> list[Pair]:
+    """A pair stays if either side is selected: a fix may change the very name or figure that it was selected by."""
+    old_parts, new_parts = ({kernel.full_name: kernel for kernel in side} for side in selected)
+    pairs = []
+    for pair in compare(*whole, chosen):
+        old = [old_parts.get(pair.before.full_name, pair.before)] if pair.before else []
+        new = [new_parts.get(pair.after.full_name, pair.after)] if pair.after else []
+        if (old and old[0].full_name in old_parts) or (new and new[0].full_name in new_parts):
+            pairs += compare(old, new, {new[0].full_name: old[0].full_name} if old and new else {})
+    return pairs
 
 
 def counterpart(row: LaunchRow, pairs: Iterable[Pair]) -> LaunchRow | None:

@@ -2,12 +2,16 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from itertools import zip_longest
 from typing import NamedTuple
 
+from ..errors import InputError
+from ..model.text import inert
+
 _SHORT_TEMPLATE = 32
+_MOST_LISTED = 8
 _MAX_HINTS = 3
 _NOISE = re.compile(
     r"\(anonymous namespace\)::|<unnamed>::|\b[A-Za-z_]\w*::(?=[A-Za-z_<(])"
@@ -15,7 +19,16 @@ _NOISE = re.compile(
 )
 _WORD = re.compile(r"\w+")
 _BRACKET = re.compile(r"[<>()]")
-_FILLER = frozenset(["void", "const", "unsigned", "lambda", "instance", "operator", "array", "TensorIteratorBase"])
+_CPP_FILLER = ("void", "const", "unsigned", "lambda", "instance", "operator", "array")
+_TORCH_WRAPPERS = (
+    "TensorIteratorBase",
+    "func_wrapper_t",
+    "ReduceOp",
+    "BinaryFunctor",
+    "AUnaryFunctor",
+    "BUnaryFunctor",
+)
+_FILLER = frozenset([*_CPP_FILLER, *_TORCH_WRAPPERS])
 
 
 class NameParts(NamedTuple):
@@ -34,6 +47,18 @@ def short_names(full_names: Iterable[str]) -> dict[str, str]:
     while collisions := _collisions(names):
         names |= {full: f"{names[full]} [{number}]" for twins in collisions for number, full in enumerate(twins, 1)}
     return names
+
+
+def full_name_of(typed: str, names: Mapping[str, str], where: str) -> str:
+    """The one kernel with this full or short name, or failing that, with this part of a short name."""
+    exact = [full for full, short in names.items() if typed in (full, short)]
+    found = exact or [full for full, short in names.items() if typed in short]
+    if len(found) == 1:
+        return found[0]
+    candidates = [names[full] for full in found or names]
+    listed = ", ".join(candidates[:_MOST_LISTED]) + (", ..." if len(candidates) > _MOST_LISTED else "")
+    problem = "several kernels match" if found else "no kernel is named"
+    raise InputError(f"{problem} '{inert(typed)}' in {where}, which has: {listed}")
 
 
 @lru_cache(maxsize=4096)

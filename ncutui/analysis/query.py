@@ -18,6 +18,8 @@ FIELDS = {
     "memory": "memory_pct",
     "launch": "id",
 }
+_ALIASES = {"est": "speedup", "est.": "speedup", "duration": "time", "id": "launch", "kernel": "name"}
+"""What the tables call them."""
 _OPERATORS: dict[str, Callable[[float, float], bool]] = {
     ">=": operator.ge,
     "<=": operator.le,
@@ -30,27 +32,28 @@ _OPERATORS: dict[str, Callable[[float, float], bool]] = {
 _TIME_UNITS = {"ns": 1.0, "us": 1e3, "µs": 1e3, "μs": 1e3, "ms": 1e6, "s": 1e9}
 _SCALES = {"": 1.0, "%": 1.0, "k": 1e3, "K": 1e3, "M": 1e6, "G": 1e9, "T": 1e12}
 
-_SUBJECT = rf"(?:(?i:{'|'.join(FIELDS)})|[\w.:]*(?:__|inst_executed|memory_l[12]_)[\w.]*)"
+_FIELD_NAMES = [*FIELDS, *(re.escape(alias) for alias, name in _ALIASES.items() if name in FIELDS)]
+_SUBJECT = rf"(?:(?i:{'|'.join(_FIELD_NAMES)})|[\w.:]*(?:__|inst_executed|memory_l[12]_)[\w.]*)"
 _TERM = re.compile(
     rf"""(?P<negated>[-!](?=\S))?
     (?: (?P<subject>{_SUBJECT}) \s* (?P<operator>{"|".join(_OPERATORS)}) \s* (?P<amount>\S*)
-      | (?:(?P<place>name|nvtx|verdict|file):)? (?:"(?P<quoted>[^"]*)"?|(?P<word>\S+)) )""",
+      | (?:(?P<place>name|kernel|nvtx|verdict|file)(?P<how>[:~]))? (?:"(?P<quoted>[^"]*)"?|(?P<word>\S+)) )""",
     re.VERBOSE,
 )
 _AMOUNT = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)(.*)")
-_MISTYPED_COMPARISON = re.compile(r"([\w.]+)(?:[<>=]=?)[\d.]+[%a-zA-Z]*")
+# `gemm<128` is the start of a name, but `duration<20us` is not.
+_MISTYPED_COMPARISON = re.compile(r"([\w.]+)(?:(?:>=?|<=|==?)[\d.]+[%a-zA-Zµμ]*|<[\d.]+(?:%|[nuµμm]?s))")
 
 
 class Comparison(NamedTuple):
     subject: str
-    test: Callable[[float, float], bool]
-    amount: float
+    holds: Callable[[float], bool]
     negated: bool
 
 
 class Search(NamedTuple):
     place: str
-    text: str
+    holds: Callable[[str], object]
     negated: bool
 
 
@@ -79,12 +82,29 @@ def parse_query(text: str) -> Query:
 def _term(match: re.Match[str]) -> Comparison | Search:
     negated = bool(match["negated"])
     if subject := match["subject"]:
-        subject = subject.lower() if subject.lower() in FIELDS else subject
-        return Comparison(subject, _OPERATORS[match["operator"]], _amount(subject, match["amount"]), negated)
-    word = match["word"] or ""
-    if not match["place"] and ">" in word and (mistyped := _MISTYPED_COMPARISON.fullmatch(word)):
+        subject = _ALIASES.get(subject.lower()) or (subject.lower() if subject.lower() in FIELDS else subject)
+        return Comparison(subject, _number_test(subject, _OPERATORS[match["operator"]], match["amount"]), negated)
+    word, place = match["word"] or "", match["place"] or "name"
+    if not match["place"] and (mistyped := _MISTYPED_COMPARISON.fullmatch(word)):
         raise InputError(f"cannot compare '{mistyped[1]}': use {', '.join(FIELDS)} or a metric's full name")
-    return Search(match["place"] or "name", (word or match["quoted"]).casefold(), negated)
+    return Search(_ALIASES.get(place, place), _text_test(match["how"], word or match["quoted"]), negated)
+
+
+def _number_test(subject: str, compare: Callable[[float, float], bool], text: str) -> Callable[[float], bool]:
+    if subject == "launch" and compare is operator.eq:
+        return {_amount(subject, part) for part in text.split(",")}.__contains__
+    amount = _amount(subject, text)
+    return lambda value: compare(value, amount)
+
+
+def _text_test(how: str | None, text: str) -> Callable[[str], object]:
+    if how != "~":
+        folded = text.casefold()
+        return lambda found: folded in found.casefold()
+    try:
+        return re.compile(text).search
+    except (re.error, RecursionError, OverflowError) as error:
+        raise InputError(f"'{text}' is not a regular expression: {error}") from error
 
 
 def _amount(subject: str, text: str) -> float:
@@ -102,33 +122,18 @@ def _amount(subject: str, text: str) -> float:
 
 
 def _comparing(term: Comparison, workspace: Workspace) -> Callable[[LaunchRow], bool]:
-    subject, test, amount, _ = term
+    subject, holds, _ = term
     read = operator.attrgetter(FIELDS[subject]) if subject in FIELDS else lambda row: workspace.metric(row, subject)
-    return lambda row: (value := read(row)) is not None and test(value, amount)
+    return lambda row: (value := read(row)) is not None and holds(value)
 
 
 def _searching(term: Search, workspace: Workspace) -> Callable[[LaunchRow], bool]:
-    text = term.text
-    if term.place == "nvtx":
-        return lambda row: text in "/".join(row.ranges).casefold()
-    if term.place == "verdict":
-        return lambda row: text in row.verdict.casefold()
-    if term.place == "file":
-        return lambda row: text in row.report.name.casefold()
-    matching = {full for full, short in workspace.names.items() if text in short.casefold() or text in full.casefold()}
+    place, holds, _ = term
+    if place == "nvtx":
+        return lambda row: bool(holds("/".join(row.ranges)))
+    if place == "verdict":
+        return lambda row: bool(holds(row.verdict))
+    if place == "file":
+        return lambda row: bool(holds(row.report.name))
+    matching = {full for full, short in workspace.names.items() if holds(short) or holds(full)}
     return lambda row: row.full_name in matching
-
-
-class Selection(NamedTuple):
-    """The launches that --launch and --kernel pick."""
-
-    launches: tuple[int, ...] = ()
-    kernel: re.Pattern[str] | None = None
-
-    def select(self, rows: Sequence[LaunchRow], workspace: Workspace) -> Sequence[LaunchRow]:
-        if self.launches:
-            rows = [row for row in rows if row.id in self.launches]
-        if pattern := self.kernel:
-            named = {full for full, short in workspace.names.items() if pattern.search(short) or pattern.search(full)}
-            rows = [row for row in rows if row.full_name in named]
-        return rows

@@ -1,12 +1,14 @@
 """The reports that are open together, and what has been worked out about them."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
 from ..code.disassembler import Disassembler, Disassembly
+from ..errors import InputError
 from ..model import Launch, Report
 from .assessment import Assessment
+from .derived import with_derived
 from .names import short_names
 from .overview import KernelRow, LaunchRow, kernel_rows, launch_row
 from .rulebook import RuleBook
@@ -26,23 +28,41 @@ class Workspace:
         self.disassembler = disassembler or Disassembler()
         self.source_dirs: Sequence[str] = ()
         """Where to look for source files that a report does not embed."""
+        self.errors: list[str] = []
+        """Why some of the files that were asked for are missing."""
         self.rows: list[LaunchRow] = []
         self._next_ids: dict[Report, int] = {}
         self._full_names: dict[str, str] = {}
         self._short_names: dict[str, str] = {}
         self._columns: dict[str, dict[tuple[Report, int], float | None]] = {}
 
-    def read(self, wanted: Callable[[Launch], bool] | None = None) -> Iterator[LaunchRow]:
-        """Adds a row for each launch not yet read. Call it again to follow a growing report."""
-        for report in self.reports:
-            yield from self._read_on(report, wanted)
+    def open(self, paths: Iterable[str], open_report: Callable[[str], Report]) -> None:
+        """Opens what can be read, and keeps why the rest cannot. It is an error if nothing can."""
+        for path in paths:
+            try:
+                self.reports.append(_readable(open_report(path)))
+            except InputError as error:
+                self.errors.append(str(error))
+        if self.errors and not self.reports:
+            raise InputError(self.errors[0])
 
-    def read_all(self, wanted: Callable[[Launch], bool] | None = None) -> None:
-        """Reads to the end. A report that is damaged before its first launch is an error."""
-        for _ in self.read(wanted):
-            pass
+    def with_rules(self, rules: RuleBook) -> "Workspace":
+        """The same reports, to be read again. It knows the names already, as screens still show the old rows."""
+        fresh = Workspace(self.reports, rules, self.disassembler)
+        fresh.source_dirs, fresh.errors, fresh._full_names = self.source_dirs, self.errors, dict(self._full_names)
+        return fresh
+
+    def read(self, only: Container[int] = ()) -> Iterator[LaunchRow]:
+        """Adds a row for each launch not yet read. Call it again to follow a growing report.
+
+        Given the IDs of the `only` launches that will be shown, it runs no rules on the others.
+        """
         for report in self.reports:
-            report.check_readable()
+            yield from self._read_on(report, only)
+
+    def read_all(self, only: Container[int] = ()) -> None:
+        for _ in self.read(only):
+            pass
 
     def read_all_in_parallel(self) -> None:
         """Instead of the first `read_all`, and with the same result."""
@@ -55,20 +75,17 @@ class Workspace:
                 self.rows.append(row)
             for _ in self._read_on(report):
                 pass
-            report.check_readable()
 
-    def _read_on(self, report: Report, wanted: Callable[[Launch], bool] | None = None) -> Iterator[LaunchRow]:
+    def _read_on(self, report: Report, only: Container[int] = ()) -> Iterator[LaunchRow]:
         for launch in report.launches(self._next_ids.get(report, 0)):
             self._next_ids[report] = launch.id + 1
-            self._full_names.setdefault(launch.full_name, launch.full_name)  # Short names depend on all the others.
-            if wanted is None or wanted(launch):
-                self.rows.append(self._row(report, launch))
-                yield self.rows[-1]
+            self.rows.append(self._row(report, launch, with_rules=not only or launch.id in only))
+            yield self.rows[-1]
 
-    def _row(self, report: Report, launch: Launch) -> LaunchRow:
+    def _row(self, report: Report, launch: Launch, *, with_rules: bool = True) -> LaunchRow:
         # Names reach 10 KiB, so rows share one copy.
         full_name = self._full_names.setdefault(launch.full_name, launch.full_name)
-        return launch_row(report, self.assess(report, launch), full_name)
+        return launch_row(report, self.assess(report, launch) if with_rules else Assessment(launch), full_name)
 
     @property
     def names(self) -> dict[str, str]:
@@ -111,10 +128,23 @@ class Workspace:
         column = self._columns.setdefault(name, {})
         key = row.report, row.id
         if key not in column:
-            column[key] = row.report.launch(row.id).metrics.number(name)
+            column[key] = _number(row.report.launch(row.id), name)
         return column[key]
 
     def close(self) -> None:
         self.disassembler.stop()
         for report in self.reports:
             report.close()
+
+
+def _readable(report: Report) -> Report:
+    try:
+        report.check_readable()
+    except InputError:
+        report.close()
+        raise
+    return report
+
+
+def _number(launch: Launch, name: str) -> float | None:
+    return (launch.metrics if name in launch.metrics else with_derived(launch.metrics)).number(name)

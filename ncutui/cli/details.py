@@ -28,8 +28,7 @@ def command(path: str, source_dirs: tuple[str, ...], reading: Reading, printing:
     from .loading import load, warn
     from .output import emit
 
-    workspace, rows = load([path], reading)
-    workspace.source_dirs = source_dirs
+    workspace, rows = load([path], reading, source_dirs)
 
     def page() -> Iterator[Block]:
         sampled = {row.full_name for row in rows if workspace.metric(row, SAMPLES)}

@@ -10,7 +10,6 @@ from ..samples import SAMPLES, sample_path
 from .options import Printing, Reading, printing_options, reading_options, source_dir_option
 
 if TYPE_CHECKING:
-    from ..analysis.workspace import Workspace
     from ..profiling import Request, Run
 
 
@@ -33,21 +32,33 @@ def command(
 ) -> None:
     """Open the explorer on reports or folders. This is the default command.
 
-    With no path it offers a picker. Where stdout is no terminal, it prints the summary instead.
+    With no path it offers a picker. Where stdout is no terminal, it prints the summary, or the diff from
+    the baseline.
 
     Example: ncutui after.ncu-rep --baseline before.ncu-rep
     """
     if sample:
         paths = (str(sample_path(sample)), *paths)
-        baseline = baseline or (str(sample_path("before")) if sample == "after" else None)
     if has_screen() and printing.format == "text":
+        baseline = baseline or (str(sample_path("before")) if sample == "after" else None)
         explore(paths, reading=reading, baseline=baseline, source_dirs=source_dirs, ascii_only=printing.ascii)
     elif paths:
-        from .summary import print_summary
-
-        print_summary(paths, reading, printing)
+        print_instead(paths, baseline, source_dirs, reading, printing)
     else:
         raise click.UsageError("name a report, or pass --sample")
+
+
+def print_instead(
+    paths: tuple[str, ...], baseline: str | None, source_dirs: tuple[str, ...], reading: Reading, printing: Printing
+) -> None:
+    """What stands in for the explorer where there is no terminal."""
+    from .diff import print_diff
+    from .summary import print_summary
+
+    if baseline:
+        print_diff((baseline,), paths, source_dirs, reading, printing)
+    else:
+        print_summary(paths, reading, printing)
 
 
 def has_screen() -> bool:
@@ -63,25 +74,17 @@ def explore(
     source_dirs: tuple[str, ...] = (),
     ascii_only: bool = False,
 ) -> None:
-    from ..analysis.query import Selection
-    from ..analysis.rulebook import RuleBook
-    from ..analysis.workspace import Workspace
     from ..render.ascii import locale_is_utf8
-    from .loading import opener
+    from .loading import open_workspace, opener
 
-    workspace = Workspace(rules=RuleBook(reading.rules))
-    before = Workspace(rules=workspace.rules, disassembler=workspace.disassembler)
-    errors = _open_into(workspace, paths, reading, source_dirs)
-    errors += _open_into(before, (baseline,) if baseline else (), reading, source_dirs)
-    minimum = "" if reading.min_speedup is None else f" speedup>={reading.min_speedup:g}"
+    workspace = open_workspace(paths, reading, source_dirs)
+    before = open_workspace([baseline], reading, source_dirs, like=workspace) if baseline else None
     _take_terminal()
     status, runs = import_module("ncutui.screens.start").explore(
         workspace,
-        baseline=before if baseline else None,
+        baseline=before,
         run=request and _prepare(request),
-        selection=Selection(reading.launch, reading.kernel),
-        filter_text=(reading.filter + minimum).strip(),
-        errors=errors,
+        filter_text=reading.query_text,
         open_report=opener(reading),
         ascii_only=ascii_only or not locale_is_utf8(),
     )
@@ -95,27 +98,6 @@ def _prepare(request: "Request") -> "Run":
     from ..profiling import Run
 
     return Run(request)
-
-
-def _open_into(
-    workspace: "Workspace", paths: tuple[str, ...], reading: Reading, source_dirs: tuple[str, ...]
-) -> list[str]:
-    """Opens what can be read, and returns why the rest cannot. It is an error if nothing can."""
-    from ..readers import expand_folders
-    from .loading import open_showing_progress
-
-    workspace.source_dirs = source_dirs
-    errors = []
-    for path in expand_folders(paths):
-        try:
-            report = open_showing_progress(path, reading)
-            report.check_readable()
-            workspace.reports.append(report)
-        except InputError as error:
-            errors.append(str(error))
-    if errors and not workspace.reports:
-        raise InputError(errors[0])
-    return errors
 
 
 def _take_terminal() -> None:

@@ -1,12 +1,13 @@
 """Opens what a command was given, and picks the launches that its options ask for."""
 
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 
 import click
 
 from ..analysis.overview import LaunchRow
-from ..analysis.query import Selection, parse_query
+from ..analysis.query import parse_query
 from ..analysis.rulebook import RuleBook
 from ..analysis.workspace import Workspace
 from ..errors import InputError
@@ -14,6 +15,7 @@ from ..model import Report
 from ..model.text import inert
 from ..readers import Progress, expand_folders, open_report
 from ..render.numbers import brief
+from .main import fail_at_the_end
 from .options import Reading
 
 _ERASE_LINE = "\r\x1b[K"
@@ -41,34 +43,44 @@ def open_showing_progress(path: str, reading: Reading) -> Report:
             click.echo(_ERASE_LINE, err=True, nl=False)
 
 
-def load(paths: Iterable[str], reading: Reading) -> tuple[Workspace, list[LaunchRow]]:
-    workspace, rows = load_and_select(paths, reading)
+def open_workspace(
+    paths: Iterable[str], reading: Reading, source_dirs: Sequence[str] = (), like: Workspace | None = None
+) -> Workspace:
+    """It shares the rules and the disassembler of the workspace that it is `like`."""
+    workspace = Workspace((), like.rules, like.disassembler) if like else Workspace(rules=RuleBook(reading.rules))
+    workspace.source_dirs = source_dirs
+    workspace.open(expand_folders(paths), partial(open_showing_progress, reading=reading))
+    return workspace
+
+
+def load(paths: Iterable[str], reading: Reading, source_dirs: Sequence[str] = ()) -> tuple[Workspace, list[LaunchRow]]:
+    workspace, rows = load_and_select(paths, reading, source_dirs)
     if workspace.rows and not rows:
         warn("no launch matches")
     return workspace, rows
 
 
-def load_and_select(paths: Iterable[str], reading: Reading) -> tuple[Workspace, list[LaunchRow]]:
-    query = parse_query(reading.filter)
-    workspace = Workspace(rules=RuleBook(reading.rules))
+def load_and_select(
+    paths: Iterable[str], reading: Reading, source_dirs: Sequence[str] = ()
+) -> tuple[Workspace, list[LaunchRow]]:
+    query = parse_query(reading.query_text)
+    workspace = open_workspace(paths, reading, source_dirs)
     click.get_current_context().call_on_close(workspace.close)
-    workspace.reports += (open_showing_progress(path, reading) for path in expand_folders(paths))
-    if reading.launch:
-        workspace.read_all(lambda launch: launch.id in reading.launch)
-    elif reading.rules:  # The user's code may keep state between launches.
-        workspace.read_all()
+    for error in workspace.errors:
+        fail_at_the_end(error)
+    if reading.rules:  # The user's code may keep state between launches, and may be slow.
+        workspace.read_all(only=reading.launch)
     else:
         workspace.read_all_in_parallel()
     for warning in workspace.warnings:
         warn(warning)
     if absent := set(reading.launch) - {row.id for row in workspace.rows}:
-        raise InputError(f"there is no launch {min(absent)}; `ncutui summary --by launch` lists them")
-    rows = query.select(Selection(kernel=reading.kernel).select(workspace.rows, workspace), workspace)
+        names = ", ".join(report.name for report in workspace.reports)
+        raise InputError(f"there is no launch {min(absent)} in {names}; `ncutui summary --by launch` lists them")
+    rows = query.select(workspace.rows, workspace)
     for name in query.metrics:
         if not rows and all(workspace.metric(row, name) is None for row in workspace.rows):
             warn(f"no launch has a value for {name}")
-    if reading.min_speedup is not None:
-        rows = [row for row in rows if row.speedup_pct is not None and row.speedup_pct >= reading.min_speedup]
     if not workspace.rows:
         warn("there are no launches")
     return workspace, rows

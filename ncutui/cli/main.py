@@ -3,8 +3,9 @@
 import errno
 import os
 import sys
+from difflib import get_close_matches
 from importlib import import_module
-from typing import Any
+from pathlib import Path
 
 import click
 from click.shell_completion import CompletionItem
@@ -15,6 +16,7 @@ from ..errors import InputError
 COMMANDS = ("explore", "summary", "details", "findings", "metrics", "source", "diff", "profile", "proton", "doctor")
 EXIT_BAD_INPUT = 2
 EXIT_INTERRUPTED = 130
+_UNREAD_INPUT = "ncutui.unread_input"
 
 EXAMPLES = """\b
 Examples:
@@ -38,6 +40,8 @@ class Commands(click.Group):
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         is_named = args[0] in (*COMMANDS, "-h", "--help", "--version") if args else ctx.resilient_parsing
+        if args and not (is_named or ctx.resilient_parsing):
+            _suggest_command(args[0])
         return super().parse_args(ctx, args if is_named else ["explore", *args])
 
     def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
@@ -45,11 +49,12 @@ class Commands(click.Group):
         options: list[CompletionItem] = explore.shell_complete(click.Context(explore), incomplete)
         return [*super().shell_complete(ctx, incomplete), *options] or [CompletionItem(incomplete, type="file")]
 
-    def invoke(self, ctx: click.Context) -> Any:
+    def invoke(self, ctx: click.Context) -> None:
         try:
-            result = super().invoke(ctx)
+            super().invoke(ctx)
             sys.stdout.flush()
-            return result
+            if ctx.meta.get(_UNREAD_INPUT):
+                sys.exit(EXIT_BAD_INPUT)
         except InputError as error:
             _fail(str(error), EXIT_BAD_INPUT)
         except KeyboardInterrupt:
@@ -60,6 +65,19 @@ class Commands(click.Group):
             if error.errno == errno.EPIPE:  # As in `| head`: the reader has all that it wants.
                 sys.exit(0)
             _fail(f"{error.filename or 'cannot write the output'}: {error.strerror or error}", EXIT_BAD_INPUT)
+
+
+def fail_at_the_end(message: str) -> None:
+    """For one bad file among several: the others are still printed."""
+    click.echo(f"ncutui: {message}", err=True)
+    click.get_current_context().meta[_UNREAD_INPUT] = True
+
+
+def _suggest_command(word: str) -> None:
+    """A word that is no file and is nearly a command was meant as one."""
+    if word.isalpha() and not Path(word).exists():
+        for command in get_close_matches(word, [*COMMANDS, "--help", "--version"], 1, cutoff=0.75):
+            _fail(f"there is no file or command '{word}'; did you mean `ncutui {command}`?", EXIT_BAD_INPUT)
 
 
 def _fail(message: str, status: int) -> None:

@@ -1,6 +1,7 @@
 """The options that commands share."""
 
 import functools
+import math
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, fields
@@ -23,6 +24,19 @@ class Reading:
     rules: tuple[str, ...] = ()
     decimal: Literal["point", "comma"] | None = None
 
+    @property
+    def query_text(self) -> str:
+        """All the choosing options as one filter, which the explorer can show and the user can change."""
+        terms = []
+        if self.launch:
+            terms.append("launch=" + ",".join(map(str, self.launch)))
+        if self.kernel:
+            pattern = re.sub(r'\\.|"', lambda part: r"\x22" if part[0].endswith('"') else part[0], self.kernel.pattern)
+            terms.append(f"name~{pattern}" if re.fullmatch(r"\S+", pattern) else f'name~"{pattern}"')
+        if self.min_speedup is not None:
+            terms.append(f"speedup>={self.min_speedup}".removesuffix(".0"))
+        return " ".join([*terms, self.filter]).strip()
+
 
 @dataclass(frozen=True)
 class Printing:
@@ -35,6 +49,13 @@ def _regex(_context: click.Context, _option: click.Parameter, pattern: str | Non
         return None if pattern is None else re.compile(pattern)
     except (re.error, RecursionError, OverflowError) as error:
         raise click.BadParameter(f"it is not a regular expression: {error}") from error
+
+
+def percentage(_context: click.Context, _option: click.Parameter, text: str | None) -> float | None:
+    number = None if text is None else click.FLOAT(text.removesuffix("%"))
+    if number is not None and not math.isfinite(number):
+        raise click.BadParameter("it must be a number, as in 5")
+    return number
 
 
 def bundled_options(bundle: type, name: str, *options: Callable[[Command], Command]) -> Callable[[Command], Command]:
@@ -59,7 +80,9 @@ reading_options = bundled_options(
     "reading",
     click.option("--launch", type=click.IntRange(0), multiple=True, metavar="ID", help="Only this launch; may repeat."),
     click.option("--kernel", callback=_regex, metavar="REGEX", help="Only kernels whose name matches."),
-    click.option("--min-speedup", type=float, metavar="PCT", help="Only launches with at least this estimate."),
+    click.option(
+        "--min-speedup", callback=percentage, metavar="PCT", help="Only launches with at least this estimate."
+    ),
     click.option("--filter", default="", metavar="QUERY", help="The explorer's filter, as in 'speedup>20 time>1ms'."),
     click.option("--rules", type=click.Path(), multiple=True, help="A file or folder of your own rules; may repeat."),
     click.option(

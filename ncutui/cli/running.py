@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from .explore import explore, has_screen, print_instead
 from .options import Printing, Reading, bundled_options
 
 if TYPE_CHECKING:
@@ -62,7 +63,6 @@ def run_request(
     request: "Request", baseline: str | None, source_dirs: tuple[str, ...], reading: Reading, printing: Printing
 ) -> None:
     from ..profiling import Run, ask_for_password, needs_password
-    from .explore import explore, has_screen
 
     Run(request).close()  # Mistakes show now, in the shell, and before sudo asks for anything.
     if needs_password(request):
@@ -103,7 +103,7 @@ def _run_headless(
     try:
         if first_launch(run.report_path):
             _say(f"ncutui: saved {inert(str(run.report_path))} after {status.elapsed:.1f} s")
-            _print_result(str(run.report_path), baseline, source_dirs, reading, printing)
+            print_instead((str(run.report_path),), baseline, source_dirs, reading, printing)
             sys.stdout.flush()
     except (InputError, OSError):
         if not (status.failure or signals):  # Else how the run ended matters more.
@@ -124,7 +124,7 @@ def _check_before_running(baseline: str | None, reading: Reading) -> None:
     from ..analysis.rulebook import RuleBook
     from .loading import open_showing_progress
 
-    parse_query(reading.filter)
+    parse_query(reading.query_text)
     RuleBook(reading.rules)
     if baseline:
         open_showing_progress(baseline, reading).close()
@@ -159,19 +159,6 @@ def _follow(run: "Run") -> None:
         if note not in said:
             said.add(note)
             _say(f"ncutui: {note}")
-
-
-def _print_result(
-    report: str, baseline: str | None, source_dirs: tuple[str, ...], reading: Reading, printing: Printing
-) -> None:
-    from . import diff
-    from .summary import print_summary
-
-    if baseline:
-        settings = {**vars(reading), **vars(printing), "source_dirs": source_dirs}
-        click.get_current_context().invoke(diff.command, before=baseline, after=report, **settings)
-    else:
-        print_summary((report,), reading, printing)
 
 
 def _say(line: str) -> None:

@@ -24,8 +24,7 @@ def command(path: str, sass: bool, source_dirs: tuple[str, ...], reading: Readin
     from .loading import load, warn
     from .output import emit
 
-    workspace, rows = load([path], reading)
-    workspace.source_dirs = source_dirs
+    workspace, rows = load([path], reading, source_dirs)
 
     def page() -> Iterator[Block]:
         for row in rows:

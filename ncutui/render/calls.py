@@ -48,7 +48,9 @@ def calls_page(workspace: Workspace, rows: Sequence[LaunchRow]) -> Page:
     page: Page = []
     for report in workspace.reports:
         title = "Call tree" if report.calls else "NVTX ranges"
-        page.append(Heading(f"{title} of {file_name(report)}" if len(workspace.reports) > 1 else title, 1))
+        page.append(
+            Heading(f"{title} of {file_name(report, workspace.reports)}" if len(workspace.reports) > 1 else title, 1)
+        )
         root = call_tree(workspace, report, rows)
         whole = root.inclusive if report.calls else total_time(row for row in workspace.rows if row.report is report)
         if nodes := list(walk(root)):

@@ -19,7 +19,7 @@ from .numbers import UNKNOWN, brief, counted, number, percent, shape
 from .overview import file_name, launch_shape
 from .page import Block, Grid, Heading, Page, Prose, Target, ToLaunch, ToMetric, ToProblem
 
-__all__ = ["code_changes", "comparison_page", "launch_changes"]
+__all__ = ["code_changes", "comparison_page", "diff_page", "launch_changes"]
 
 EXPLAINED_KERNELS = 3
 _MOST_SHAPES = 6
@@ -39,6 +39,8 @@ def comparison_page(
         page.append(Prose(Text.assemble(style.severity_tag(Severity.WARNING), " ", warning)))
     if paired:
         page += [Prose(_outcome(paired)), Heading("Time per launch", 2), _paired_grid(paired)]
+    elif not pairs:
+        page.append(Prose("No kernel matches."))
     else:
         page.append(Prose("No kernel is in both runs. Pair two of different names to compare them."))
     for status in ("new", "vanished"):
@@ -52,6 +54,18 @@ def comparison_page(
         details += _findings(*assessments, _FEW_FINDINGS, ToLaunch(new))
         page += [Heading(title, 2, ToLaunch(new)), *details] if details else []
     return page
+
+
+def diff_page(before: Workspace, after: Workspace, pairs: Sequence[Pair]) -> Iterator[Block]:
+    """The comparison, and where it is of one kernel, that kernel down to its source lines."""
+    if len(pairs) != 1 or pairs[0].status != "paired":
+        yield from comparison_page(before, after, pairs)
+        return
+    old, new = pairs[0].typical
+    yield from comparison_page(before, after, pairs, explained=0)
+    yield Heading(f"{pairs[0].kernel} #{old.id} → #{new.id}", 2)
+    yield from launch_changes(before.assessment(old), after.assessment(new))
+    yield from code_changes(before.listing(old), after.listing(new))
 
 
 def launch_changes(before: Assessment, after: Assessment) -> Page:
@@ -69,10 +83,8 @@ def launch_changes(before: Assessment, after: Assessment) -> Page:
 
 
 def _run_names(*runs: Workspace) -> list[str]:
-    """File names, or whole paths where those are the same."""
-    names = [[file_name(report) for report in run.reports] for run in runs]
-    if names[0] == names[1]:
-        names = [[report.name for report in run.reports] for run in runs]
+    reports = [report for run in runs for report in run.reports]
+    names = [[file_name(report, reports) for report in run.reports] for run in runs]
     return [files[0] if len(files) == 1 else counted(len(files), "report") for files in names]
 
 
@@ -168,8 +180,10 @@ def _notes(pair: Pair) -> list[str]:
         notes.append(f"{old.launches:,} → {counted(new.launches, 'launch')}")
     elif new.launches > 1:
         notes.append(counted(new.launches, "launch"))
-    if untimed := old.untimed + new.untimed:
-        notes += [f"{untimed:,} untimed"] if pair.change_pct is not None else []
+    if pair.change_pct is not None:
+        notes += [
+            f"{side.untimed:,} untimed {when}" for side, when in ((old, "before"), (new, "after")) if side.untimed
+        ]
     if len(pair.shapes) == 1:
         notes += _reshaping(pair.shapes[0].before, pair.shapes[0].after)
     else:

@@ -1,7 +1,6 @@
 """The answer to "what do I fix?": kernels by time, and the fixes that would save most."""
 
 from collections.abc import Sequence
-from pathlib import PurePath
 
 from rich.cells import cell_len
 from rich.text import Text
@@ -17,8 +16,11 @@ from .page import Drawing, Grid, Heading, Line, Page, ToLaunch
 _FIGURE_HEADERS = ("Time", "Share", "Est.", "Likely", "Compute", "Memory", "Verdict")
 
 
-def file_name(report: Report) -> str:
-    return PurePath(report.name).name
+def file_name(report: Report, among: Sequence[Report] = ()) -> str:
+    """Without its folders, unless a report in another folder has the same name."""
+    name = report.name.rpartition("/")[2]
+    is_ambiguous = any(other.name != report.name and f"/{other.name}".endswith(f"/{name}") for other in among)
+    return report.name if is_ambiguous else name
 
 
 def headline(workspace: Workspace) -> str:
@@ -54,7 +56,7 @@ def launches_page(workspace: Workspace, rows: Sequence[LaunchRow]) -> Page:
 
 
 def launch_label(workspace: Workspace, row: LaunchRow) -> str:
-    return f"{file_name(row.report)} #{row.id}" if len(workspace.reports) > 1 else f"#{row.id}"
+    return f"{file_name(row.report, workspace.reports)} #{row.id}" if len(workspace.reports) > 1 else f"#{row.id}"
 
 
 def launch_shape(row: LaunchRow) -> str:

@@ -38,7 +38,8 @@ def timeline_page(workspace: Workspace) -> Page:
     page: Page = []
     for report in workspace.reports:
         if report.spans:
-            page.append(Heading(f"Timeline of {file_name(report)}" if len(workspace.reports) > 1 else "Timeline", 1))
+            name = file_name(report, workspace.reports)
+            page.append(Heading(f"Timeline of {name}" if len(workspace.reports) > 1 else "Timeline", 1))
             page += _report_page(workspace, report)
     return page or [Heading("Timeline", 1), Prose(_NO_TRACE)]
 

@@ -3,7 +3,6 @@
 import sys
 from dataclasses import replace
 
-from ncutui.analysis.query import Selection
 from ncutui.analysis.workspace import Workspace
 from ncutui.model import Code, Instances, MetricTable, Report
 from ncutui.readers import open_report
@@ -26,5 +25,5 @@ code = Code(
     tuple(each._replace(address=each.address + shift) for shift in shifts for each in real),
 )
 long = replace(launch, id=0, metrics=MetricTable(launch.metrics.values(), instances))
-options = {"baseline": None, "run": None, "selection": Selection(), "filter_text": "", "errors": []}
+options = {"baseline": None, "run": None, "filter_text": ""}
 explore(Workspace([Report("long", [long], code={0: code})]), **options, open_report=open_report, ascii_only=False)
