@@ -10,6 +10,7 @@ from ncutui.model import Report
 
 from .app import Explorer
 from .exploration import Exploration
+from .workarounds import outlive_the_terminal
 
 if TYPE_CHECKING:
     from ncutui.profiling import Run
@@ -26,6 +27,7 @@ def explore(
 ) -> tuple[int, list["Run"]]:
     """Returns when the user quits, with the exit status and every run that was made."""
     first = Exploration(workspace, baseline, run, filter_text, parse_query(filter_text))
+    outlive_the_terminal()
     app = Explorer(first, open_report, ascii_only=ascii_only)
     gc.freeze()  # Or a collection would walk every imported module while a key waits.
     try:

@@ -1,8 +1,11 @@
 """Where Textual's own behaviour does not suit us."""
 
 import asyncio
+import io
+import sys
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 from rich.segment import Segment
 from textual.app import App, SuspendNotSupported
@@ -20,6 +23,21 @@ class AsciiFilter(LineFilter):
 
     def apply(self, segments: list[Segment], background: Color) -> list[Segment]:
         return [Segment(to_ascii(text), style, control) for text, style, control in segments]
+
+
+class _DroppableOutput(io.FileIO):
+    def write(self, data: Any) -> int:
+        try:
+            return super().write(data)
+        except OSError:
+            return len(data)
+
+
+def outlive_the_terminal() -> None:
+    """Once a connection drops, writes fail. That kills Textual's writer, and the app would wait on it for ever."""
+    buffered = io.BufferedWriter(_DroppableOutput(2, "w", closefd=False))
+    output = io.TextIOWrapper(buffered, sys.stderr.encoding, sys.stderr.errors, line_buffering=True)
+    sys.stderr = sys.__stderr__ = output  # type: ignore[misc]
 
 
 class LineInput(Input, inherit_bindings=False):

@@ -108,7 +108,20 @@ class Terminal:
     def exit_status(self):
         while self.read(60):
             pass
-        self.status = os.waitstatus_to_exitcode(os.waitpid(self.pid, 0)[1])
+        return self._wait_for_exit()
+
+    def hang_up(self):
+        """As when an SSH connection drops."""
+        master, self.fd = self.fd, -1
+        os.close(master)
+        return self._wait_for_exit()
+
+    def _wait_for_exit(self):
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while not (ended := os.waitpid(self.pid, os.WNOHANG))[0]:
+            assert time.monotonic() < deadline, "the program did not end"
+            time.sleep(0.01)
+        self.status = os.waitstatus_to_exitcode(ended[1])
         return self.status
 
     def __enter__(self):

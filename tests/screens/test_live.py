@@ -46,8 +46,7 @@ def test_ending_early_keeps_the_report_and_leaves_no_process(tmp_path, ending):
             terminal.press("x")
             terminal.wait_for("Stopped", "2 launches")
         if ending == "hang up":
-            os.close(terminal.fd)
-            terminal.status = os.waitpid(terminal.pid, 0)[1]
+            terminal.hang_up()
         else:
             terminal.press("q")
             assert terminal.exit_status() == 0 and "Report: " in terminal.text
