@@ -9,6 +9,7 @@ from .occupancy import occupancy
 from .short_launch import short_launch
 from .small_grid import small_grid
 from .uncoalesced_global import uncoalesced_global
+from .unmeasured import unmeasured
 
 RULES = (
     compute_vs_memory,
@@ -20,4 +21,5 @@ RULES = (
     fp64,
     local_memory,
     short_launch,
+    unmeasured,
 )

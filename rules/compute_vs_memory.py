@@ -24,6 +24,7 @@ def compute_vs_memory(subject: Subject) -> Iterator[Finding]:
         else ("Memory dominates", "Move fewer bytes: coalesce accesses, reuse data on chip, or fuse kernels.")
     )
     if larger < BUSY_PCT:
+        title += ", but neither is busy"
         advice = "Neither is near its peak, so warps mostly wait. Run more of them, or give each independent work."
     elif abs(compute - memory) < BALANCED_WITHIN_PCT:
         advice = "They are close, so cut both the instructions and the bytes moved."

@@ -8,11 +8,14 @@ from ncutui.analysis.rule import Finding, FocusMetric, Relief, Subject, rule
 
 FIRES_BELOW = 0.8
 """Of the block slots, over all waves."""
+_LIMITS = [f"launch__occupancy_limit_{resource}" for resource in ("blocks", "registers", "shared_mem", "warps")]
 
 
-@rule("small-grid", requires=[WAVES], section="LaunchStats", ncu_option="--set basic", kernels_only=True)
+@rule(
+    "small-grid", requires=[WAVES], optional=_LIMITS, section="LaunchStats", ncu_option="--set basic", kernels_only=True
+)
 def small_grid(subject: Subject) -> Iterator[Finding]:
-    waves = subject[WAVES]
+    waves = _unrounded(subject, subject[WAVES])
     if waves <= 0 or (filled := waves / ceil(waves)) >= FIRES_BELOW:
         return
     count, sms = blocks(subject.launch), sm_count(subject.launch.metrics)
@@ -43,3 +46,11 @@ def small_grid(subject: Subject) -> Iterator[Finding]:
         focus_metrics=(FocusMetric(WAVES, waves, "high", "Make this a whole number, or a large one"),),
         same_as=(twin,),
     )
+
+
+def _unrounded(subject: Subject, waves: float) -> float:
+    """An export has two decimals, so there the smallest grids make 0 waves."""
+    if waves >= 0.1 or waves != round(waves, 2):
+        return waves
+    slots = min(filter(None, map(subject.get, _LIMITS)), default=0) * sm_count(subject.launch.metrics)
+    return blocks(subject.launch) / slots if slots else waves

@@ -26,7 +26,7 @@ from .exploration import Exploration
 from .follower import Follower
 from .listings import Listings
 from .overview import OverviewScreen
-from .picker import choices_in
+from .picker import choices_in, typed_choice
 from .runs import Runs
 from .workarounds import AsciiFilter, LineInput
 
@@ -182,7 +182,8 @@ class Explorer(App[None]):
             await self.open_exploration(opened)
 
         choices = choices_in(folder, open_file, self.pick_report, partial(self.runs.ask, current))
-        await self.push_screen(Chooser("Open", choices))
+        typed = partial(typed_choice, folder, open_file, self.pick_report)
+        await self.push_screen(Chooser("Open: choose, or type a path", choices, typed))
 
     def set_filter(self, exploration: Exploration, text: str) -> None:
         query = parse_query(text)

@@ -1,42 +1,23 @@
-"""What the explorer's screens have in common: the bars around them, and the keys that work everywhere."""
+"""The keys that work on every screen of the explorer."""
 
-import inspect
-from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import ClassVar
 
-from rich.text import Text
-from textual import getters
-from textual.app import ComposeResult
 from textual.binding import BindingType
-from textual.screen import Screen
 
 from ncutui.analysis.overview import LaunchRow
 from ncutui.analysis.query import parse_query
 from ncutui.errors import InputError
 from ncutui.model.text import inert
-from ncutui.render import style
 
 from . import sharing, status
 from .dialogs import Choice, Chooser, Reader
-from .exploration import Exploration
+from .frame import Frame
 from .help import help_page
-from .keys import Action, available_actions, key
-from .widgets.bars import Bar, Buttons, Paragraphs
-from .widgets.prompt import Prompt
-from .widgets.rows import RowList
-
-if TYPE_CHECKING:
-    from .app import Explorer
-
-_MOST_NOTICE_LINES = 3
+from .keys import available_actions, key
 
 
-class ExplorerScreen(Screen[None]):
-    if TYPE_CHECKING:
-        app = getters.app(Explorer)
-
-    AUTO_FOCUS = None
+class ExplorerScreen(Frame):
     BINDINGS: ClassVar[list[BindingType]] = [
         key("escape", "back", "Come back", "back"),
         key("tab,shift+tab", "switch_pane", "Go to the other pane"),
@@ -60,96 +41,14 @@ class ExplorerScreen(Screen[None]):
         key("question_mark", "help", "Help", "help"),
     ]
 
-    def __init__(self, exploration: Exploration) -> None:
-        super().__init__()
-        self.exploration = exploration
-        self.searched = ""
-        self._shown_revision = -1
-        self._prompt: Prompt | None = None
-        self._top, self._notices, self._message, self._footer = Bar(), Paragraphs(), Paragraphs(), Buttons("footer")
-
-    # Screens provide these.
-
-    def compose_panes(self) -> ComposeResult:
-        raise NotImplementedError
-
-    @property
-    def panes(self) -> list[RowList]:
-        """Those that can take the focus now, the main one first."""
-        raise NotImplementedError
+    searched = ""
 
     @property
     def current_row(self) -> LaunchRow | None:
         raise NotImplementedError
 
-    @property
-    def heading(self) -> str:
-        return self.exploration.headline
-
-    def show_rows(self) -> None:
-        """The exploration's rows, filter or baseline have changed."""
-
-    def show_listing(self) -> None:
-        """A listing has become ready."""
-
     def step_marks(self, step: int) -> None:
         """Goes to the next thing worth a look."""
-
-    # The frame.
-
-    def compose(self) -> ComposeResult:
-        yield from (self._top, self._notices)
-        yield from self.compose_panes()
-        yield from (self._message, self._footer)
-
-    @property
-    def pane(self) -> RowList:
-        return self.focused if isinstance(self.focused, RowList) else self.panes[0]
-
-    def focus_pane(self, pane: RowList) -> None:
-        self.set_focus(pane, scroll_visible=False)
-        self.on_descendant_focus()
-
-    def on_descendant_focus(self) -> None:
-        for pane in self.panes:
-            pane.refresh()
-        self.update_footer()
-
-    def on_screen_resume(self) -> None:
-        self.update()
-
-    def on_resize(self) -> None:
-        self.update()
-
-    def update(self) -> None:
-        exploration = self.exploration
-        if self._shown_revision != exploration.revision:
-            self._shown_revision = exploration.revision
-            self.show_rows()
-        self._top.show(Text(self.heading, style.HEADING), status.modes(exploration))
-        self._fill(self._notices, status.notices(exploration))
-        self.update_footer()
-
-    def update_footer(self) -> None:
-        actions = [action for action in available_actions(self) if action.binding.tooltip]
-        labels = [
-            Text.assemble((action.keys.split()[0], "bold"), (f" {action.binding.tooltip}", style.MUTED))
-            for action in actions
-        ]
-        self._footer.offer(
-            [(label, partial(self._perform, action)) for label, action in zip(labels, actions, strict=True)]
-        )
-
-    def say(self, message: str, *, is_error: bool = False) -> None:
-        """Shows a message above the footer until the next key."""
-        self._fill(self._message, [Text(message, style.BAD if is_error else style.ACCENT)] if message else [])
-
-    def _fill(self, widget: Paragraphs, texts: list[Text]) -> None:
-        widget.show(texts)
-        widget.styles.height = min(_MOST_NOTICE_LINES, widget.height_for(self.app.size.width))
-
-    async def _perform(self, action: Action) -> None:
-        await self.app.run_action(action.binding.action, action.owner)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         run = self.exploration.run
@@ -162,37 +61,17 @@ class ExplorerScreen(Screen[None]):
             "log": run is not None,
             "rerun": not self.exploration.is_running,
         }
-        return self._prompt is None and conditions.get(action, True)
-
-    # Typing.
-
-    async def ask(
-        self,
-        label: str,
-        example: str,
-        on_finish: Callable[[str | None], Any],
-        value: str = "",
-        on_change: Callable[[str], None] | None = None,
-    ) -> None:
-        pane = self.pane
-
-        async def finish(text: str | None) -> None:
-            prompt.remove()
-            self._prompt, self._footer.display = None, True
-            self.focus_pane(pane if pane in self.panes else self.panes[0])
-            if inspect.isawaitable(result := on_finish(text)):
-                await result
-
-        self._prompt = prompt = Prompt(label, value, example, finish, on_change)
-        self._footer.display = False
-        await self.mount(prompt)
-        self.set_focus(prompt.input)
+        return conditions.get(action, True) and super().check_action(action, parameters)
 
     async def action_filter(self) -> None:
         before = self.exploration.filter_text
 
         def finish(text: str | None) -> None:
-            self.app.set_filter(self.exploration, before if text is None else text)
+            try:
+                self.app.set_filter(self.exploration, before if text is None else text)
+            except InputError:  # What was typed on the way to the mistake must not stay in force.
+                self.app.set_filter(self.exploration, before)
+                raise
 
         def preview(text: str) -> None:
             try:
@@ -228,8 +107,6 @@ class ExplorerScreen(Screen[None]):
     def go_back(self) -> None:
         self.app.pop_screen()
 
-    # The other keys.
-
     def action_switch_pane(self) -> None:
         panes = self.panes
         self.focus_pane(panes[(panes.index(self.pane) + 1) % len(panes)] if self.pane in panes else panes[0])
@@ -245,7 +122,8 @@ class ExplorerScreen(Screen[None]):
         exploration.pinned = None if row is exploration.pinned else row
         exploration.refresh()
         self.update()
-        self.say("Other launches now show their change from this one." if exploration.pinned else "Baseline removed.")
+        unpinned = "The earlier run is the baseline again." if exploration.baseline else "Baseline removed."
+        self.say("Other launches now show their change from this one." if exploration.pinned else unpinned)
 
     def action_stop(self) -> None:
         if self.exploration.run:
@@ -286,12 +164,14 @@ class ExplorerScreen(Screen[None]):
 
         await self.ask("save as", f"a name that ends in {' '.join(sharing.SUFFIXES)}", finish)
 
-    async def action_palette(self) -> None:
-        choices = [
-            Choice(action.binding.description, partial(self._perform, action), action.keys)
+    def palette_choices(self) -> list[Choice]:
+        return [
+            Choice(action.binding.description, partial(self.perform, action), action.keys)
             for action in available_actions(self)
         ]
-        await self.app.push_screen(Chooser("Commands", choices))
+
+    async def action_palette(self) -> None:
+        await self.app.push_screen(Chooser("Commands", self.palette_choices()))
 
     async def action_help(self) -> None:
         await self.app.push_screen(Reader("Help", partial(help_page, available_actions(self))))

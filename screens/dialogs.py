@@ -57,8 +57,10 @@ class Chooser(ModalScreen[None]):
         key("pagedown", "step(10)", "Page down"),
     ]
 
-    def __init__(self, title: str, choices: Sequence[Choice]) -> None:
+    def __init__(self, title: str, choices: Sequence[Choice], typed: Callable[[str], Choice] | None = None) -> None:
+        """`typed` makes a choice of text that matches none."""
         super().__init__()
+        self._typed = typed
         self._title = title
         self._choices = choices
         self._input = LineInput(placeholder="type to narrow; ⏎ chooses, esc cancels")
@@ -84,6 +86,8 @@ class Chooser(ModalScreen[None]):
         matching = [
             each for each in self._choices if all(word in f"{each.label} {each.detail}".casefold() for word in words)
         ]
+        if self._typed and words and not matching:
+            matching = [self._typed(self._input.value.strip())]
         if matching != list(self._list.choices):
             self._list.choices = matching
             self._list.place_cursor(0)

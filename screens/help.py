@@ -18,6 +18,7 @@ _FILTERS = {
 _TERMS = {
     "Est.": "ncu's best global estimate of the time that a fix removes; 50% is twice as fast. It ignores other limits.",
     "Likely": "Our prediction, which asks what becomes the bottleneck after the fix.",
+    "Compute, Memory": "ncu's throughputs, in percent of the peak. A verdict gives one unit's, which may be higher.",
     "▲ ! ✗": "An optimization, a warning and an error.",
 }
 

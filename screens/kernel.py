@@ -13,7 +13,7 @@ from ncutui.errors import InputError
 from ncutui.render.facts import metric_page
 from ncutui.render.findings import fold_key
 from ncutui.render.overview import launch_title
-from ncutui.render.page import Page, ToCode, ToFold, ToMetric, ToProblem, ToSection, ToUrl
+from ncutui.render.page import Page, ToCode, ToFold, ToLine, ToMetric, ToProblem, ToSection, ToUrl
 
 from . import sharing
 from .base import ExplorerScreen
@@ -28,6 +28,7 @@ from .widgets.rows import RowList
 
 # A held arrow key passes nodes faster than this, and then neither draws nor disassembles them.
 _SETTLE_SECONDS = 0.08
+_ROOM_FOR_METRICS = 120
 
 
 class _Place(NamedTuple):
@@ -69,6 +70,11 @@ class KernelScreen(ExplorerScreen):
     @property
     def current_row(self) -> LaunchRow | None:
         return self._tree.node.row if self._tree.node else None
+
+    def focus_pane(self, pane: RowList) -> None:
+        # Metrics have long names, which a narrow terminal cannot show beside the tree.
+        self._tree.display = pane is not self._metrics or self.app.size.width >= _ROOM_FOR_METRICS
+        super().focus_pane(pane)
 
     def show_rows(self) -> None:
         inspection, rows = self._inspection, self.exploration.workspace.rows
@@ -165,7 +171,7 @@ class KernelScreen(ExplorerScreen):
         from .source import SourceScreen
 
         match ToMetric(self._metrics.current or "") if self._topic.key == METRICS else self._page.target:
-            case ToProblem() | ToCode() as goal:
+            case ToProblem() | ToCode() | ToLine() as goal:
                 await self.app.push_screen(SourceScreen(self.exploration, self._inspection.row, goal))
             case ToFold():
                 self.action_toggle_fold()

@@ -37,7 +37,7 @@ class KernelTree(RowList):
 
     def __init__(self, exploration: Exploration) -> None:
         super().__init__("tree")
-        self.title, self.placeholder = "Kernels", "No launch matches."
+        self.title, self.placeholder = "Kernels, with likely gain", "No launch matches."
         self.nodes: list[Node] = []
         self._exploration = exploration
         self._open_kernel = ""
@@ -97,9 +97,10 @@ class KernelTree(RowList):
             count = f"{topic.badge} " if topic.badge else ""
             return spread(lead + topic.title, Text.assemble(count, style.severity_mark(topic.severity)), self.row_width)
         row = node.kernel or node.row
-        estimate = f" {percent(row.speedup_pct, 0):>4}" if self.row_width >= _WIDE else ""
+        time = duration(row.duration_ns) if self.row_width >= _WIDE or not node.kernel else ""
+        likely = f" {percent(row.likely_gain_pct, 0):>3} "
         figures = Text.assemble(
-            (duration(row.duration_ns) + estimate, style.MUTED), " ", style.severity_mark(row.severity)
+            (time, style.MUTED), (likely, style.gain(row.likely_gain_pct)), style.severity_mark(row.severity)
         )
         name = shorten(self.search_text(index), self.row_width - len(lead) - figures.cell_len - 1)
         return spread(Text.assemble(lead, (name, style.HEADING if node.kernel else "")), figures, self.row_width)

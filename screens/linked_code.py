@@ -9,9 +9,10 @@ from ncutui.analysis.culprit import Spot, at_instruction, at_line, awaited, by_h
 from ncutui.code.listing import Listing, SourceLine
 from ncutui.errors import InputError
 from ncutui.render import style
+from ncutui.render.code import code_text
 from ncutui.render.code_columns import PRESETS, Side, metric_column
 from ncutui.render.code_words import describe
-from ncutui.render.page import ToCode, ToProblem
+from ncutui.render.page import Page, Prose, ToLine, ToProblem, ToSource
 
 from .code_pane import CodePane
 
@@ -36,11 +37,14 @@ class LinkedCode:
             pane.placeholder = "Nothing is marked. Press M to show all."
         self._set_columns()
 
-    def open_at(self, goal: ToProblem | ToCode | None) -> bool:
+    def open_at(self, goal: ToSource | None) -> bool:
         """Says whether the goal was found. Without one it opens on the hottest marked line."""
         listing, spot = self._listing, None
         if isinstance(goal, ToProblem):
             spot = culprit(listing, goal.problem)
+        elif isinstance(goal, ToLine):
+            line = listing.find_line(goal.file, goal.number)
+            spot = None if line is None else at_line(listing, line)
         elif goal and goal.address in listing.flow.index_of:
             spot = at_instruction(listing, listing.flow.index_of[goal.address])
         self._show(spot or opening_spot(listing))
@@ -63,6 +67,12 @@ class LinkedCode:
             return []
         place = listing.lines[index].place if by_line else listing.place(index)
         return [Text(place, f"bold {style.ACCENT}"), *describe(Side(listing, by_line), index)]
+
+    def explanation(self) -> Page:
+        """The code too, as its pane may cut it off."""
+        side, index = Side(self._listing, self.lead is self._source), self.lead.current
+        place, *sentences = self.sentences() or [Text()]
+        return [Prose(place), *([] if index is None else [Prose(code_text(side, index))]), *map(Prose, sentences)]
 
     def step_by_heat(self, step: int) -> str:
         by_line = self.lead is self._source

@@ -11,8 +11,8 @@ from textual.binding import BindingType
 from ncutui.analysis.overview import KernelRow, LaunchRow, best_fixes
 from ncutui.errors import InputError
 from ncutui.render import style
-from ncutui.render.overview import fixes_in_brief
-from ncutui.render.page import ToLaunch
+from ncutui.render.overview import MORE_TO_COLLECT, fixes_in_brief
+from ncutui.render.page import Page, Prose, ToLaunch
 
 from .base import ExplorerScreen
 from .dialogs import Choice, Chooser
@@ -88,6 +88,7 @@ class OverviewScreen(ExplorerScreen):
         self._table.rows = ()
         self._page.show(list)
         self.show_rows()
+        self._page.go_to_first_target()
         self.focus_pane(self.panes[0])
 
     def update(self) -> None:
@@ -101,15 +102,27 @@ class OverviewScreen(ExplorerScreen):
         self._tabs.offer([self._tab(number, title) for number, title in enumerate(view_titles(exploration), 1)])
         self._table.display = self._detail.display = is_table
         self._page.display = not is_table
-        fixes = best_fixes(exploration.kernels, _MOST_FIXES) if self.view == KERNELS else []
-        self._fixes.display, self._fixes.styles.height = bool(fixes), len(fixes) + 1
-        self._fixes.show(lambda: [fixes_in_brief(fixes)] if fixes else [], keep_place=self.focused is self._fixes)
+        self._show_fixes()
         if is_table:
             self._show_table()
         else:
             self._page.show(partial(view_page, exploration, self.view), keep_place=True)
-        if self.focused is self._fixes and not fixes:
+        if self.focused is self._fixes and not self._fixes.display:
             self.focus_pane(self._table)
+
+    def _show_fixes(self) -> None:
+        kernels = self.exploration.kernels if self.view == KERNELS else []
+        fixes = best_fixes(kernels, _MOST_FIXES)
+        caveats = [Prose(MORE_TO_COLLECT)] if any(kernel.longest.lacks_metrics for kernel in kernels) else []
+        page: Page = [fixes_in_brief(fixes), *caveats] if fixes else [*caveats]
+        self._fixes.display, self._fixes.styles.height = bool(page), 1 + len(fixes) + len(caveats)
+        self._fixes.show(lambda: page, keep_place=self.focused is self._fixes)
+
+    def palette_choices(self) -> list[Choice]:
+        views = enumerate(view_titles(self.exploration), 1)
+        return super().palette_choices() + [
+            Choice(f"View: {title}", partial(self.show_view, title), str(number)) for number, title in views
+        ]
 
     def _tab(self, number: int, title: str) -> tuple[Text, Callable[[], None]]:
         label = (

@@ -1,5 +1,6 @@
 """What to choose from when no report was named."""
 
+import os
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
@@ -38,3 +39,9 @@ def choices_in(folder: Path, open_file: Act, browse: Act, profile: Callable[[], 
         Choice("../", partial(browse, folder.absolute().parent)),
         *(Choice(f"{inert(entry.name)}/", partial(browse, entry)) for entry in folders),
     ]
+
+
+def typed_choice(folder: Path, open_file: Act, browse: Act, text: str) -> Choice:
+    path = folder / os.path.expanduser(text)  # noqa: PTH111 (pathlib's raises for an unknown user)
+    act = browse if os.path.isdir(path) else open_file  # noqa: PTH112 (pathlib's raises for too long a name)
+    return Choice(f"Open {inert(text)}", partial(act, path))

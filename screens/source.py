@@ -10,7 +10,7 @@ from textual.containers import Container
 from ncutui.analysis.overview import LaunchRow
 from ncutui.errors import InputError
 from ncutui.render.overview import launch_title
-from ncutui.render.page import Prose, ToCode, ToProblem
+from ncutui.render.page import Prose, ToSource
 
 from . import editor
 from .base import ExplorerScreen
@@ -36,7 +36,7 @@ class SourceScreen(ExplorerScreen):
         key("w", "waits_for", "Go to the instruction that this one waits for (inferred)", "waits for"),
         key("c", "columns", "Choose the columns", "columns"),
         key("e", "edit", "Open this line in $EDITOR", "edit"),
-        key("space", "explain", "Show all that is known of this line"),
+        key("space", "explain", "Show all that is known of this line", "more"),
         key("M", "marked_only", "Show only marked lines, or all"),
         key("t", "ptx", "Show or hide PTX"),
         key("right_square_bracket", "file(1)", "Next source file"),
@@ -45,7 +45,7 @@ class SourceScreen(ExplorerScreen):
         key("left,h", "pan(-1)", "Scroll left"),
     ]
 
-    def __init__(self, exploration: Exploration, row: LaunchRow, goal: ToProblem | ToCode | None = None) -> None:
+    def __init__(self, exploration: Exploration, row: LaunchRow, goal: ToSource | None = None) -> None:
         super().__init__(exploration)
         self._row = row
         self._goal = goal
@@ -110,6 +110,7 @@ class SourceScreen(ExplorerScreen):
     def on_descendant_focus(self) -> None:
         if self._code and self.focused in self._code.panes:
             self._code.lead_with(self.focused)
+        self.update_footer()
 
     def step_marks(self, step: int) -> None:
         if self._code:
@@ -141,7 +142,7 @@ class SourceScreen(ExplorerScreen):
         self.say("Press r to build and profile again.")
 
     async def action_explain(self) -> None:
-        await self.app.push_screen(Reader("This line", lambda: [*map(Prose, self.code.sentences())]))
+        await self.app.push_screen(Reader("This line", self.code.explanation))
 
     async def action_columns(self) -> None:
         from ncutui.render.code_columns import PRESETS

@@ -29,3 +29,11 @@ def test_damage_is_a_warning_and_a_bad_file_an_error(tmp_path):
         ncutui.open(tmp_path / "cut.ncu-rep").close()
     with pytest.raises(ncutui.InputError, match="No such file"):
         ncutui.open(tmp_path / "absent.ncu-rep")
+
+
+def test_a_list_of_paths_opens_and_misuse_is_explained():
+    with ncutui.open([sample("before"), sample("after")]) as profile:
+        assert len(profile.launches()) == 12
+    for misuse, cause in ((profile.metrics, "closed"), (ncutui.open, "name a report")):
+        with pytest.raises(ncutui.InputError, match=cause):
+            misuse()

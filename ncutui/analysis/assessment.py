@@ -59,6 +59,8 @@ class Assessment(NamedTuple):
     verdict: str = ""
     own_markers: tuple[Marker, ...] = ()
     """From scripts, which may mark a line without a message."""
+    failures: tuple[Finding, ...] = ()
+    """Those of our own findings that say that a rule raised."""
 
     @property
     def findings(self) -> tuple[Finding, ...]:

@@ -51,7 +51,7 @@ def culprit(listing: Listing, problem: Problem) -> Spot | None:
         heat = mask if heat is None or not (heat * mask).any() else heat * mask
     if heat is not None:
         return _hottest(listing, heat)
-    lines = (listing.find_line(marker) for finding in problem.findings for marker in finding.markers)
+    lines = (listing.find_line(marker.file, marker.line) for finding in problem.findings for marker in finding.markers)
     return next((at_line(listing, line) for line in lines if line is not None), None)
 
 

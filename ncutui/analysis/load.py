@@ -27,6 +27,7 @@ PIPES = {
     FP32: f"sm__pipe_fma_cycles_active{ELAPSED}",
     INTEGER: f"sm__pipe_alu_cycles_active{ELAPSED}",
 }
+UNITS = (*MEMORY_UNITS, *PIPES, SM, BLOCK_LAUNCH)
 _DRAM_THROUGHPUT = f"gpu__dram_throughput{ELAPSED}"
 _L2_THROUGHPUT = f"lts__throughput{ELAPSED}"
 _L1_ELAPSED = f"l1tex__throughput{ELAPSED}"

@@ -9,6 +9,7 @@ from ..model import Report, Severity
 from ..model.launch import Shape
 from .assessment import Assessment
 from .load import COMPUTE_THROUGHPUT, MEMORY_THROUGHPUT
+from .rule import WORTH_FIXING_PCT
 
 
 class LaunchRow(NamedTuple):
@@ -28,6 +29,8 @@ class LaunchRow(NamedTuple):
     ranges: tuple[str, ...]
     gains: tuple[tuple[str, float], ...]
     """The title and likely gain of each finding that has one."""
+    lacks_metrics: bool
+    """Whether a rule could not run on it."""
 
 
 class KernelRow(NamedTuple):
@@ -86,6 +89,7 @@ def launch_row(report: Report, assessment: Assessment, full_name: str) -> Launch
         launch.block,
         launch.ranges,
         tuple([(found.title, found.likely_gain_pct) for found in assessment.own if found.likely_gain_pct]),
+        bool(assessment.skipped),
     )
 
 
@@ -105,7 +109,7 @@ def total_time(rows: Iterable[LaunchRow | KernelRow]) -> float | None:
 
 def best_fixes(kernels: Iterable[KernelRow], count: int = 3) -> list[Fix]:
     """The fixes that would save most time, one a kernel, as a kernel's findings overlap."""
-    fixes = [fix for kernel in kernels if (fix := _best_fix(kernel))]
+    fixes = [fix for kernel in kernels if (fix := _best_fix(kernel)) and fix.likely_gain_pct >= WORTH_FIXING_PCT]
     return sorted(fixes, key=attrgetter("saved_ns"), reverse=True)[:count]
 
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from ..code.disassembler import Disassembly
 from ..model import Code, Excess, Finding, FindingTable, FocusMetric, Launch, Marker, Origin, Severity
 from .gain import Gain, Relief, likely_gain
-from .load import Load, memory_load, whole_load
+from .load import UNITS, Load, memory_load, whole_load
 
 __all__ = ["Finding", "FindingTable", "FocusMetric", "Gain", "Marker", "Relief", "Severity", "Subject", "rule"]
 
@@ -95,12 +95,18 @@ class Subject:
         return dict(self._shared.get(name, {})) if name in self.rule.parents else {}
 
     def gain(self, relief: Relief) -> Gain | None:
+        if self.rule.origin == "script" and (unknown := relief.work.keys() - set(UNITS)):
+            raise ValueError(f"there is no unit {min(unknown)}; the units are {', '.join(UNITS)}")
         return likely_gain(self.launch, self.load, relief)
 
     def finding(
         self, title: str, message: str, severity: Severity | None = None, *, gain: Gain | None = None, **fields: Any
     ) -> Finding:
         """`fields` are those of `Finding`."""
+        if not isinstance(gain, Gain | None):
+            raise TypeError('gain takes subject.gain(Relief(...)), or Gain(20, "the reason")')
+        if isinstance(severity, str):
+            raise TypeError(f"severity takes one of Severity.{', '.join(Severity.__members__)}")
         if gain:
             fields["likely_gain_pct"], fields["likely_reason"] = gain
         if severity is None:

@@ -23,6 +23,7 @@ class RuleBook:
     def assess(self, launch: Launch, code: Callable[[], Code], disassembly: Callable[[], Disassembly]) -> Assessment:
         subject = Subject(launch, code, disassembly)
         findings: list[Finding] = []
+        failures: list[Finding] = []
         skipped: list[Skipped] = []
         number = subject.get
         for rule in self.rules:
@@ -37,9 +38,10 @@ class RuleBook:
             except MissingMetrics as error:
                 skipped.append(_skipped(rule, error.args))
             except (Exception, SystemExit) as error:
-                findings.append(subject.finding(f"Rule {rule.name} failed", describe(error), Severity.ERROR))
+                failures.append(subject.finding(f"Rule {rule.name} failed", describe(error), Severity.ERROR))
+        phrase = verdict(launch, subject.memory_load)
         return Assessment(
-            launch, tuple(findings), tuple(skipped), verdict(launch, subject.memory_load), tuple(subject.markers)
+            launch, (*findings, *failures), tuple(skipped), phrase, tuple(subject.markers), tuple(failures)
         )
 
 

@@ -18,7 +18,7 @@ def verdict(launch: Launch, memory: Load) -> str:
     metrics = launch.metrics
     compute_pct = metrics.number(units.COMPUTE_THROUGHPUT)
     if compute_pct is None or not memory:
-        return ""
+        return "not measured" if launch.is_unmeasured else ""
     unit, compute, blocks = units.busiest(memory), compute_pct / 100, units.blocks(launch)
     if compute >= max(BOUND, memory[unit]):
         return f"compute-bound ({units.busiest_pipe(metrics)} {compute:.0%})"

@@ -34,6 +34,7 @@ class Workspace:
         self._next_ids: dict[Report, int] = {}
         self._full_names: dict[str, str] = {}
         self._short_names: dict[str, str] = {}
+        self._rule_failures: dict[str, str] = {}
         self._columns: dict[str, dict[tuple[Report, int], float | None]] = {}
 
     def open(self, paths: Iterable[str], open_report: Callable[[str], Report]) -> None:
@@ -85,7 +86,10 @@ class Workspace:
     def _row(self, report: Report, launch: Launch, *, with_rules: bool = True) -> LaunchRow:
         # Names reach 10 KiB, so rows share one copy.
         full_name = self._full_names.setdefault(launch.full_name, launch.full_name)
-        return launch_row(report, self.assess(report, launch) if with_rules else Assessment(launch), full_name)
+        assessment = self.assess(report, launch) if with_rules else Assessment(launch)
+        for failure in assessment.failures:
+            self._rule_failures.setdefault(failure.rule, f"rule {failure.rule} failed: {failure.message}")
+        return launch_row(report, assessment, full_name)
 
     @property
     def names(self) -> dict[str, str]:
@@ -96,7 +100,8 @@ class Workspace:
 
     @property
     def warnings(self) -> list[str]:
-        return [f"{report.name}: {warning}" for report in self.reports for warning in report.warnings]
+        of_reports = [f"{report.name}: {warning}" for report in self.reports for warning in report.warnings]
+        return [*of_reports, *self._rule_failures.values()]
 
     def kernels(self, rows: Sequence[LaunchRow] | None = None) -> list[KernelRow]:
         rows = list(self.rows) if rows is None else rows
@@ -104,7 +109,8 @@ class Workspace:
 
     def assess(self, report: Report, launch: Launch) -> Assessment:
         found = self.rules.assess(launch, lambda: report.code(launch), lambda: self.disassemble(report, launch))
-        return found._replace(skipped=()) if report.is_from_proton else found  # No ncu option would help those.
+        no_option_helps = found.skipped and (report.is_from_proton or launch.is_unmeasured)
+        return found._replace(skipped=()) if no_option_helps else found
 
     def assessment(self, row: LaunchRow) -> Assessment:
         """Decodes the row's launch again."""

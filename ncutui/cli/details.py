@@ -4,9 +4,6 @@ import click
 
 from .options import Printing, Reading, printing_options, reading_options, source_dir_option
 
-# Finding source lines takes about a second a kernel.
-MOST_KERNELS_LOCATED = 12
-
 
 @click.command("details")
 @click.argument("path", type=click.Path(allow_dash=True))
@@ -20,24 +17,19 @@ def command(path: str, source_dirs: tuple[str, ...], reading: Reading, printing:
 
     Example: ncutui details run.ncu-rep --launch 3 --format markdown
     """
-    from ..code.counters import SAMPLES
     from ..render.details import details_page, details_records
     from ..render.page import Block
     from ..render.records import DETAIL_KEYS
     from ..render.timeline import timeline_page
-    from .loading import load, warn
+    from .loading import load, with_listings
     from .output import emit
 
     workspace, rows = load([path], reading, source_dirs)
 
     def page() -> Iterator[Block]:
-        sampled = {row.full_name for row in rows if workspace.metric(row, SAMPLES)}
-        if len(sampled) > MOST_KERNELS_LOCATED:
-            warn(f"hot spots are given as offsets; for source lines, choose at most {MOST_KERNELS_LOCATED} kernels")
-            sampled.clear()
         if workspace.reports[0].spans:
             yield from timeline_page(workspace)
-        for row in rows:
-            yield from details_page(workspace, row, workspace.listing(row) if row.full_name in sampled else None)
+        for row, listing in with_listings(workspace, rows):
+            yield from details_page(workspace, row, listing)
 
     emit(printing, DETAIL_KEYS, lambda: (record for row in rows for record in details_records(workspace, row)), page)

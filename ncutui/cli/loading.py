@@ -1,8 +1,9 @@
 """Opens what a command was given, and picks the launches that its options ask for."""
 
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from typing import TYPE_CHECKING
 
 import click
 
@@ -18,6 +19,11 @@ from ..render.numbers import brief
 from .main import fail_at_the_end
 from .options import Reading
 
+if TYPE_CHECKING:
+    from ..code.listing import Listing
+
+MOST_KERNELS_LOCATED = 12
+"""Finding source lines takes about a second a kernel."""
 _ERASE_LINE = "\r\x1b[K"
 
 
@@ -84,6 +90,17 @@ def load_and_select(
     if not workspace.rows:
         warn("there are no launches")
     return workspace, rows
+
+
+def with_listings(workspace: Workspace, rows: Sequence[LaunchRow]) -> Iterator[tuple[LaunchRow, "Listing | None"]]:
+    """Each row with its code, if it has hot spots to place there and there are not too many."""
+    from ..code.counters import SAMPLES
+
+    sampled = {row.full_name for row in rows if workspace.metric(row, SAMPLES)}
+    if len(sampled) > MOST_KERNELS_LOCATED:
+        warn(f"hot spots are given as offsets; for source lines, choose at most {MOST_KERNELS_LOCATED} kernels")
+        sampled.clear()
+    return ((row, workspace.listing(row) if row.full_name in sampled else None) for row in rows)
 
 
 def warn(message: str) -> None:

@@ -14,7 +14,7 @@ from ..errors import InputError
 
 # Each is the `command` of the module with its name.
 COMMANDS = ("explore", "summary", "details", "findings", "metrics", "source", "diff", "profile", "proton", "doctor")
-EXIT_BAD_INPUT = 2
+EXIT_BAD_INPUT = InputError.exit_status
 EXIT_INTERRUPTED = 130
 _UNREAD_INPUT = "ncutui.unread_input"
 
@@ -56,7 +56,7 @@ class Commands(click.Group):
             if ctx.meta.get(_UNREAD_INPUT):
                 sys.exit(EXIT_BAD_INPUT)
         except InputError as error:
-            _fail(str(error), EXIT_BAD_INPUT)
+            _fail(str(error), error.exit_status)
         except KeyboardInterrupt:
             _fail("interrupted", EXIT_INTERRUPTED)
         except OSError as error:

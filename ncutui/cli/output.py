@@ -11,7 +11,7 @@ from ..render import documents
 from ..render.ascii import locale_is_utf8, to_ascii
 from ..render.documents import Record
 from ..render.layout import lay_out
-from ..render.page import Block
+from ..render.page import Block, Drawing, Grid
 from .options import Printing
 
 PIPED_WIDTH = 120
@@ -40,7 +40,8 @@ def emit(
 def print_page(page: Iterable[Block], *, ascii_only: bool = False) -> None:
     ascii_only = ascii_only or not locale_is_utf8()
     console = Console(soft_wrap=True)
-    for text, _ in lay_out(page, shutil.get_terminal_size((PIPED_WIDTH, 0)).columns):
+    width = shutil.get_terminal_size((PIPED_WIDTH, 0)).columns
+    for text, _ in lay_out(page if console.is_terminal else map(_with_whole_names, page), width):
         if ascii_only:
             text = text.copy()
             text.plain = to_ascii(text.plain)
@@ -48,3 +49,10 @@ def print_page(page: Iterable[Block], *, ascii_only: bool = False) -> None:
             console.print(text)
         else:
             print(text.plain)
+
+
+def _with_whole_names(block: Block) -> Block:
+    """In a file or a pipe, a kernel's row is one line however long, so that grep finds it."""
+    if isinstance(block, Grid) and block.names is not None:
+        return Drawing(lambda _width: lay_out([block], sys.maxsize))
+    return block

@@ -12,12 +12,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..model import Code, Instruction, Launch
-from ..model.text import inert
+from ..model.text import inert, inert_lines
 from . import child
 
 TIMEOUT_SECONDS = 120
 _CACHED_INSTRUCTIONS = 150_000
 _UNDECODED = ("???", "N/A")
+_NO_CODE = (
+    "This profile holds no code. For source and SASS, use `ncutui profile`; "
+    "for a Triton kernel's Python lines alone, `ncutui proton --mode pcsampling`."
+)
 
 
 class Disassembly(NamedTuple):
@@ -40,7 +44,7 @@ class Disassembler:
         if code.instructions:
             return Disassembly(code.instructions)
         if code.standalone is None:
-            return Disassembly(problem="This profile holds no code. An .ncu-rep does: ncu -o REPORT PROGRAM")
+            return Disassembly(problem=_NO_CODE)
         if (known := self._cache.get(code.key)) is not None:
             return known
         with self._turn:
@@ -78,7 +82,7 @@ class Disassembler:
                 f"it died ({signal.strsignal(-status)})" if status < 0 else "it cannot read this launch"
             )
         answer = json.loads(output)
-        self.descriptions |= {name: inert(text) for name, text in answer["descriptions"].items() if text}
+        self.descriptions |= {name: inert_lines(text) for name, text in answer["descriptions"].items() if text}
         instructions = tuple(
             Instruction(
                 address, inert(" ".join(sass.split())), inert(" ".join(ptx.split())), sys.intern(inert(file)), line
@@ -104,5 +108,5 @@ def _problem_with(instructions: tuple[Instruction, ...]) -> str:
     if not instructions:
         return "The report holds no readable code for this launch."
     if all(instruction.sass.startswith(_UNDECODED) for instruction in instructions):
-        return "This ncu-report cannot decode SASS older than Turing. For Volta: pip install ncu-report==2025.3.1"
+        return "This ncu-report cannot decode SASS older than Turing. Use the Nsight Compute that made the report."
     return ""

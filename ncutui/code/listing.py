@@ -9,7 +9,7 @@ import numpy as np
 
 from ..model import Excess, Launch, Marker, Severity
 from . import sass
-from .counters import SAMPLES, Column, Counters
+from .counters import EXECUTED, SAMPLES, Column, Counters
 from .disassembler import Disassembly
 from .flow import Flow
 from .sources import SourceFile, base_name, load_source
@@ -82,8 +82,10 @@ class Listing:
     def lines_of(self, file: SourceFile) -> range:
         return self._file_lines[file.path]
 
-    def find_line(self, marker: Marker) -> int | None:
-        return self._line_index.get((marker.file, marker.line or 0))
+    def find_line(self, path: str, number: int | None) -> int | None:
+        """A file's name will do for its path."""
+        named = (file.path for file in self.files if file.name == path)
+        return self._line_index.get((path if path in self._file_lines else next(named, ""), number or 0))
 
     def offset(self, instruction: int) -> int:
         return self.launch.offset(self.instructions[instruction].address)
@@ -124,14 +126,15 @@ class Listing:
         if self.instructions and not self.lines:
             notes.append("No source lines: compile with nvcc -lineinfo.")
         if self.instructions and self.by_instruction(SAMPLES) is None:
-            notes.append("No per-line counters: profile with ncu --set full.")
+            has_counters = self.by_instruction(EXECUTED) is not None
+            notes.append(f"No {'stall samples' if has_counters else 'per-line counters'}: profile with ncu --set full.")
         return notes
 
     def _place_markers(self, markers: Iterable[Marker]) -> None:
         for marker in markers:
             if marker.address in self.flow.index_of:
                 self.instruction_markers.setdefault(self.flow.index_of[marker.address], []).append(marker)
-            elif (line := self.find_line(marker)) is not None:
+            elif (line := self.find_line(marker.file, marker.line)) is not None:
                 self.line_markers.setdefault(line, []).append(marker)
 
     def _mark_excess(self, pair: Excess) -> None:

@@ -81,7 +81,7 @@ class Finding(NamedTuple):
     title: str
     severity: Severity
     message: str
-    """May hold links: `@section:ID:Label@`, `@url:Label:ADDRESS@` and `@source:ADDRESS:Label@`."""
+    """May hold links: `@section:ID:Label@`, `@url:Label:ADDRESS@`, `@source:ADDRESS:Label@` and the like."""
     section: str = ""
     speedup_pct: float | None = None
     speedup_scope: Scope | None = None

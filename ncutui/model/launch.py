@@ -1,5 +1,6 @@
 """One profiled piece of GPU work."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -77,6 +78,12 @@ class Launch:
     @property
     def duration_ns(self) -> float | None:
         return self.metrics.number(DURATION)
+
+    @property
+    def is_unmeasured(self) -> bool:
+        """Whether the profiler tried to time it and failed, as when it crashes."""
+        duration = self.metrics.value(DURATION)
+        return isinstance(duration, float) and math.isnan(duration)
 
     @property
     def device(self) -> str:

@@ -5,7 +5,7 @@ from glob import glob
 from os.path import expanduser, expandvars
 from pathlib import Path
 
-from ..errors import InputError
+from ..errors import InputError, RunError
 from ..model import DURATION
 from ..model.text import inert
 from . import sudo
@@ -38,7 +38,7 @@ def find_ncu(request: NcuRequest) -> str:
         return request.ncu or "ncu"
     if request.ncu:
         raise InputError(f"{inert(request.ncu)} is neither the ncu program nor a folder that holds it")
-    raise InputError(
+    raise RunError(
         "ncu is not on PATH or in the usual folders; install Nsight Compute (it comes with the CUDA Toolkit), "
         "or give its path with --ncu"
     )

@@ -60,7 +60,8 @@ def _reports_in(folder: str) -> list[str]:
     except OSError as error:
         raise InputError(f"{inert(folder)}: {error.strerror}") from error
     if not reports:
-        raise InputError(f"{inert(folder)}: this folder holds no report ({', '.join(REPORT_SUFFIXES)})")
+        suffixes = ", ".join(REPORT_SUFFIXES)
+        raise InputError(f"{inert(folder)}: this folder holds no report ({suffixes}); an export has to be named")
     return reports
 
 

@@ -44,7 +44,8 @@ class _Column(NamedTuple):
 def calls_page(workspace: Workspace, rows: Sequence[LaunchRow]) -> Page:
     if not has_calls(workspace):
         is_proton = any(report.calls for report in workspace.reports)
-        return [Heading("Call tree", 1), Prose("The profile is empty." if is_proton else _NO_RANGES)]
+        title, reason = ("Call tree", "The profile is empty.") if is_proton else ("NVTX ranges", _NO_RANGES)
+        return [Heading(title, 1), Prose(reason)]
     page: Page = []
     for report in workspace.reports:
         title = "Call tree" if report.calls else "NVTX ranges"

@@ -126,7 +126,7 @@ def _place(problem: Problem, listing: "Listing | None") -> Text | None:
 def _evidence(launch: Launch, finding: Finding, listing: "Listing | None") -> Iterator[Block]:
     for metric in finding.focus_metrics:
         value = " ".join(scaled(metric.value, unit_of(metric.name))).rstrip()
-        weight = "" if metric.severity == "default" else f" ({metric.severity})"
+        weight = "" if metric.severity == "default" else f" ({metric.severity} priority)"
         text = Text.assemble("• ", (metric.name, style.ACCENT), f" = {value}{weight}  ", (metric.hint, style.MUTED))
         yield Prose(text, INDENT, ToMetric(metric.name))
     for table in finding.tables:
@@ -144,7 +144,8 @@ def _table(launch: Launch, table: FindingTable, listing: "Listing | None") -> Gr
         [linked_message(cell)[0] if isinstance(cell, str) else number(cell) for cell in row] for row in table.rows
     ]
     if not table.addresses:
-        return Grid(table.columns, rows, align, indent=INDENT)
+        links = [linked_message(" ".join(map(str, row)))[1] for row in table.rows]
+        return Grid(table.columns, rows, align, [next(iter(found), None) for found in links], INDENT)
     index_of = listing.flow.index_of if listing else {}
     places = [
         listing.place(index_of[address]) if listing and address in index_of else f"offset {launch.offset(address):#x}"

@@ -144,7 +144,8 @@ def _share_width(
 def _row(row: Sequence[str | Text], widths: dict[int, int], grid: Grid, target: Target | None) -> Iterator[Line]:
     shown = {column: width for column, width in widths.items() if width}
     cells = [
-        _hanging(row[column], width) if column == 0 else wrap(row[column], width) for column, width in shown.items()
+        (_cut if column == grid.names else wrap if column else _hanging)(row[column], width)
+        for column, width in shown.items()
     ]
     for pieces in zip_longest(*cells, fillvalue=Text()):
         parts: list[str | Text] = []
@@ -163,3 +164,9 @@ def _hanging(label: str | Text, width: int) -> list[Text]:
     text = as_text(label)
     start = len(text) - len(text.plain[len(first) :].lstrip())
     return [first, *(Text.assemble(" ", line) for line in wrap(text[start:], width - 1))]
+
+
+def _cut(name: str | Text, width: int) -> list[Text]:
+    text = as_text(name).copy()
+    text.plain = shorten(text.plain, width)
+    return wrap(text, width)

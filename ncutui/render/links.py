@@ -5,12 +5,13 @@ import re
 from rich.text import Text
 
 from . import style
-from .page import Target, ToCode, ToSection, ToUrl
+from .page import Target, ToCode, ToLine, ToSection, ToUrl
 
 _LINK = re.compile(
     r"@(?:section:(?P<section>[^:@]+):(?P<section_label>[^@]*)"
     r"|url:(?P<url_label>[^:@]*):(?P<url>[^@\s]+)"
-    r"|source:(?P<address>0x[0-9a-fA-F]{1,16}|\d{1,20}):(?P<source_label>[^@]*))@"
+    r"|source:(?P<file>(?:[A-Za-z]:)?[^:@]+):(?P<line>\d{1,9}):(?P<line_label>[^@]*)"
+    r"|(?:source|sass):(?P<address>(?:0x)?[0-9a-fA-F]{1,20}):(?P<address_label>[^@]*))@"
 )
 
 
@@ -30,10 +31,14 @@ def linked_message(message: str) -> tuple[Text, dict[Target, str]]:
 
 
 def _label(link: re.Match[str]) -> str:
-    return link["section_label"] or link["url_label"] or link["source_label"] or ""
+    return link["section_label"] or link["url_label"] or link["line_label"] or link["address_label"] or ""
 
 
 def _target(link: re.Match[str]) -> Target:
     if address := link["address"]:
-        return ToCode(int(address, 16 if address.startswith("0x") else 10))
+        # Old reports leave the 0x to the label.
+        is_decimal = address.isdecimal() and link["address_label"] != f"0x{address}"
+        return ToCode(int(address, 10 if is_decimal else 16))
+    if link["file"]:
+        return ToLine(link["file"], int(link["line"]) + 1)  # Links count lines from 0.
     return ToSection(link["section"]) if link["section"] else ToUrl(link["url"])

@@ -11,6 +11,7 @@ from ..analysis.workspace import Workspace
 from ..model import Metric
 from . import style
 from .documents import Record
+from .layout import shorten
 from .numbers import scaled
 from .overview import launch_title
 from .page import Block, Grid, Heading, Prose
@@ -19,6 +20,8 @@ from .records import METRIC_KEYS, identity
 GROUP_KEYS = (*METRIC_KEYS, "group", "label")
 _NAME_WIDTH = 84
 _VALUE_WIDTH = 16
+_LONGEST_TEXT = 200
+"""The members of a metric group run to 12,000 characters. JSON and CSV have them whole."""
 
 
 def metrics_text(workspace: Workspace, row: LaunchRow) -> str:
@@ -66,7 +69,10 @@ def groups_page(workspace: Workspace, rows: Sequence[LaunchRow], groups: Sequenc
 
 def _stored_cells(row: LaunchRow) -> list[tuple[str, str, str]]:
     metrics = row.report.launch(row.id).metrics
-    return [(name, *scaled(value, unit)) for name, value, unit in sorted(metrics.values())]
+    return [
+        (name, *scaled(shorten(value, _LONGEST_TEXT) if isinstance(value, str) else value, unit))
+        for name, value, unit in sorted(metrics.values())
+    ]
 
 
 def _grouped(row: LaunchRow, groups: Sequence[str]) -> Iterator[tuple[str, list[tuple[str, Metric, bool]]]]:

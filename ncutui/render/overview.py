@@ -10,9 +10,11 @@ from ..analysis.workspace import Workspace
 from ..model import Report
 from . import style
 from .layout import GAP, lay_out, shorten
-from .numbers import counted, duration, percent, shape, share
-from .page import Drawing, Grid, Heading, Line, Page, ToLaunch
+from .numbers import UNKNOWN, counted, duration, percent, shape, share
+from .page import Drawing, Grid, Heading, Line, Page, Prose, ToLaunch
 
+# Or a kernel with no fix would pass for a healthy one.
+MORE_TO_COLLECT = Text("Some rules lacked metrics; with ncu --set full they may find more.", style.MUTED)
 _FIGURE_HEADERS = ("Time", "Share", "Est.", "Likely", "Compute", "Memory", "Verdict")
 
 
@@ -40,10 +42,10 @@ def headline(workspace: Workspace) -> str:
 def kernels_page(workspace: Workspace, rows: Sequence[LaunchRow]) -> Page:
     kernels, total = workspace.kernels(rows), total_time(workspace.rows)
     cells = [[kernel.kernel, f"{kernel.launches:,}", *_figures(kernel, total)] for kernel in kernels]
-    page: Page = [Heading(headline(workspace), 1), Grid(("Kernel", "Launches", *_FIGURE_HEADERS), cells, "lrrrrrrrl")]
+    page: Page = [Heading(headline(workspace), 1), _table(("Kernel", "Launches"), "lr", cells)]
     if fixes := best_fixes(kernels):
         page += [Heading("Fixes that save most time"), fixes_grid(fixes)]
-    return page
+    return [*page, Prose(""), Prose(MORE_TO_COLLECT)] if any(row.lacks_metrics for row in rows) else page
 
 
 def launches_page(workspace: Workspace, rows: Sequence[LaunchRow]) -> Page:
@@ -52,7 +54,7 @@ def launches_page(workspace: Workspace, rows: Sequence[LaunchRow]) -> Page:
         [launch_label(workspace, row), workspace.names[row.full_name], launch_shape(row), *_figures(row, total)]
         for row in rows
     ]
-    return [Heading(headline(workspace), 1), Grid(("ID", "Kernel", "Shape", *_FIGURE_HEADERS), cells, "rlrrrrrrrl")]
+    return [Heading(headline(workspace), 1), _table(("ID", "Kernel", "Shape"), "rlr", cells)]
 
 
 def launch_label(workspace: Workspace, row: LaunchRow) -> str:
@@ -76,7 +78,7 @@ def fixes_grid(fixes: Sequence[Fix]) -> Grid:
         [Text(f"saves {duration(fix.saved_ns)}", style.GOOD), percent(fix.likely_gain_pct, 0), fix.kernel, fix.title]
         for fix in fixes
     ]
-    return Grid((), cells, "rrll", [ToLaunch(fix.best) for fix in fixes])
+    return Grid((), cells, "rrll", [ToLaunch(fix.best) for fix in fixes], names=2)
 
 
 def fixes_in_brief(fixes: Sequence[Fix]) -> Drawing:
@@ -92,6 +94,18 @@ def fixes_in_brief(fixes: Sequence[Fix]) -> Drawing:
         return lay_out([fixes_grid(cut)], width)
 
     return Drawing(draw, fixes_grid(fixes))
+
+
+def _table(first_headers: Sequence[str], first_align: str, cells: Sequence[Sequence[str]]) -> Grid:
+    """Without the columns that say nothing, as most do for a Proton profile."""
+    headers, align = (*first_headers, *_FIGURE_HEADERS), first_align + "rrrrrrl"
+    kept = [at for at in range(len(headers)) if not cells or any(row[at] not in ("", UNKNOWN) for row in cells)]
+    return Grid(
+        [headers[at] for at in kept],
+        [[row[at] for at in kept] for row in cells],
+        "".join(align[at] for at in kept),
+        names=headers.index("Kernel"),
+    )
 
 
 def _figures(row: KernelRow | LaunchRow, total: float | None) -> list[str]:

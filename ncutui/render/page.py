@@ -26,6 +26,12 @@ class ToCode(NamedTuple):
     address: int
 
 
+class ToLine(NamedTuple):
+    file: str
+    """A path, or the end of one."""
+    number: int
+
+
 class ToProblem(NamedTuple):
     """The worst line of a finding."""
 
@@ -42,7 +48,8 @@ class ToFold(NamedTuple):
     key: Hashable
 
 
-Target = ToMetric | ToSection | ToUrl | ToCode | ToProblem | ToLaunch | ToFold
+ToSource = ToCode | ToLine | ToProblem
+Target = ToMetric | ToSection | ToUrl | ToSource | ToLaunch | ToFold
 """Where Enter leads from a line of a page."""
 
 
@@ -73,6 +80,8 @@ class Grid(NamedTuple):
     targets: Sequence[Target | None] = ()
     """Empty, or one for each row."""
     indent: int = 0
+    names: int | None = None
+    """The column of kernels' names, which are cut in the middle rather than wrapped."""
 
 
 class Line(NamedTuple):

@@ -80,6 +80,8 @@ def source(
         listing = workspace.listing(row)
         for note in filter(None, [*listing.notes, *(file.note for file in listing.files)]):
             on_note(note)
+        if listing.has_sass and not (sass or listing.lines):
+            on_note("--sass (in Python, sass=True) gives the instructions without them.")
         for record in code_records(Side(listing, by_line=not sass)):
             yield {**identity(workspace, row), **record}
 

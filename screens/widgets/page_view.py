@@ -68,6 +68,11 @@ class PageView(RowList):
         onward = range(here.stop, self.row_count) if step > 0 else range(here.start - 1, -1, -1)
         self.move_cursor(next((index for index in onward if self._lines[index].text), self.cursor))
 
+    def go_to_first_target(self) -> None:
+        """If there is one in view, so that Enter does something."""
+        in_view = self._lines[: self.page_height]
+        self.place_cursor(next((index for index, line in enumerate(in_view) if line.target), 0))
+
     def step_to_heading(self, step: int) -> None:
         """To the next line that follows a blank one."""
         starts = [index for index in range(self.row_count) if index == 0 or not self._lines[index - 1].text]

@@ -12,6 +12,7 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from ncutui.render import style
+from ncutui.render.layout import shorten
 from ncutui.render.page import Page
 
 from ..keys import key
@@ -72,7 +73,7 @@ class RowList(Widget, can_focus=True):
 
     def title_line(self) -> Text:
         rule, look = ("━", f"bold {style.ACCENT}") if self.is_current else ("─", style.MUTED)
-        title = fit(f" {self.title} ", min(len(self.title) + 2, self.size.width - 1))
+        title = Text(f" {shorten(self.title, self.size.width - 4)} ")
         return Text.assemble(
             (rule, look), (title.plain, look if self.is_current else ""), (rule * self.size.width, look)
         )

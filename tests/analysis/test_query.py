@@ -1,5 +1,6 @@
 import math
 import os
+import re
 
 import pytest
 from hypothesis import given, settings
@@ -8,6 +9,7 @@ from hypothesis import strategies as st
 from ncutui.analysis.overview import best_fixes
 from ncutui.analysis.query import parse_query
 from ncutui.analysis.workspace import Workspace
+from ncutui.cli.options import Reading
 from ncutui.errors import InputError
 from ncutui.model import DURATION, Finding, Launch, Metric, MetricTable, Report, Severity
 
@@ -45,6 +47,15 @@ def test_fixes_are_ranked_by_the_time_that_they_save():
     assert fixes == [("gemm<128>", "Grid", 0.05 * 3e6 + 0.5 * 1e6, 1), ("Copy", "Banks", 45_000, 3)]
 
 
+def test_a_fix_that_gains_next_to_nothing_is_not_listed():
+    assert best_fixes(WORKSPACE.kernels([WORKSPACE.rows[0]._replace(gains=(("Grid", 1.9),))])) == []
+
+
+def test_other_rules_leave_the_names_known_before_anything_is_read_again():
+    fresh = WORKSPACE.with_rules(WORKSPACE.rules)
+    assert (fresh.rows, fresh.names["Copy(int)"]) == ([], "Copy")
+
+
 @pytest.mark.parametrize(
     ("text", "ids"),
     [
@@ -64,10 +75,22 @@ def test_fixes_are_ranked_by_the_time_that_they_save():
         ("gpu__time_duration.sum>3.5ms", [2]),
         ("no__such_metric<5", []),
         ("launch=2 file:a.ncu", [2]),
+        ("launch=1,3", [1, 3]),
+        ("est>20 duration<2ms kernel:GEMM", [1]),
+        ("name~^(Copy|broken)$", [3, 4]),
+        ("name~^copy", []),
+        ("gemm<128", [0, 1, 2]),
     ],
 )
 def test_filters(text, ids):
     assert [row.id for row in parse_query(text).select(WORKSPACE.rows, WORKSPACE)] == ids
+
+
+@pytest.mark.parametrize("pattern", ["", "a b", 'a"b', r"a\"b", r'\\"', '^"', "speedup>5", "-a", "a\tb"])
+def test_a_kernel_option_means_the_same_as_a_filter_word(pattern):
+    (term,) = parse_query(Reading(kernel=re.compile(pattern)).query_text).terms
+    for name in ("a b", 'a"b', '\\"', '"', "speedup>5", "-a", "a\tb", "a"):
+        assert bool(term.holds(name)) == bool(re.search(pattern, name))
 
 
 @pytest.mark.parametrize(
@@ -77,6 +100,9 @@ def test_filters(text, ids):
         ("time>5", "takes these units"),
         ("speedup>5ms", "units"),
         ("sped>20", "cannot compare 'sped'"),
+        ("tim<20us", "cannot compare 'tim'"),
+        ("regs=32", "cannot compare 'regs'"),
+        ("name~(", "not a regular expression"),
     ],
 )
 def test_mistakes_are_named(text, cause):
@@ -84,7 +110,9 @@ def test_mistakes_are_named(text, cause):
         parse_query(text)
 
 
-PIECES = st.sampled_from([*'<>=!-":. 1e%', "speedup", "time", "ms", "nvtx:", "name:", "a__b", "\x1b", "９", "1e999"])
+PIECES = st.sampled_from(
+    [*'<>=!-":. 1e%~,(', "name", "launch", "speedup", "time", "ms", "nvtx:", "name:", "a__b", "\x1b", "９", "1e999"]
+)
 
 
 @settings(derandomize=True, max_examples=int(os.environ.get("NCUTUI_FUZZ_CASES", "300")), database=None, deadline=None)

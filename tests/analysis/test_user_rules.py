@@ -71,10 +71,10 @@ def test_a_script_s_messages_estimates_tables_and_markers(assess):
         )
     )
     (finding,) = theirs(assessment)
-    assert finding.message == f"copy_strided {2**24 + 2**21} @source:16:here@"
+    assert finding.message == f"copy_strided {2**24 + 2**21} @sass:16:here@"
     assert (finding.title, finding.severity, finding.speedup_pct) == ("Sum", Severity.WARNING, 12.5)
     assert (finding.speedup_scope, finding.focus_metrics[0].severity) == ("global", "low")
-    assert finding.tables[0].rows == ((1, "y"), (2, "x"))
+    assert finding.tables[0].rows == ((1, "@sass:16:y@"), (2, "x"))
     assert strided().offset(assessment.markers[0].address) < 1024
     assert assessment.markers[1] == Marker("line", Severity.OK, file="a.cu", line=7)
 

@@ -1,16 +1,20 @@
 import csv
 import io
 import json
+import re
 import shutil
 import subprocess
 import sys
+from itertools import islice
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
 from ncutui.cli import main
-from support import corpus, needs_ncu_report, rows, run, sample
+from ncutui.readers import open_report
+from ncutui.render.links import plain_message
+from support import DATA, corpus, needs_ncu_report, rows, run, sample, unpacked
 
 # What programs rely on. These may grow, but never shrink.
 PROMISED_KEYS = {
@@ -162,3 +166,68 @@ def test_shell_completion():
     assert "file,run" in complete("run")
     assert complete("--sam") == ["plain,--sample"]
     assert complete("summary --format j") == ["plain,json"]
+
+
+@pytest.mark.parametrize("rules", [(), ("--rules", DATA / "shouting_rule.py")])
+def test_a_chosen_launch_keeps_its_share_of_the_whole(rules):
+    everything = rows("summary", sample("basic"), "--by", "launch")
+    (chosen,) = rows("summary", sample("basic"), "--launch", 2, *rules)
+    total = sum(row["duration_ns"] for row in everything)
+    assert chosen["share_pct"] == pytest.approx(100 * everything[2]["duration_ns"] / total)
+
+
+def test_one_bad_file_costs_only_itself_and_the_exit_status(tmp_path):
+    (tmp_path / "empty.ncu-rep").touch()
+    (tmp_path / "good.ncu-rep").write_bytes(unpacked("basic"))
+    result = run("summary", tmp_path)
+    assert (result.returncode, result.stderr) == (2, f"ncutui: {tmp_path}/empty.ncu-rep: the file is empty\n")
+    assert "10 launches" in result.stdout
+
+
+def test_files_of_one_name_are_told_apart_by_their_folders(tmp_path):
+    for folder in ("v1", "v2"):
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "run.ncu-rep").write_bytes(unpacked("basic"))
+    shown = run("summary", "v1", "v2", "--by", "launch", cwd=tmp_path).stdout
+    assert "v1/run.ncu-rep #9" in shown and "v2/run.ncu-rep #9" in shown
+
+
+def test_a_baseline_without_a_terminal_prints_the_diff(tmp_path):
+    assert rows(sample("after"), "--baseline", sample("before")) == rows("diff", sample("before"), sample("after"))
+    assert run(sample("after"), "--baseline", tmp_path / "absent").returncode == 2
+
+
+def test_a_derived_metric_can_be_filtered_on():
+    found = rows("summary", sample("zoo"), "--kernel", "copy", "--filter", "ncutui__global_load_sectors_per_request=32")
+    assert [row["kernel"] for row in found] == ["copy_strided"]  # Each of its 32 threads has a sector to itself.
+
+
+def test_a_crashed_launch_does_not_pass_for_a_healthy_one():
+    assert rows("summary", sample("crash"), "--launch", 3)[0]["verdict"] == "not measured"
+    assert rows("findings", sample("crash"), "--launch", 3)[0]["severity"] == "warning"
+    assert "--set" not in run("findings", sample("crash"), "--launch", 3).stdout
+
+
+def test_a_failing_rule_is_a_warning_in_the_summary(tmp_path):
+    (tmp_path / "mine.py").write_text("from ncutui.analysis.rule import rule\nmine = rule('mine')(lambda _: 1 / 0)")
+    (warning,) = run("summary", sample("basic"), "--rules", tmp_path).stderr.splitlines()
+    assert "rule mine failed" in warning and "mine.py:2: ZeroDivisionError" in warning
+
+
+def test_a_mistyped_command_is_named():
+    result = run("sumary", sample("basic"))
+    assert result.returncode == 2 and "did you mean `ncutui summary`?" in result.stderr
+
+
+@needs_ncu_report
+def test_findings_name_their_lines_and_show_no_raw_link():
+    shown = run("findings", sample("zoo"), "--kernel", "strided|double").stdout
+    assert "index.cuh:5  return data[" in shown and "zoo.cu, line 50" in shown and "@source" not in shown
+
+
+@pytest.mark.parametrize("path", corpus("h200/*.ncu-rep", "public/*"))
+def test_every_stored_link_is_understood(path):
+    for launch in islice(open_report(path).launches(), 80):
+        for finding in launch.findings:
+            cells = [str(cell) for table in finding.tables for row in table.rows for cell in row]
+            assert not re.search("@(source|sass|section|url):", plain_message(" ".join([finding.message, *cells])))

@@ -144,3 +144,7 @@ def test_the_measured_gains_of_known_fixes():
         gains = {row["pair"]: float(row["measured_gain_pct"]) for row in csv.DictReader(table, delimiter="\t")}
     rows = pairs(path, path, *(f"--pair={name}_before={name}_after" for name in gains))
     assert {name: -rows[f"{name}_after"]["change_pct"] for name in gains} == pytest.approx(gains, abs=0.06)
+
+
+def test_one_report_given_twice_shows_only_the_named_pairs():
+    assert list(pairs(BASIC, BASIC, "--pair", "strided=coalesced")) == ["copy_coalesced"]

@@ -12,7 +12,7 @@ import stand_in
 from click.testing import CliRunner
 
 import support
-from ncutui.cli import explore, main, running
+from ncutui.cli import main, running
 
 
 def invoke(*arguments):

@@ -199,3 +199,9 @@ def test_a_grid_that_nearly_fills_the_gpu_is_not_called_small(blocks, verdict):
     figures = {load.COMPUTE_THROUGHPUT: 40, f"lts__throughput{load.ELAPSED}": 30, "launch__sm_count": 132}
     metrics = MetricTable(Metric(name, value, "") for name, value in figures.items())
     assert assess(Launch(0, "gemm", metrics, grid=(blocks, 1, 1))).verdict == verdict
+
+
+def test_a_grid_too_small_for_an_export_s_two_decimals_is_still_small():
+    launch = kernel("basic", "tiny_grid")
+    (exact,), (rounded,) = (found(each, "small-grid") for each in (launch, altered(launch, {load.WAVES: 0})))
+    assert rounded.speedup_pct == pytest.approx(100 * 131 / 132) and rounded.message == exact.message

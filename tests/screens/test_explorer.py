@@ -180,6 +180,29 @@ def test_rules_reload_by_key(tmp_path):
         terminal.wait_for("mine.py:1", "Second title")
 
 
+def test_options_that_choose_launches_show_as_a_filter_and_can_be_cleared():
+    with open_zoo("--launch", "1") as terminal:
+        terminal.wait_for("filter: launch=1", gone=["diverge"])
+        terminal.press("escape")
+        terminal.wait_for("diverge", gone=["filter:"])
+
+
+def test_the_picker_takes_a_typed_path(tmp_path):
+    with Terminal(cwd=tmp_path) as terminal:
+        terminal.wait_for("Sample: zoo")
+        terminal.type(f"{sample('basic')}\r")
+        terminal.wait_for("10 launches")
+
+
+@needs_ncu_report
+def test_a_row_of_a_finding_s_table_leads_to_its_line():
+    with open_zoo("--kernel", "double", size=(160, 120)) as terminal:
+        terminal.type("\r/Double-precision\r ")
+        terminal.type("/line 50\r\r")
+        terminal.wait_for("zoo.cu:50")
+        assert "v * 0.5 + 1.0" in terminal.cursor_rows[0]
+
+
 def test_the_picker_the_palette_and_the_help(tmp_path):
     (tmp_path / "mine.ncu-rep").write_bytes(unpacked("basic"))
     with Terminal(cwd=tmp_path) as terminal:
@@ -254,3 +277,10 @@ def test_the_terminal_is_given_back(end, status):
         terminal.press(end) if isinstance(end, str) else terminal.send_signal(end)
         assert terminal.exit_status() == status
         assert terminal.received.rindex(b"\x1b[?1049l") > terminal.received.rindex(b"\x1b[?1049h")
+
+
+def test_it_ends_when_the_terminal_goes_while_it_draws():
+    with open_zoo(size=(200, 60)) as terminal:
+        terminal.type("\r" + "j" * 300)
+        terminal.wait_for("Findings")
+        assert terminal.hang_up() == 128 + signal.SIGHUP

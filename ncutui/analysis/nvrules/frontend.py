@@ -1,6 +1,5 @@
 """Turns what a script says into findings and markers."""
 
-import re
 from collections.abc import Mapping, Sequence
 from enum import IntEnum
 from operator import itemgetter
@@ -12,9 +11,6 @@ from ..rule import Subject
 from .interface import Interface
 
 _FOCUS_SEVERITIES: tuple[Literal["default", "low", "high"], ...] = ("default", "low", "high")
-_SASS_LINK = re.compile(r"@sass:(?=\w+:[^@]*@)")
-_LINE_LINK = re.compile(r"@source:([^@]+?):(\d+):([^@]*)@")
-_ANY_LINK = re.compile(r"@(?:url:([^:@]*):[^@]*|(?:sass|section|source):[^@]*:([^:@]*))@")
 
 
 class MsgType(IntEnum):
@@ -47,9 +43,10 @@ class IFrontend(Interface):
         """`message([type,] text[, name])`"""
         kind, text, *name = args if isinstance(args[0], int) else (MsgType.NONE, *args)
         title = str(name[0]) if name and name[0] else self._title
-        text = _SASS_LINK.sub("@source:", _LINE_LINK.sub(r"\3 (\1:\2)", str(text)))
         stored_twin = f"{self._subject.rule.name}:{title}"  # Where ncu ran the same script.
-        self._findings[len(self._findings)] = self._subject.finding(title, text, Severity(kind), same_as=(stored_twin,))
+        self._findings[len(self._findings)] = self._subject.finding(
+            title, str(text), Severity(kind), same_as=(stored_twin,)
+        )
         return len(self._findings) - 1
 
     def speedup(self, message_id: int, type: int, estimated_speedup: float) -> bool:
@@ -74,8 +71,7 @@ class IFrontend(Interface):
         if order := config.get("sort_by"):
             column = list(header).index(order["column"]) if isinstance(order["column"], str) else order["column"]
             data = sorted(data, key=itemgetter(column), reverse=order.get("order") == "descending")
-        rows = tuple(tuple(_ANY_LINK.sub(r"\1\2", c) if isinstance(c, str) else c for c in row) for row in data)
-        table = FindingTable(config.get("title", ""), tuple(header), rows)
+        table = FindingTable(config.get("title", ""), tuple(header), tuple(map(tuple, data)))
         self._amend(message_id, tables=(*self._findings[message_id].tables, table))
 
     def source_marker(self, text: str, address_or_line: int, kind: int, *rest: Any) -> None:
@@ -86,6 +82,9 @@ class IFrontend(Interface):
             self._markers.append(Marker(inert(text), severity, file=file, line=int(address_or_line)))
         else:
             self._markers.append(Marker(inert(text), severity, address=int(address_or_line)))
+
+    def load_chart_from_file(self, filename: str) -> None:
+        self.message(f"This script's chart, {filename}, is not drawn: ncutui does not support charts in rules.")
 
     def send_dict_to_children(self, dict: Mapping[str, Any]) -> None:
         self._subject.share(dict)

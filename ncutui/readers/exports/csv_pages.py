@@ -16,6 +16,8 @@ MAX_FIELD_CHARACTERS = 16 << 20
 _DELIMITERS = ",;\t|"
 _WHOLE = re.compile(r"([0-9]{1,3}(?:[,.\s'][0-9]{3}){1,4}|[0-9]{1,15})(?:[.,]0{1,2})?")
 _METRIC_COLUMN = re.compile(r"[^\s/_]*_[^\s/]*")
+# A spreadsheet may have changed the header's case. ncu has capitals only in prefixes, as in TPC.Triage.sm__cycles.
+_CAPITALISED = re.compile(r"[A-Z][a-z0-9]{0,20}__")
 _QUOTED = re.compile(r'"([^"]*)"')
 _FIELDS_AFTER_RANGE_NAME = 6
 _MAX_LINES_IN_A_ROW = 200
@@ -30,7 +32,9 @@ class _Table:
         self._keys = [name.casefold() for name in names]
         self.is_details = "metric value" in self._keys
         self.metric_columns = {
-            index: Caption("", "", name, "") for index, name in enumerate(names) if _METRIC_COLUMN.fullmatch(name)
+            index: Caption("", "", name.lower() if _CAPITALISED.search(name) else name, "")
+            for index, name in enumerate(names)
+            if _METRIC_COLUMN.fullmatch(name)
         }
         self._caption = cache(lambda *parts: Caption(*(part.strip() for part in parts)))
         self._identity = self._picker("id", "process id", "kernel name")

@@ -22,6 +22,8 @@ _GLYPHS = "●◆■▲"
 _KEYS = string.digits[1:] + string.ascii_uppercase + string.ascii_lowercase
 _LONGEST_LABEL = 20
 _MOST_NAMED = 12
+_NEAR_ROOF_PCT = 25
+"""Further below, the roof is not what holds a kernel back."""
 
 
 class _Kernel(NamedTuple):
@@ -75,9 +77,9 @@ def report_roofline(launches: Iterable[tuple[str, Launch]]) -> Page:
         for mark, (name, point, ceiling) in zip(marks, kernels, strict=True)
     ]
     headers = ("Kernel", "Roof", *_headers("FLOP"))
-    page: Page = [Drawing(partial(draw_roofline, roofs, marks, "FLOP")), Grid(headers, rows, "llrrrl")]
+    page: Page = [Drawing(partial(draw_roofline, roofs, marks, "FLOP")), Grid(headers, rows, "llrrrl", names=0)]
     if len(kernels) > _MOST_NAMED:
-        page.insert(1, note("A star stands for several kernels in one place."))
+        page.insert(1, note("Each kernel is drawn as its key in the table below, and a star is several in one place."))
     page += _ceiling_table(roofs, "FLOP")
     if unplaced:
         names = ", ".join(unplaced[:_MOST_NAMED]) + ", …" * (len(unplaced) > _MOST_NAMED)
@@ -147,7 +149,7 @@ def _figures(point: Rates, ceiling: Rates | None) -> list[str]:
     return [
         *measured,
         "<0.1%" if share and share < 0.05 else percent(share),
-        "compute" if limit == ceiling.work else "memory",
+        "neither" if (share or 0) < _NEAR_ROOF_PCT else "compute" if limit == ceiling.work else "memory",
     ]
 
 

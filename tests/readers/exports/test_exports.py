@@ -190,6 +190,13 @@ def test_a_message_may_span_lines(saved):
     assert (finding.rule, finding.severity, finding.message) == ("MyRule", Severity.WARNING, "one\n\ntwo")
 
 
+@pytest.mark.parametrize("change", [str.upper, str.title])
+def test_a_raw_header_may_have_changed_case(change, saved):
+    header, rest = text_of("basic-raw.csv").split("\n", 1)
+    durations = [launch.duration_ns for launch in launches(EXPORTS / "basic-raw.csv")]
+    assert all(durations) and [x.duration_ns for x in launches(saved(f"{change(header)}\n{rest}"))] == durations
+
+
 def test_columns_may_be_in_any_order(saved):
     out = io.StringIO()
     csv.writer(out).writerows(row[::-1] for row in csv.reader(io.StringIO(text_of("basic-raw.csv"))))

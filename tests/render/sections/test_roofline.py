@@ -44,7 +44,7 @@ def test_points_and_ceilings_follow_from_the_counters(recorded, shown, launch_id
     *achieved, limit = figures(lines, label)
     of_roof = 100 * work / min(peak, intensity * bandwidth)
     assert list(map(value, achieved)) == pytest.approx([intensity, work, of_roof], rel=0.01)
-    assert limit == ("compute" if intensity > peak / bandwidth else "memory")
+    assert limit == ("neither" if of_roof < 25 else "compute" if intensity > peak / bandwidth else "memory")
     assert list(map(value, figures(lines, label[2:]))) == pytest.approx([peak, bandwidth, peak / bandwidth], rel=0.01)
 
 
