@@ -37,7 +37,7 @@ class KernelTree(RowList):
 
     def __init__(self, exploration: Exploration) -> None:
         super().__init__("tree")
-        self.title, self.placeholder = "Kernels, with likely gain", "No launch matches."
+        self.title, self.placeholder = "Kernels · likely gain", "No launch matches."
         self.nodes: list[Node] = []
         self._exploration = exploration
         self._open_kernel = ""

@@ -7,6 +7,8 @@ from ncutui.render.numbers import scaled
 
 from .widgets.table import Column, Table
 
+_LISTS = ("breakdown:", "group:")
+
 
 class MetricsTable(Table[str]):
     def __init__(self) -> None:
@@ -20,8 +22,8 @@ class MetricsTable(Table[str]):
             return scaled(of.metrics.value(name), launch.metrics[name].unit)
 
         def value(name: str, width: int) -> str:
-            text = figure(launch, name)[0]
-            return shorten(text, width) if isinstance(launch.metrics.value(name), str) else text
+            text, number = figure(launch, name)[0], launch.metrics.number(name)
+            return shorten(text, width) if number is None or len(text) <= width else f"{number:.6g}"
 
         columns = [
             Column("Metric (/ narrows)", 20, shorten, "l", widest=100),
@@ -37,7 +39,9 @@ class MetricsTable(Table[str]):
                     lambda name, _: change_text(name, baseline.metrics.value(name), launch.metrics.value(name)),
                 ),
             ]
-        self.columns, self._names = columns, sorted(launch.metrics, key=str.casefold)
+        self.columns = columns
+        # Those such as `breakdown:…` only list other metrics, so they come last.
+        self._names = sorted(launch.metrics, key=lambda name: (name.startswith(_LISTS), name.casefold()))
         self.narrow(self.words)
 
     def narrow(self, words: str) -> None:

@@ -20,6 +20,7 @@ from .widgets.table import Column
 Row = KernelRow | LaunchRow
 
 _NAME_WIDTH = 32
+_VERDICT_WIDTH = 23
 
 
 def kernel_columns(exploration: Exploration, unfolded: Container[str]) -> list[Column]:
@@ -103,8 +104,15 @@ def _figures(exploration: Exploration, rows: Sequence[Row]) -> Sequence[Column]:
         Column("Likely", 7, likely, sort_key=attrgetter("likely_gain_pct")),
         Column("Compute", 8, _percentage("compute_pct", 0), sort_key=attrgetter("compute_pct"), dispensable=2),
         Column("Memory", 7, _percentage("memory_pct", 0), sort_key=attrgetter("memory_pct"), dispensable=2),
-        Column(" Verdict", verdict_width, lambda row, _: f" {row.verdict}", "l", _by_verdict, dispensable=1),
+        Column(
+            " Verdict", min(verdict_width, _VERDICT_WIDTH), _verdict, "l", _by_verdict, verdict_width, dispensable=1
+        ),
     ]
+
+
+def _verdict(row: Row, width: int) -> str:
+    """Without its figure, rather than with half of it."""
+    return " " + (row.verdict if len(row.verdict) < width else row.verdict.partition(" (")[0])
 
 
 def _by_verdict(row: Row) -> str | None:

@@ -80,6 +80,8 @@ class Terminal:
         while not condition():
             is_open = self.read(0.05) is not None
             assert (is_open and time.monotonic() < deadline) or condition(), f"The screen stayed at:\n{self.text}"
+        while self.read(0.05) and time.monotonic() < deadline:  # It may have held in the middle of a repaint.
+            pass
 
     def read(self, timeout):
         """What has arrived, or None once the program has closed the terminal."""

@@ -12,6 +12,8 @@ from ncutui.render.page import Line, Page, Prose, Target
 from .cells import fit
 from .rows import RowList
 
+_NEAR_TOP = 12
+
 
 class PageView(RowList):
     def __init__(self, id: str | None = None) -> None:
@@ -69,9 +71,8 @@ class PageView(RowList):
         self.move_cursor(next((index for index in onward if self._lines[index].text), self.cursor))
 
     def go_to_first_target(self) -> None:
-        """If there is one in view, so that Enter does something."""
-        in_view = self._lines[: self.page_height]
-        self.place_cursor(next((index for index, line in enumerate(in_view) if line.target), 0))
+        """If there is one near the top, so that Enter does something. The pane may have no size yet."""
+        self.cursor = next((index for index, line in enumerate(self._lines[:_NEAR_TOP]) if line.target), 0)
 
     def step_to_heading(self, step: int) -> None:
         """To the next line that follows a blank one."""

@@ -105,7 +105,7 @@ def test_a_rule_that_lacks_a_metric_is_skipped(assess, text):
     [
         ("1 / 0", "mine.py:10: ZeroDivisionError"),
         ("raise SystemExit(3)", "mine.py:10: SystemExit"),
-        ("frontend.load_chart_from_file('x')", "does not support NvRules.IFrontend.load_chart_from_file"),
+        ("action.nvtx_state()", "does not support NvRules.IAction.nvtx_state"),
         ("NvRules.nonsense()", "does not support NvRules.nonsense"),
     ],
 )
@@ -148,3 +148,24 @@ def test_rules_that_cannot_be_loaded(assess, files, cause):
 def test_a_path_that_does_not_exist(tmp_path):
     with pytest.raises(InputError, match="No such file"):
         RuleBook([str(Path(tmp_path, "gone.py"))])
+
+
+def test_a_script_s_chart_costs_none_of_its_messages(assess):
+    said, note = theirs(assess(mine=script("frontend.message('kept')", "frontend.load_chart_from_file('a.chart')")))
+    assert said.message == "kept" and "a.chart, is not drawn" in note.message
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("severity='warning'", "Severity.INFO, OK"),
+        ("gain=20", "gain takes subject.gain"),
+        ("gain=subject.gain(Relief({'dram': 0.5}))", "no unit dram; the units are DRAM"),
+    ],
+)
+def test_mistakes_in_a_finding_are_explained(assess, arguments, cause):
+    header = "from ncutui.analysis.rule import Relief, rule"
+    (finding,) = theirs(
+        assess(mine=f"{header}\nr = rule('r')(lambda subject: [subject.finding('a', 'b', {arguments})])")
+    )
+    assert cause in finding.message

@@ -96,6 +96,8 @@ def test_sorting_folding_and_filtering_by_a_metric():
 
 def test_the_mouse_sorts_opens_and_switches_views():
     def click(text, times=1):
+        while terminal.read_for(0.3):  # Until the layout has settled.
+            pass
         y, row = next((y, row) for y, row in enumerate(terminal.text.splitlines(), 1) if text in row)
         terminal.type(f"\x1b[<0;{row.index(text) + 2};{y}M\x1b[<0;{row.index(text) + 2};{y}m" * times)
 
@@ -200,7 +202,7 @@ def test_a_row_of_a_finding_s_table_leads_to_its_line():
         terminal.type("\r/Double-precision\r ")
         terminal.type("/line 50\r\r")
         terminal.wait_for("zoo.cu:50")
-        assert "v * 0.5 + 1.0" in terminal.cursor_rows[0]
+        assert re.search(r"›[^›]* 50 .*v \* 0\.5", terminal.text)
 
 
 def test_the_picker_the_palette_and_the_help(tmp_path):
@@ -261,7 +263,7 @@ def test_plain_terminals(settings):
 def test_resizing_keeps_the_place_and_idling_sends_nothing():
     with open_zoo(size=(160, 50)) as terminal:
         terminal.press("G")
-        terminal.wait_until(lambda: "advance_aos" in terminal.cursor_rows[0])
+        terminal.wait_until(lambda: "advance_aos" in "".join(terminal.cursor_rows))
         terminal.resize(80, 12)
         terminal.wait_until(
             lambda: "q quit" in terminal.text.splitlines()[-1] and "advance_aos" in "".join(terminal.cursor_rows)
