@@ -1,5 +1,7 @@
 """The exceptions that users see."""
 
+MORE_ROOM = "Set TMPDIR to a folder with room"
+
 
 class InputError(Exception):
     """Something given to ncutui cannot be used. The message is one line that names the cause."""

@@ -4,6 +4,7 @@ A reader is a module with `recognises(start: bytes) -> bool` and `read(file, nam
 To add one, name it in `_READERS`. What none of them recognises is searched for the output of ncu.
 """
 
+import os
 import shutil
 import stat
 import sys
@@ -14,7 +15,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import BinaryIO, Literal
 
-from ..errors import InputError
+from ..errors import MORE_ROOM, InputError
 from ..model import Report
 from ..model.text import inert
 
@@ -83,10 +84,13 @@ def _seekable(path: str, on_progress: Progress | None) -> BinaryIO:
 
 
 def _spooled(stream: BinaryIO) -> BinaryIO:
-    copy = tempfile.TemporaryFile()  # noqa: SIM115 (the report closes it)
-    shutil.copyfileobj(stream, copy)
-    copy.seek(0)
-    return copy
+    try:
+        with tempfile.TemporaryFile() as copy:
+            shutil.copyfileobj(stream, copy)
+            copy.seek(0)
+            return os.fdopen(os.dup(copy.fileno()), "rb")
+    except OSError as error:
+        raise InputError(f"cannot copy it into {tempfile.gettempdir()}: {error.strerror}. {MORE_ROOM}") from error
 
 
 def _read(file: BinaryIO, name: str, decimal: DecimalMark | None) -> Report:

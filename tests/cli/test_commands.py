@@ -140,9 +140,11 @@ def test_a_full_disk_is_named():
     assert (result.returncode, result.stderr) == (2, "ncutui: cannot write the output: No space left on device\n")
 
 
-def test_no_room_to_unpack_is_named():
-    limited = ["sh", "-c", 'ulimit -f 100; exec "$@"', "sh", *COMMAND]
-    result = subprocess.run(limited, capture_output=True, text=True)
+@pytest.mark.parametrize("path", [sample("zoo"), "-"])
+def test_no_room_for_a_temporary_copy_is_named(path):
+    limited = ["sh", "-c", 'ulimit -f 100; exec "$@"', "sh", sys.executable, "-m", "ncutui", "summary", path]
+    with Path(sample("zoo")).open() as report:
+        result = subprocess.run(limited, stdin=report, capture_output=True, text=True)
     assert (result.returncode, result.stderr.count("\n")) == (2, 1) and "Set TMPDIR" in result.stderr
 
 

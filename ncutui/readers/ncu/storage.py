@@ -7,7 +7,7 @@ from typing import BinaryIO
 
 import zstandard
 
-from ...errors import InputError
+from ...errors import MORE_ROOM, InputError
 
 ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 MAX_UNPACKED_BYTES = 64 << 30
@@ -44,7 +44,7 @@ class UnpackingStorage(Storage):
     """A zstd file, unpacked only as far as it has been read into a temporary file that has no name."""
 
     def __init__(self, packed: BinaryIO) -> None:
-        super().__init__(tempfile.TemporaryFile())  # noqa: SIM115 (closed by close)
+        super().__init__(tempfile.TemporaryFile(buffering=0))  # noqa: SIM115 (closed by close)
         self._packed = packed
         with suppress(zstandard.ZstdError):  # A bad frame is reported when it is unpacked.
             self._check_limit(zstandard.frame_content_size(os.pread(packed.fileno(), _FRAME_HEADER_BYTES, 0)))
@@ -61,15 +61,14 @@ class UnpackingStorage(Storage):
     def _unpack_more(self) -> bool:
         try:
             chunk = self._stream.read1(_CHUNK_BYTES)
-            self._file.write(chunk)
-            self._file.flush()
+            written = 0
+            while written < len(chunk):  # A buffer would fail a second time on a full disk, when it is closed.
+                written += self._file.write(chunk[written:])
         except zstandard.ZstdError as error:
             self.fault = f"its compression is damaged ({error})"
             return False
         except OSError as error:
-            raise InputError(
-                f"cannot unpack it into {tempfile.gettempdir()}: {error.strerror}. Set TMPDIR to a folder with room"
-            ) from error
+            raise InputError(f"cannot unpack it into {tempfile.gettempdir()}: {error.strerror}. {MORE_ROOM}") from error
         self._size += len(chunk)
         self._check_limit(self._size)
         return bool(chunk)
@@ -83,4 +82,4 @@ class UnpackingStorage(Storage):
 
     def close(self) -> None:
         self._packed.close()
-        self._file.raw.close()  # type: ignore[attr-defined]  # Not flushed: the disk may be full.
+        super().close()
