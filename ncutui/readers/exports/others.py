@@ -32,8 +32,11 @@ _TEXT = [
         (r'[\s"]*Time ?\(%\)[",\s]+Total Time', f"this is a table by Nsight Systems (nsys stats), {_USE_NCU}"),
         (r'.{0,99}"(traceEvents|schemaVersion)":', FOREIGN_TRACE),
         (r"==\d+== (NVPROF|Profiling result)", f"this is the output of nvprof, {_USE_NCU}"),
-        (r'"?ID"?[,;\t]"?Process ID\b', "this is an ncu CSV with a header, but no whole row with an ID under it"),
-        (r'.{0,99}"?Kernel Name"?[,;\t]', f"this ncu CSV lacks its ID column or its metrics; {_EXPORT_AGAIN}"),
+        (
+            r'"?(ID"?[,;\t]"?)?Process ID\b',
+            "this is an ncu CSV with no whole row under its header, or its ID, Kernel Name or metric columns are "
+            f"empty, missing or renamed; {_EXPORT_AGAIN}",
+        ),
     )
 ]
 
