@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from ncutui.analysis.load import COMPUTE_THROUGHPUT, MEMORY_THROUGHPUT
 from ncutui.analysis.rule import Finding, FocusMetric, Severity, Subject, rule
+from ncutui.analysis.verdict import BOUND
 
 BALANCED_WITHIN_PCT = 10
-BUSY_PCT = 60
 
 
 @rule(
@@ -23,7 +23,7 @@ def compute_vs_memory(subject: Subject) -> Iterator[Finding]:
         if compute > memory
         else ("Memory dominates", "Move fewer bytes: coalesce accesses, reuse data on chip, or fuse kernels.")
     )
-    if larger < BUSY_PCT:
+    if larger < 100 * BOUND:
         title += ", but neither is busy"
         advice = "Neither is near its peak, so warps mostly wait. Run more of them, or give each independent work."
     elif abs(compute - memory) < BALANCED_WITHIN_PCT:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ncutui.analysis.load import COMPUTE_THROUGHPUT, FP32, FP64, INTEGER, LSU, SFU, block_size, lanes_filled
+from ncutui.analysis.load import COMPUTE_THROUGHPUT, LANE_PIPES, block_size, lanes_filled
 from ncutui.analysis.rule import Finding, FocusMetric, Relief, Subject, rule
 
 ACTIVE = "smsp__thread_inst_executed_per_inst_executed.ratio"
@@ -38,7 +38,7 @@ def divergence(subject: Subject) -> Iterator[Finding]:
     yield subject.finding(
         title,
         f"The average instruction does work for only {working:.1f} of a warp's 32 threads. {advice}",
-        gain=subject.gain(Relief(dict.fromkeys((FP32, FP64, INTEGER, SFU, LSU), needed), instructions=needed)),
+        gain=subject.gain(Relief(dict.fromkeys(LANE_PIPES, needed), instructions=needed)),
         speedup_pct=(1 - working / 32) * (100 if compute is None else compute),
         speedup_scope="local" if compute is None else "global",
         focus_metrics=(FocusMetric(ACTIVE, active, "high", "Bring this up towards 32"),),

@@ -6,11 +6,7 @@ from math import ceil
 from ncutui.analysis.load import (
     ACHIEVED_WARPS,
     BLOCK_LAUNCH,
-    FP32,
-    FP64,
-    INTEGER,
-    LSU,
-    SFU,
+    LANE_PIPES,
     TENSOR,
     block_size,
     blocks,
@@ -111,5 +107,5 @@ def _gain(subject: Subject, resident: float, wanted: float, resizes: bool) -> Ga
     if not resizes:
         return subject.gain(Relief(warps=more_warps))
     filled = lanes_filled(launch)
-    work = dict.fromkeys((FP32, FP64, INTEGER, SFU, LSU), filled) | {BLOCK_LAUNCH: block_size(launch) / GOOD_BLOCK_SIZE}
+    work = dict.fromkeys(LANE_PIPES, filled) | {BLOCK_LAUNCH: block_size(launch) / GOOD_BLOCK_SIZE}
     return subject.gain(Relief(work, instructions=filled, loads=filled, warps=more_warps))

@@ -167,10 +167,7 @@ class Explorer(App[None]):
         self.pop_screen()
 
     def new_workspace(self, *reports: Report) -> Workspace:
-        current = next(reversed(self._followers), self._first).workspace
-        workspace = Workspace(reports, current.rules, current.disassembler)
-        workspace.source_dirs = current.source_dirs
-        return workspace
+        return next(reversed(self._followers), self._first).workspace.sibling(reports)
 
     async def pick_report(self, folder: Path = Path()) -> None:
         current = next(reversed(self._followers))

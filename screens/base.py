@@ -54,11 +54,10 @@ class ExplorerScreen(Frame):
         run = self.exploration.run
         if action in ("source", "pin", "zoom") and self.current_row is None:
             return False
-        if action == "zoom":
-            return run is not None
         conditions = {
             "stop": self.exploration.is_running,
             "log": run is not None,
+            "zoom": run is not None,
             "rerun": not self.exploration.is_running,
         }
         return conditions.get(action, True) and super().check_action(action, parameters)

@@ -76,7 +76,8 @@ class Inspection:
             problems = problems_page(self.launch, self._problems_in(section), listing, is_open)
             return [*page, Heading("Findings", 2), *problems] if problems else page
         if topic.title == CHANGES and self._before:
-            from ncutui.render.comparison import code_changes, launch_changes
+            from ncutui.render.code_changes import code_changes
+            from ncutui.render.comparison import launch_changes
 
             code = code_changes(baseline_listing, listing) if listing and baseline_listing else [Prose(""), _WAITING]
             return [*launch_changes(self._before, self.assessment), *code]

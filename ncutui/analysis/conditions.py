@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 
 from ..model import Report
+from ..model.launch import capability
 from .compare import Pair
 
 CLOCKS = {"SM": "gpc__cycles_elapsed.avg.per_second", "memory": "dram__cycles_elapsed.avg.per_second"}
@@ -42,11 +43,8 @@ def _gpu(report: Report) -> str:
 def _architecture(report: Report) -> str:
     """All that most exports and Proton profiles know of their GPU."""
     first = next(report.launches(), None)
-    major, minor = (
-        first.metrics.number(f"device__attribute_compute_capability_{part}") if first else None
-        for part in ("major", "minor")
-    )
-    return _gpu(report) if major is None or minor is None else f"sm_{major:.0f}{minor:.0f}"
+    version = first and capability(first.metrics)
+    return f"sm_{version[0]}{version[1]}" if version else _gpu(report)
 
 
 def _option(report: Report, name: str) -> str:

@@ -55,6 +55,7 @@ FORMULAS = (
     ),
     Formula("ncutui__instructions_per_byte", truediv, ("smsp__inst_executed.sum", "dram__bytes.sum"), "inst/byte"),
 )
+DERIVED = frozenset(formula.name for formula in FORMULAS)
 
 
 class ExtendedMetrics(Metrics):

@@ -16,6 +16,8 @@ THEORETICAL_WARPS = "sm__maximum_warps_avg_per_active_cycle"
 DRAM, L2, L1, BLOCK_LAUNCH = "DRAM", "L2", "L1", "block launch"
 ISSUE, TENSOR, FP64, FP32, INTEGER, SFU, LSU, SM = "issue", "tensor", "FP64", "FP32", "ALU", "SFU", "LSU", "SM"
 MEMORY_UNITS = (DRAM, L2, L1)
+LANE_PIPES = (FP32, FP64, INTEGER, SFU, LSU)
+"""A warp with idle lanes keeps these as busy as a full one."""
 SHARED_UNITS = (DRAM, L2, BLOCK_LAUNCH)
 """The GPU has one of each. It has all other units once in every SM."""
 PIPES = {

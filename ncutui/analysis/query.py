@@ -18,7 +18,7 @@ FIELDS = {
     "memory": "memory_pct",
     "launch": "id",
 }
-_ALIASES = {"est": "speedup", "est.": "speedup", "duration": "time", "id": "launch", "kernel": "name"}
+_ALIASES = {"est": "speedup", "est.": "speedup", "duration": "time", "id": "launch"}
 """What the tables call them."""
 _OPERATORS: dict[str, Callable[[float, float], bool]] = {
     ">=": operator.ge,
@@ -32,7 +32,7 @@ _OPERATORS: dict[str, Callable[[float, float], bool]] = {
 _TIME_UNITS = {"ns": 1.0, "us": 1e3, "µs": 1e3, "μs": 1e3, "ms": 1e6, "s": 1e9}
 _SCALES = {"": 1.0, "%": 1.0, "k": 1e3, "K": 1e3, "M": 1e6, "G": 1e9, "T": 1e12}
 
-_FIELD_NAMES = [*FIELDS, *(re.escape(alias) for alias, name in _ALIASES.items() if name in FIELDS)]
+_FIELD_NAMES = [*FIELDS, *map(re.escape, _ALIASES)]
 _SUBJECT = rf"(?:(?i:{'|'.join(_FIELD_NAMES)})|[\w.:]*(?:__|inst_executed|memory_l[12]_)[\w.]*)"
 _TERM = re.compile(
     rf"""(?P<negated>[-!](?=\S))?
@@ -87,7 +87,7 @@ def _term(match: re.Match[str]) -> Comparison | Search:
     word, place = match["word"] or "", match["place"] or "name"
     if not match["place"] and (mistyped := _MISTYPED_COMPARISON.fullmatch(word)):
         raise InputError(f"cannot compare '{mistyped[1]}': use {', '.join(FIELDS)} or a metric's full name")
-    return Search(_ALIASES.get(place, place), _text_test(match["how"], word or match["quoted"]), negated)
+    return Search(place, _text_test(match["how"], word or match["quoted"]), negated)
 
 
 def _number_test(subject: str, compare: Callable[[float, float], bool], text: str) -> Callable[[float], bool]:

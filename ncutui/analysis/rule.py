@@ -95,7 +95,7 @@ class Subject:
         return dict(self._shared.get(name, {})) if name in self.rule.parents else {}
 
     def gain(self, relief: Relief) -> Gain | None:
-        if self.rule.origin == "script" and (unknown := relief.work.keys() - set(UNITS)):
+        if unknown := relief.work.keys() - UNITS:
             raise ValueError(f"there is no unit {min(unknown)}; the units are {', '.join(UNITS)}")
         return likely_gain(self.launch, self.load, relief)
 
@@ -103,7 +103,7 @@ class Subject:
         self, title: str, message: str, severity: Severity | None = None, *, gain: Gain | None = None, **fields: Any
     ) -> Finding:
         """`fields` are those of `Finding`."""
-        if not isinstance(gain, Gain | None):
+        if gain is not None and not isinstance(gain, Gain):
             raise TypeError('gain takes subject.gain(Relief(...)), or Gain(20, "the reason")')
         if isinstance(severity, str):
             raise TypeError(f"severity takes one of Severity.{', '.join(Severity.__members__)}")

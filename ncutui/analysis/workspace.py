@@ -8,7 +8,7 @@ from ..code.disassembler import Disassembler, Disassembly
 from ..errors import InputError
 from ..model import Launch, Report
 from .assessment import Assessment
-from .derived import with_derived
+from .derived import DERIVED, with_derived
 from .names import short_names
 from .overview import KernelRow, LaunchRow, kernel_rows, launch_row
 from .rulebook import RuleBook
@@ -47,10 +47,16 @@ class Workspace:
         if self.errors and not self.reports:
             raise InputError(self.errors[0])
 
+    def sibling(self, reports: Iterable[Report] = ()) -> "Workspace":
+        """For other reports, with the same rules, disassembler and source folders."""
+        other = Workspace(reports, self.rules, self.disassembler)
+        other.source_dirs = self.source_dirs
+        return other
+
     def with_rules(self, rules: RuleBook) -> "Workspace":
         """The same reports, to be read again. It knows the names already, as screens still show the old rows."""
-        fresh = Workspace(self.reports, rules, self.disassembler)
-        fresh.source_dirs, fresh.errors, fresh._full_names = self.source_dirs, self.errors, dict(self._full_names)
+        fresh = self.sibling(self.reports)
+        fresh.rules, fresh.errors, fresh._full_names = rules, self.errors, dict(self._full_names)
         return fresh
 
     def read(self, only: Container[int] = ()) -> Iterator[LaunchRow]:
@@ -153,4 +159,4 @@ def _readable(report: Report) -> Report:
 
 
 def _number(launch: Launch, name: str) -> float | None:
-    return (launch.metrics if name in launch.metrics else with_derived(launch.metrics)).number(name)
+    return (with_derived(launch.metrics) if name in DERIVED else launch.metrics).number(name)

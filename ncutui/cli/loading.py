@@ -52,8 +52,7 @@ def open_showing_progress(path: str, reading: Reading) -> Report:
 def open_workspace(
     paths: Iterable[str], reading: Reading, source_dirs: Sequence[str] = (), like: Workspace | None = None
 ) -> Workspace:
-    """It shares the rules and the disassembler of the workspace that it is `like`."""
-    workspace = Workspace((), like.rules, like.disassembler) if like else Workspace(rules=RuleBook(reading.rules))
+    workspace = like.sibling() if like else Workspace(rules=RuleBook(reading.rules))
     workspace.source_dirs = source_dirs
     workspace.open(expand_folders(paths), partial(open_showing_progress, reading=reading))
     return workspace

@@ -99,3 +99,9 @@ class Launch:
     def offset(self, address: int) -> int:
         """An instruction's distance from the start of its function, which unlike its address is the same every run."""
         return address - max((start for start in self.function_starts if start <= address), default=0)
+
+
+def capability(metrics: Metrics) -> tuple[int, int] | None:
+    """The GPU's compute capability: major and minor."""
+    major, minor = (metrics.number(f"device__attribute_compute_capability_{part}") for part in ("major", "minor"))
+    return None if major is None or minor is None else (int(major), int(minor))

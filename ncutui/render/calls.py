@@ -17,8 +17,6 @@ from .numbers import bar, brief, duration, percent, share
 from .overview import file_name
 from .page import Drawing, Grid, Heading, Line, Page, Prose, ToLaunch
 
-__all__ = ["calls_page", "has_calls"]
-
 _NO_RANGES = (
     "No launch here is inside an NVTX range. Mark the program's phases with nvtxRangePush or "
     "torch.cuda.nvtx.range, and pass --nvtx to ncu."

@@ -19,8 +19,6 @@ from .numbers import UNKNOWN, brief, counted, number, percent, shape
 from .overview import file_name, launch_shape
 from .page import Block, Grid, Heading, Page, Prose, Target, ToLaunch, ToMetric, ToProblem
 
-__all__ = ["code_changes", "comparison_page", "diff_page", "launch_changes"]
-
 EXPLAINED_KERNELS = 3
 _MOST_SHAPES = 6
 # Launches that differ by more than this do different work, which says nothing about noise.

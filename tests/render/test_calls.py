@@ -2,9 +2,10 @@ import json
 
 import pytest
 
+from ncutui.analysis.calls import has_calls
 from ncutui.analysis.workspace import Workspace
 from ncutui.readers import open_report
-from ncutui.render.calls import calls_page, has_calls
+from ncutui.render.calls import calls_page
 from ncutui.render.layout import lay_out
 from ncutui.render.numbers import brief, duration
 from support import DATA, sample

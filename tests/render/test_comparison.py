@@ -7,7 +7,8 @@ from ncutui.analysis.assessment import Assessment, Skipped
 from ncutui.analysis.movement import changed_problems, moved_metrics
 from ncutui.model import Finding, Launch, Severity
 from ncutui.render.ascii import to_ascii
-from ncutui.render.comparison import code_changes, comparison_page, launch_changes
+from ncutui.render.code_changes import code_changes
+from ncutui.render.comparison import comparison_page, launch_changes
 from ncutui.render.layout import lay_out
 from ncutui.render.page import ToCode, ToLaunch
 from support import needs_ncu_report

@@ -37,6 +37,14 @@ def test_the_first_kernel_is_browsed_before_the_last_is_done(tmp_path):
         terminal.wait_for("--import-source", "done: no error")
 
 
+def test_keys_that_start_a_run_are_text_in_a_prompt(tmp_path):
+    _, terminal = profile(tmp_path)
+    with terminal:
+        terminal.wait_for("9 launches", "Profiled in")
+        terminal.type("/zrp")
+        terminal.wait_for("search: zrp")
+
+
 @pytest.mark.parametrize("ending", ["stop", "quit", "hang up"])
 def test_ending_early_keeps_the_report_and_leaves_no_process(tmp_path, ending):
     ncu, terminal = profile(tmp_path, hold_after=2)

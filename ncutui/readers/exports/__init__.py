@@ -5,6 +5,7 @@ from typing import BinaryIO
 
 from ...errors import InputError
 from ...model import Device, Launch, Report, Session
+from ...model.launch import capability
 from ...model.text import inert
 from ..decoding import read_text
 from .csv_pages import parse_csv
@@ -51,11 +52,10 @@ def _plain_lines(text: str) -> list[str]:
 def _session(launches: list[Launch]) -> Session:
     """Only the raw page names the device."""
     first = launches[0]
-    major, minor = (first.metrics.value(f"device__attribute_compute_capability_{part}") for part in ("major", "minor"))
     facts = {
         "Host": first.process.host,
         "Program": first.process.name,
-        "Compute capability": "" if major is None else f"{major}.{minor}",
+        "Compute capability": ".".join(map(str, capability(first.metrics) or ())),
     }
     metrics_by_device = {launch.device: launch.metrics for launch in launches if launch.device}
     devices = [

@@ -3,7 +3,7 @@
 from typing import Any, Literal
 
 from ...model import Frame, Launch, Metrics, Process, Section
-from ...model.launch import Kind, Shape
+from ...model.launch import Kind, Shape, capability
 from . import schema
 from .findings import decode_findings, decode_grades, decode_markers
 from .metrics import Names, StoredMetrics
@@ -80,5 +80,5 @@ def _frames(stack: schema.Stack, language: Literal["native", "python"]) -> list[
 def _sections(result: Result, metrics: Metrics) -> tuple[Section, ...]:
     from .sections import decode_sections  # Its schema is slow to build, and a summary needs no section.
 
-    major, minor = (metrics.number(f"device__attribute_compute_capability_{part}") or 0 for part in ("major", "minor"))
-    return decode_sections(result.sections, int(major * 10 + minor), result.driver)
+    major, minor = capability(metrics) or (0, 0)
+    return decode_sections(result.sections, major * 10 + minor, result.driver)
