@@ -8,11 +8,11 @@ from pathlib import Path
 from rich.console import Console
 from rich.terminal_theme import TerminalTheme
 
-from ncutui.analysis.workspace import Workspace
 from ncutui.readers import open_report
 from ncutui.samples import sample_path
 from ncutui.screens.app import Explorer
 from ncutui.screens.exploration import Exploration
+from ncutui.session.workspace import Workspace
 
 FOLDER = Path(__file__).parent / "images"
 COLOURS = ["282c34", "e06c75", "98c379", "e5c07b", "61afef", "c678dd", "56b6c2", "dcdfe4", "6b717d"]

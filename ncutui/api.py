@@ -8,14 +8,14 @@ from typing import Literal
 
 import pandas as pd
 
-from .analysis.overview import LaunchRow
-from .analysis.query import parse_query
-from .analysis.rulebook import RuleBook
-from .analysis.workspace import Workspace
+from .analysis.engine.rulebook import RuleBook
+from .analysis.summary.query import parse_query
+from .analysis.summary.rows import LaunchRow
 from .errors import InputError
 from .readers import expand_folders, open_report
 from .render import records
 from .render.documents import Record
+from .session.workspace import Workspace
 
 PathName = str | os.PathLike[str]
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ncutui.analysis.load import CYCLES, ELAPSED, L1, L1_THROUGHPUT, sm_count
+from ncutui.analysis.kernel.utilisation import CYCLES, ELAPSED, L1, L1_THROUGHPUT, sm_count
 from ncutui.analysis.rule import Finding, FocusMetric, Gain, Relief, Subject, rule
 from ncutui.model.finding import SHARED_WAVEFRONTS
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from ncutui.analysis.load import COMPUTE_THROUGHPUT, MEMORY_THROUGHPUT
+from ncutui.analysis.kernel.utilisation import COMPUTE_THROUGHPUT, MEMORY_THROUGHPUT
+from ncutui.analysis.kernel.verdict import BOUND
 from ncutui.analysis.rule import Finding, FocusMetric, Severity, Subject, rule
-from ncutui.analysis.verdict import BOUND
 
 BALANCED_WITHIN_PCT = 10
 

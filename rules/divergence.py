@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ncutui.analysis.load import COMPUTE_THROUGHPUT, LANE_PIPES, block_size, lanes_filled
+from ncutui.analysis.kernel.utilisation import COMPUTE_THROUGHPUT, LANE_PIPES, block_size, lanes_filled
 from ncutui.analysis.rule import Finding, FocusMetric, Relief, Subject, rule
 
 ACTIVE = "smsp__thread_inst_executed_per_inst_executed.ratio"

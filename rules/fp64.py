@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ncutui.analysis.load import FP32, FP64, FP64_THROUGHPUT, INTEGER, ISSUE, SFU
+from ncutui.analysis.kernel.utilisation import FP32, FP64, FP64_THROUGHPUT, INTEGER, ISSUE, SFU
 from ncutui.analysis.rule import Finding, FocusMetric, Relief, Subject, rule
 
 SLOWDOWN = "device__attribute_single_to_double_precision_perf_ratio"

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from ncutui.analysis.gain import GLOBAL_LOADS, LOCAL_LOADS
-from ncutui.analysis.load import L1, LSU
+from ncutui.analysis.kernel.gain import GLOBAL_LOADS, LOCAL_LOADS
+from ncutui.analysis.kernel.utilisation import L1, LSU
 from ncutui.analysis.rule import Finding, FocusMetric, Relief, Subject, rule
 
 from .traffic import SECTORS, SECTORS_PER_WAVEFRONT, SHARED_WAVEFRONTS, remaining_traffic, sectors

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from math import ceil
 
-from ncutui.analysis.load import (
+from ncutui.analysis.kernel.utilisation import (
     ACHIEVED_WARPS,
     BLOCK_LAUNCH,
     LANE_PIPES,

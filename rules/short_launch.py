@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ncutui.analysis.load import CYCLES
+from ncutui.analysis.kernel.utilisation import CYCLES
 from ncutui.analysis.rule import Finding, Severity, Subject, rule
 
 SHORT_NS = 10_000

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from math import ceil
 
-from ncutui.analysis.load import WAVES, blocks, sm_count
+from ncutui.analysis.kernel.utilisation import WAVES, blocks, sm_count
 from ncutui.analysis.rule import Finding, FocusMetric, Relief, Subject, rule
 
 FIRES_BELOW = 0.8

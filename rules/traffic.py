@@ -1,6 +1,6 @@
 """No rule, but what two of them share: how much of L2's and DRAM's traffic a fix leaves."""
 
-from ncutui.analysis.load import DRAM, L2
+from ncutui.analysis.kernel.utilisation import DRAM, L2
 from ncutui.analysis.rule import Subject
 
 SECTORS = {

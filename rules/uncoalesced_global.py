@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ncutui.analysis.load import L1
+from ncutui.analysis.kernel.utilisation import L1
 from ncutui.analysis.rule import Finding, FocusMetric, Relief, Subject, rule
 from ncutui.model.finding import GLOBAL_SECTORS
 

@@ -14,21 +14,21 @@ from textual.filter import LineFilter
 from textual.message import Message
 from textual.worker import get_current_worker
 
-from ncutui.analysis.query import Query, parse_query
-from ncutui.analysis.rulebook import RuleBook
-from ncutui.analysis.workspace import Workspace
+from ncutui.analysis.engine.rulebook import RuleBook
+from ncutui.analysis.summary.query import Query, parse_query
 from ncutui.errors import InputError
 from ncutui.model import Report
+from ncutui.session.workspace import Workspace
 
-from .base import ExplorerScreen
-from .dialogs import Chooser
 from .exploration import Exploration
 from .follower import Follower
+from .frame.base import ExplorerScreen
 from .listings import Listings
-from .overview import OverviewScreen
+from .overview.screen import OverviewScreen
 from .picker import choices_in, typed_choice
 from .runs import Runs
-from .workarounds import AsciiFilter, LineInput
+from .widgets.dialogs import Chooser
+from .widgets.workarounds import AsciiFilter, LineInput
 
 
 class RowsChanged(Message):

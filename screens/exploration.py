@@ -3,11 +3,11 @@
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from ncutui.analysis.compare import Pair, compare, counterpart
-from ncutui.analysis.overview import KernelRow, LaunchRow, total_time
-from ncutui.analysis.query import Query
-from ncutui.analysis.workspace import Workspace
+from ncutui.analysis.compare.pairs import Pair, compare, counterpart
+from ncutui.analysis.summary.query import Query
+from ncutui.analysis.summary.rows import KernelRow, LaunchRow, total_time
 from ncutui.render.overview import headline
+from ncutui.session.workspace import Workspace
 
 if TYPE_CHECKING:
     from ncutui.profiling import Run

@@ -4,9 +4,9 @@ import threading
 import time
 from collections.abc import Callable
 
-from ncutui.analysis.workspace import Workspace
 from ncutui.errors import InputError
 from ncutui.model import Report
+from ncutui.session.workspace import Workspace
 
 from .exploration import Exploration
 

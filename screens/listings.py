@@ -5,10 +5,10 @@ from collections import OrderedDict
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from ncutui.analysis.overview import LaunchRow
-from ncutui.analysis.workspace import Workspace
+from ncutui.analysis.summary.rows import LaunchRow
 from ncutui.errors import InputError
 from ncutui.model import Report
+from ncutui.session.workspace import Workspace
 
 if TYPE_CHECKING:
     from ncutui.code.listing import Listing

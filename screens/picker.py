@@ -11,7 +11,7 @@ from ncutui.readers import REPORT_SUFFIXES
 from ncutui.render.numbers import brief
 from ncutui.samples import SAMPLES, sample_path
 
-from .dialogs import Choice
+from .widgets.dialogs import Choice
 
 Act = Callable[[Path], Awaitable[None]]
 

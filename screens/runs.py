@@ -3,11 +3,11 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-from ncutui.analysis.overview import LaunchRow
+from ncutui.analysis.summary.rows import LaunchRow
 from ncutui.errors import InputError
 
 from .exploration import Exploration
-from .workarounds import with_terminal
+from .widgets.workarounds import with_terminal
 
 if TYPE_CHECKING:
     from ncutui.profiling import Request, Run
@@ -33,7 +33,7 @@ class Runs:
     async def ask(self, exploration: Exploration, *, against_it: bool = False) -> None:
         from ncutui.profiling import request_from
 
-        from .profile_form import ProfileForm
+        from .profile.form import ProfileForm
 
         reports = exploration.workspace.reports
         request = exploration.run.request if exploration.run else request_from(reports[0].session) if reports else None

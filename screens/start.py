@@ -4,13 +4,13 @@ import gc
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from ncutui.analysis.query import parse_query
-from ncutui.analysis.workspace import Workspace
+from ncutui.analysis.summary.query import parse_query
 from ncutui.model import Report
+from ncutui.session.workspace import Workspace
 
 from .app import Explorer
 from .exploration import Exploration
-from .workarounds import outlive_the_terminal
+from .widgets.workarounds import outlive_the_terminal
 
 if TYPE_CHECKING:
     from ncutui.profiling import Run

@@ -2,11 +2,11 @@
 
 from functools import cache
 
-from ncutui.analysis.compare import compare
-from ncutui.analysis.workspace import Workspace
+from ncutui.analysis.compare.pairs import compare
 from ncutui.model import DURATION, Launch, Metric, MetricTable, Report
 from ncutui.model.units import unit_of
 from ncutui.readers import open_report
+from ncutui.session.workspace import Workspace
 from support import sample
 
 

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from ..code.disassembler import Disassembly
 from ..model import Code, Excess, Finding, FindingTable, FocusMetric, Launch, Marker, Origin, Severity
-from .gain import Gain, Relief, likely_gain
-from .load import UNITS, Load, memory_load, whole_load
+from .kernel.gain import Gain, Relief, likely_gain
+from .kernel.utilisation import UNITS, Load, memory_load, whole_load
 
 __all__ = ["Finding", "FindingTable", "FocusMetric", "Gain", "Marker", "Relief", "Severity", "Subject", "rule"]
 

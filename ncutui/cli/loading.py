@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ..analysis.overview import LaunchRow
-from ..analysis.query import parse_query
-from ..analysis.rulebook import RuleBook
-from ..analysis.workspace import Workspace
+from ..analysis.engine.rulebook import RuleBook
+from ..analysis.summary.query import parse_query
+from ..analysis.summary.rows import LaunchRow
 from ..errors import InputError
 from ..model import Report
 from ..model.text import inert
 from ..readers import Progress, expand_folders, open_report
 from ..render.numbers import brief
+from ..session.workspace import Workspace
 from .main import fail_at_the_end
 from .options import Reading
 

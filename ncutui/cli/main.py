@@ -36,7 +36,7 @@ class Commands(click.Group):
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return import_module(f".{cmd_name}", __package__).command if cmd_name in COMMANDS else None
+        return import_module(f".commands.{cmd_name}", __package__).command if cmd_name in COMMANDS else None
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         is_named = args[0] in (*COMMANDS, "-h", "--help", "--version") if args else ctx.resilient_parsing
@@ -45,7 +45,7 @@ class Commands(click.Group):
         return super().parse_args(ctx, args if is_named else ["explore", *args])
 
     def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
-        explore = import_module(".explore", __package__).command
+        explore = import_module(".commands.explore", __package__).command
         options: list[CompletionItem] = explore.shell_complete(click.Context(explore), incomplete)
         return [*super().shell_complete(ctx, incomplete), *options] or [CompletionItem(incomplete, type="file")]
 

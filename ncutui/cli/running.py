@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from .explore import explore, has_screen, print_instead
+from .commands.explore import explore, has_screen, print_instead
 from .options import Printing, Reading, bundled_options
 
 if TYPE_CHECKING:
@@ -120,8 +120,8 @@ def _run_headless(
 
 def _check_before_running(baseline: str | None, reading: Reading) -> None:
     """A mistake in these would otherwise show only after minutes of profiling."""
-    from ..analysis.query import parse_query
-    from ..analysis.rulebook import RuleBook
+    from ..analysis.engine.rulebook import RuleBook
+    from ..analysis.summary.query import parse_query
     from .loading import open_showing_progress
 
     parse_query(reading.query_text)

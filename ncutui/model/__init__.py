@@ -4,7 +4,7 @@ from .code import Code, Instruction
 from .finding import Excess, Finding, FindingTable, FocusMetric, Grade, Marker, Origin, Scope, Severity
 from .launch import DURATION, Frame, Launch, Process
 from .metric import Instances, Metric, Metrics, MetricTable, Value
-from .report import Device, Report, Session
+from .report import Device, Report, SessionInfo
 from .section import MetricRef, Section
 from .timeline import CallNode, Span
 
@@ -32,7 +32,7 @@ __all__ = [
     "Report",
     "Scope",
     "Section",
-    "Session",
+    "SessionInfo",
     "Severity",
     "Span",
     "Value",

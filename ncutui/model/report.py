@@ -15,7 +15,7 @@ class Device(NamedTuple):
     attributes: Mapping[str, Value]
 
 
-class Session(NamedTuple):
+class SessionInfo(NamedTuple):
     """How the profile was taken. The environment is left out, as it may hold secrets."""
 
     facts: Mapping[str, str] = {}
@@ -32,7 +32,7 @@ class Report:
         name: str,
         launches: Sequence[Launch] = (),
         *,
-        session: Session | None = None,
+        session: SessionInfo | None = None,
         code: Mapping[int, Code] | None = None,
         calls: CallNode | None = None,
         spans: Sequence[Span] = (),
@@ -41,7 +41,7 @@ class Report:
         incomplete: bool = False,
     ) -> None:
         self.name = name
-        self.session = session or Session()
+        self.session = session or SessionInfo()
         self.calls = calls
         self.spans = spans
         self.time_unit = time_unit

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from ..model import DURATION, Launch, Session
+from ..model import DURATION, Launch, SessionInfo
 from .ncu import options_of
 from .ncu_options import COLLECTION, FILTERS, Options, split_command
 from .proton import python_and_script
@@ -48,7 +48,7 @@ def _under_ncu(request: ProtonRequest) -> NcuRequest:
     )
 
 
-def request_from(session: Session) -> NcuRequest | None:
+def request_from(session: SessionInfo) -> NcuRequest | None:
     """What made a saved report, as far as its command line tells.
 
     A report can come from anyone, so this only fills a form for the user to confirm. It never names the ncu to run.

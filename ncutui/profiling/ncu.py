@@ -116,7 +116,7 @@ def _collection(request: NcuRequest, options: Options) -> list[str]:
 
 
 def _group_metrics(names: tuple[str, ...]) -> list[str]:
-    from ..analysis.groups import GROUPS
+    from ..metrics.groups import GROUPS
 
     if unknown := [name for name in names if name not in GROUPS]:
         raise InputError(f"there is no metric group '{inert(unknown[0])}'; the groups are {', '.join(GROUPS)}")

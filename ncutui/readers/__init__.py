@@ -70,7 +70,7 @@ def _seekable(path: str, on_progress: Progress | None) -> BinaryIO:
     if path == STDIN:
         return _spooled(sys.stdin.buffer)
     if ":" in path:
-        from . import remote  # Slow to import, and most paths are local.
+        from ..hosts import ssh as remote  # Slow to import, and most paths are local.
 
         if remote.is_remote(path):
             return remote.fetch(path, on_progress).open("rb")

@@ -7,10 +7,10 @@ from typing import NamedTuple
 from rich.cells import cell_len
 from rich.text import Text
 
-from ..analysis.calls import Call, call_tree, has_calls, walk
-from ..analysis.overview import LaunchRow, total_time
-from ..analysis.workspace import Workspace
+from ..analysis.summary.calls import Call, call_tree, has_calls, walk
+from ..analysis.summary.rows import LaunchRow, total_time
 from ..model import Report
+from ..session.workspace import Workspace
 from . import style
 from .layout import GAP, shorten
 from .numbers import bar, brief, duration, percent, share

@@ -2,7 +2,7 @@
 
 from rich.text import Text
 
-from ..analysis.direction import better_direction
+from ..metrics.direction import better_direction
 from ..model import Value
 from ..model.metric import as_number
 from ..model.units import unit_of

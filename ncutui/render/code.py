@@ -5,7 +5,7 @@ from itertools import groupby
 
 from rich.text import Text
 
-from ..analysis.culprit import at_line
+from ..analysis.engine.blame import at_line
 from ..code import counters
 from ..code.listing import Listing
 from . import style

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from rich.text import Text
 
-from ..analysis.line_pairing import LinePair, pair_lines
-from ..analysis.movement import executed_opcodes, per_launch
+from ..analysis.compare.launch_changes import executed_opcodes, per_launch
+from ..analysis.compare.line_pairing import LinePair, pair_lines
 from ..model import DURATION
 from . import style
 from .change import change_text

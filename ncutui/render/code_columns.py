@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from rich.text import Text
 
-from ..analysis.culprit import stall_shares
+from ..analysis.engine.blame import stall_shares
 from ..code import counters
 from ..code.counters import Column
 from ..code.listing import Listing

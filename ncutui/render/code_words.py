@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from rich.text import Text
 
-from ..analysis.culprit import awaited, stall_shares
-from ..analysis.stalls import explain_stall
+from ..analysis.engine.blame import awaited, stall_shares
+from ..analysis.kernel.stalls import explain_stall
 from ..code import counters
 from ..code.flow import AWAITED
 from ..model.finding import GLOBAL_SECTORS, SHARED_WAVEFRONTS

@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 
 from rich.text import Text
 
-from ..analysis.assessment import Assessment, Problem
-from ..analysis.compare import CYCLES, Match, Pair
-from ..analysis.conditions import differing_conditions
-from ..analysis.movement import changed_problems, executed_opcodes, moved_metrics, per_launch
-from ..analysis.overview import LaunchRow
-from ..analysis.pairing import same_signature
-from ..analysis.workspace import Workspace
+from ..analysis.compare.launch_changes import changed_problems, executed_opcodes, moved_metrics, per_launch
+from ..analysis.compare.pairing import same_signature
+from ..analysis.compare.pairs import CYCLES, Match, Pair
+from ..analysis.compare.run_settings import differing_conditions
+from ..analysis.engine.assessment import Assessment, Problem
+from ..analysis.summary.rows import LaunchRow
 from ..model import DURATION, Launch, Severity
+from ..session.workspace import Workspace
 from . import style
 from .change import BETTER, NOISE_PCT, WORSE, change_text
 from .code_changes import code_changes, opcode_mix

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from ..analysis.compare import Match, Pair
+from ..analysis.compare.pairs import Match, Pair
 from .documents import Record
 
 PAIR_KEYS = (

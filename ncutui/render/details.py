@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from ..analysis.groups import with_groups
-from ..analysis.overview import LaunchRow
-from ..analysis.workspace import Workspace
+from ..analysis.summary.rows import LaunchRow
+from ..metrics.groups import with_groups
 from ..model import Instruction, Section
+from ..session.workspace import Workspace
 from .documents import Record
 from .facts import launch_facts_page
 from .findings import findings_page

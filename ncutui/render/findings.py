@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from rich.text import Text
 
-from ..analysis.assessment import Assessment, Problem
+from ..analysis.engine.assessment import Assessment, Problem
 from ..model import Finding, FindingTable, Launch, Severity
 from ..model.units import unit_of
 from . import style
@@ -112,7 +112,7 @@ def _place(problem: Problem, listing: "Listing | None") -> Text | None:
     is_located = any(finding.markers or finding.excess or finding.hot_spots for finding in problem.findings)
     if listing is None or not is_located or problem.severity < Severity.OPTIMIZATION:
         return None
-    from ..analysis.culprit import culprit  # These need numpy and pygments, which came with the listing.
+    from ..analysis.engine.blame import culprit  # These need numpy and pygments, which came with the listing.
     from .syntax import sass_text
 
     line, instruction = culprit(listing, problem) or (None, None)

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from rich.text import Text
 
-from ..analysis.derived import with_derived
-from ..analysis.groups import GROUPS, missing
-from ..analysis.overview import LaunchRow
-from ..analysis.workspace import Workspace
+from ..analysis.summary.rows import LaunchRow
+from ..metrics.derived import with_derived
+from ..metrics.groups import GROUPS, missing
 from ..model import Metric
+from ..session.workspace import Workspace
 from . import style
 from .documents import Record
 from .layout import shorten

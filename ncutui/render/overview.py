@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from rich.cells import cell_len
 from rich.text import Text
 
-from ..analysis.overview import Fix, KernelRow, LaunchRow, best_fixes, total_time
-from ..analysis.workspace import Workspace
+from ..analysis.summary.rows import Fix, KernelRow, LaunchRow, best_fixes, total_time
 from ..model import Report
+from ..session.workspace import Workspace
 from . import style
 from .layout import GAP, lay_out, shorten
 from .numbers import UNKNOWN, counted, duration, percent, shape, share

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from rich.text import Text
 
-from ..analysis.assessment import Problem
-from ..analysis.overview import LaunchRow
+from ..analysis.engine.assessment import Problem
+from ..analysis.summary.rows import LaunchRow
 
 
 class ToMetric(NamedTuple):

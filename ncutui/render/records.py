@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from ..analysis.assessment import rank
-from ..analysis.overview import KernelRow, LaunchRow, total_time
-from ..analysis.workspace import Workspace
+from ..analysis.engine.assessment import rank
+from ..analysis.summary.rows import KernelRow, LaunchRow, total_time
+from ..session.workspace import Workspace
 from .documents import Record
 from .links import plain_message
 from .numbers import share

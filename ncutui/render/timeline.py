@@ -11,9 +11,9 @@ from string import ascii_uppercase
 from rich.cells import cell_len
 from rich.text import Text
 
-from ..analysis.workspace import Workspace
 from ..model import Report, Span
 from ..model.timeline import nested
+from ..session.workspace import Workspace
 from . import style
 from .layout import wrap
 from .numbers import brief, counted, duration

@@ -9,8 +9,8 @@ from textual.binding import BindingType
 from textual.containers import Horizontal
 from textual.widgets import Input, Label
 
-from ..keys import key
-from ..workarounds import LineInput
+from .keys import key
+from .workarounds import LineInput
 
 
 class Prompt(Horizontal):

@@ -15,8 +15,8 @@ from ncutui.render import style
 from ncutui.render.layout import shorten
 from ncutui.render.page import Page
 
-from ..keys import key
 from .cells import fit, to_strip
+from .keys import key
 
 _WHEEL_ROWS = 3
 _DEFAULT_WIDTH = 80

@@ -5,8 +5,8 @@ import statistics
 import pytest
 from runs import launch, made_up, paired
 
-from ncutui.analysis.compare import CYCLES, counterpart
-from ncutui.analysis.gate import gate_failures
+from ncutui.analysis.compare.gate import gate_failures
+from ncutui.analysis.compare.pairs import CYCLES, counterpart
 
 
 def names(before, after, chosen=None):

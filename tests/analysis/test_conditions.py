@@ -1,12 +1,12 @@
 import pytest
 from runs import launch, made_up, paired, recorded
 
-from ncutui.analysis.conditions import CLOCKS, differing_conditions
-from ncutui.model import Device, Session
+from ncutui.analysis.compare.run_settings import CLOCKS, differing_conditions
+from ncutui.model import Device, SessionInfo
 
 
 def taken(options="", version="2025.3.1.0", gpu="H200", hertz=1.5e9, time=1e5):
-    session = Session({"Nsight Compute Target": version}, command=f"ncu {options} ./app")
+    session = SessionInfo({"Nsight Compute Target": version}, command=f"ncu {options} ./app")
     metrics = {"device__attribute_display_name": gpu, CLOCKS["SM"]: hertz}
     return made_up(launch("k", time, metrics=metrics), session=session)
 
@@ -39,7 +39,7 @@ def test_the_same_conditions_raise_nothing():
 def test_an_export_that_knows_only_the_architecture_is_compared_by_that():
     def export(major):
         metrics = {f"device__attribute_compute_capability_{part}": n for part, n in (("major", major), ("minor", 0))}
-        return made_up(launch("k", 1, metrics=metrics), session=Session(devices=(Device(f"sm_{major}0", {}),)))
+        return made_up(launch("k", 1, metrics=metrics), session=SessionInfo(devices=(Device(f"sm_{major}0", {}),)))
 
     assert warnings(export(9), recorded("basic")) == []
     assert warnings(export(8), recorded("basic")) == ["The GPUs differ: sm_80 before, sm_90 after."]

@@ -3,10 +3,10 @@ from dataclasses import replace
 import pytest
 from click.testing import CliRunner
 
-from ncutui.analysis.groups import GROUPS, with_groups
-from ncutui.analysis.stalls import explain_stall
+from ncutui.analysis.kernel.stalls import explain_stall
+from ncutui.cli.commands.metrics import GROUP_NAMES
 from ncutui.cli.main import main
-from ncutui.cli.metrics import GROUP_NAMES
+from ncutui.metrics.groups import GROUPS, with_groups
 from ncutui.model import DURATION, Launch, Metric, MetricTable, Section
 from ncutui.readers import open_report
 from support import rows, sample

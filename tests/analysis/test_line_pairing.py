@@ -1,4 +1,4 @@
-from ncutui.analysis.line_pairing import pair_lines
+from ncutui.analysis.compare.line_pairing import pair_lines
 from ncutui.code.disassembler import Disassembly
 from ncutui.code.listing import Listing
 from ncutui.model import Instruction, Launch, MetricTable

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ncutui.analysis.names import short_names
+from ncutui.analysis.summary.names import short_names
 
 ELEMENTWISE = (
     "void at::native::elementwise<(int)4, at::native::{}<c10::BFloat16>, std::array<char *, (unsigned long)3>>(int, T2)"

@@ -6,12 +6,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ncutui.analysis.overview import best_fixes
-from ncutui.analysis.query import parse_query
-from ncutui.analysis.workspace import Workspace
+from ncutui.analysis.summary.query import parse_query
+from ncutui.analysis.summary.rows import best_fixes
 from ncutui.cli.options import Reading
 from ncutui.errors import InputError
 from ncutui.model import DURATION, Finding, Launch, Metric, MetricTable, Report, Severity
+from ncutui.session.workspace import Workspace
 
 
 def launch(id, name, duration, *estimates, registers=32, ranges=()):

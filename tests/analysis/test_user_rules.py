@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from ncutui.analysis.rulebook import RuleBook
+from ncutui.analysis.engine.rulebook import RuleBook
 from ncutui.code.disassembler import Disassembly
 from ncutui.errors import InputError
 from ncutui.model import Code, Instruction, Marker, Severity

@@ -13,8 +13,8 @@ from pathlib import Path
 from statistics import mean
 from typing import NamedTuple
 
-from ncutui.analysis.workspace import Workspace
 from ncutui.readers import open_report
+from ncutui.session.workspace import Workspace
 
 ROOT = Path(__file__).parent.parent.parent
 PAIRS = {

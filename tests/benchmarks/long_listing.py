@@ -3,10 +3,10 @@
 import sys
 from dataclasses import replace
 
-from ncutui.analysis.workspace import Workspace
 from ncutui.model import Code, Instances, MetricTable, Report
 from ncutui.readers import open_report
 from ncutui.screens.start import explore
+from ncutui.session.workspace import Workspace
 
 INSTRUCTIONS = 50_000
 

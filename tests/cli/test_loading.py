@@ -5,7 +5,7 @@ import pytest
 from ncutui.cli.loading import open_showing_progress
 from ncutui.cli.options import Reading
 from ncutui.errors import InputError
-from ncutui.readers import remote
+from ncutui.hosts import ssh as remote
 from support import DATA
 
 

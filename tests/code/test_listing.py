@@ -6,13 +6,13 @@ from functools import cache
 
 import pytest
 
-from ncutui.analysis.culprit import awaited, by_heat, culprit, opening_spot
-from ncutui.analysis.workspace import Workspace
+from ncutui.analysis.engine.blame import awaited, by_heat, culprit, opening_spot
 from ncutui.code import counters
 from ncutui.code.disassembler import Disassembler
 from ncutui.code.flow import Flow
 from ncutui.model import Instances, Instruction, Launch, MetricTable
 from ncutui.readers import open_report
+from ncutui.session.workspace import Workspace
 from support import SAMPLES, sample
 
 ncu_report = pytest.importorskip("ncu_report")

@@ -3,7 +3,7 @@ from contextlib import closing
 
 import pytest
 
-from ncutui.model import Launch, MetricTable, Session
+from ncutui.model import Launch, MetricTable, SessionInfo
 from ncutui.profiling import NcuRequest, ProtonRequest, request_from, split_words, zoom
 from ncutui.readers import open_report
 from support import sample
@@ -63,4 +63,4 @@ def test_a_request_is_rebuilt_from_a_real_report():
     ],
 )
 def test_command_lines_of_other_kinds(command, expected):
-    assert request_from(Session(command=command)) == expected
+    assert request_from(SessionInfo(command=command)) == expected

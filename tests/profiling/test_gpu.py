@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import support
-from ncutui.analysis.groups import GROUPS
+from ncutui.metrics.groups import GROUPS
 from ncutui.profiling import NcuRequest, ProtonRequest, zoom
 from ncutui.readers import open_report
 

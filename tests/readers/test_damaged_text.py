@@ -6,13 +6,13 @@ import re
 
 import pytest
 
-from ncutui.analysis.workspace import Workspace
 from ncutui.errors import InputError
 from ncutui.readers import open_report
 from ncutui.render.calls import calls_page
 from ncutui.render.layout import lay_out
 from ncutui.render.overview import kernels_page
 from ncutui.render.timeline import timeline_page
+from ncutui.session.workspace import Workspace
 from support import DATA
 
 ROUNDS = int(os.environ.get("NCUTUI_FUZZ_CASES", "20"))

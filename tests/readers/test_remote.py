@@ -13,8 +13,8 @@ from sshd import HOST, running_sshd
 from terminal import Terminal
 
 from ncutui.errors import InputError
-from ncutui.readers import remote_cache
-from ncutui.readers.remote import fetch, is_remote
+from ncutui.hosts import cache as remote_cache
+from ncutui.hosts.ssh import fetch, is_remote
 from support import rows, run, sample
 
 NOISE = random.Random(0).randbytes(600_000)

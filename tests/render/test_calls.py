@@ -2,12 +2,12 @@ import json
 
 import pytest
 
-from ncutui.analysis.calls import has_calls
-from ncutui.analysis.workspace import Workspace
+from ncutui.analysis.summary.calls import has_calls
 from ncutui.readers import open_report
 from ncutui.render.calls import calls_page
 from ncutui.render.layout import lay_out
 from ncutui.render.numbers import brief, duration
+from ncutui.session.workspace import Workspace
 from support import DATA, sample
 
 

@@ -3,8 +3,8 @@ import re
 import pytest
 from runs import launch, made_up, paired, recorded
 
-from ncutui.analysis.assessment import Assessment, Skipped
-from ncutui.analysis.movement import changed_problems, moved_metrics
+from ncutui.analysis.compare.launch_changes import changed_problems, moved_metrics
+from ncutui.analysis.engine.assessment import Assessment, Skipped
 from ncutui.model import Finding, Launch, Severity
 from ncutui.render.ascii import to_ascii
 from ncutui.render.code_changes import code_changes

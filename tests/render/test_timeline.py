@@ -2,11 +2,11 @@ import re
 
 import pytest
 
-from ncutui.analysis.workspace import Workspace
 from ncutui.model import Report, Span
 from ncutui.readers import open_report
 from ncutui.render.layout import lay_out
 from ncutui.render.timeline import MAX_TRACKS, timeline_page
+from ncutui.session.workspace import Workspace
 from support import DATA
 
 

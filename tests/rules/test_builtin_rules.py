@@ -6,8 +6,8 @@ from functools import cache
 import pytest
 from benchmarks import gains
 
-from ncutui.analysis import load
-from ncutui.analysis.rulebook import RuleBook
+from ncutui.analysis.engine.rulebook import RuleBook
+from ncutui.analysis.kernel import utilisation as load
 from ncutui.model import DURATION, Launch, Metric, MetricTable, Severity
 from ncutui.readers import open_report
 from support import CORPUS, corpus, needs_corpus, sample

@@ -1,6 +1,6 @@
-from ncutui.analysis.workspace import Workspace
 from ncutui.readers import open_report
 from ncutui.screens.exploration import Exploration
+from ncutui.session.workspace import Workspace
 from support import sample
 
 

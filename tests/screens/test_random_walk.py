@@ -8,11 +8,11 @@ import pytest
 from textual import events
 from textual.geometry import Size
 
-from ncutui.analysis.workspace import Workspace
 from ncutui.readers import open_report
 from ncutui.screens.app import Explorer
 from ncutui.screens.exploration import Exploration
-from ncutui.screens.profile_form import ProfileForm
+from ncutui.screens.profile.form import ProfileForm
+from ncutui.session.workspace import Workspace
 from support import CORPUS, DATA, sample
 
 STEPS = int(os.environ.get("NCUTUI_WALK_STEPS", "300"))

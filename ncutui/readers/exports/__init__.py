@@ -4,7 +4,7 @@ import re
 from typing import BinaryIO
 
 from ...errors import InputError
-from ...model import Device, Launch, Report, Session
+from ...model import Device, Launch, Report, SessionInfo
 from ...model.launch import capability
 from ...model.text import inert
 from ..decoding import read_text
@@ -49,7 +49,7 @@ def _plain_lines(text: str) -> list[str]:
     return [_DECORATION.sub("", line) if line[10:11] == "T" or "\x1b" in line else line for line in text.split("\n")]
 
 
-def _session(launches: list[Launch]) -> Session:
+def _session(launches: list[Launch]) -> SessionInfo:
     """Only the raw page names the device."""
     first = launches[0]
     facts = {
@@ -62,4 +62,4 @@ def _session(launches: list[Launch]) -> Session:
         Device(name, {key: metrics.value(key) for key in metrics if key.startswith("device__attribute_")})
         for name, metrics in metrics_by_device.items()
     ]
-    return Session({label: fact for label, fact in facts.items() if fact}, tuple(devices))
+    return SessionInfo({label: fact for label, fact in facts.items() if fact}, tuple(devices))

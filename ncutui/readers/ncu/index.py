@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from google.protobuf.message import DecodeError
 
-from ...model import Process, Session
+from ...model import Process, SessionInfo
 from ...model.launch import Kind
 from . import schema, session
 from .container import KNOWN_VERSION, Damage, Entry, Header, Pause, scan
@@ -27,7 +27,7 @@ class Slot(NamedTuple):
 class Index:
     def __init__(self, storage: Storage) -> None:
         self.names = Names()
-        self.session = Session()
+        self.session = SessionInfo()
         self.warnings: list[str] = []
         self.damaged = False
         self.cut_short = False

@@ -3,12 +3,12 @@
 from contextlib import suppress
 from datetime import datetime, timezone
 
-from ...model import Device, Session
+from ...model import Device, SessionInfo
 from . import schema
 from .values import text, value
 
 
-def extended(session: Session, details: schema.SessionDetails) -> Session:
+def extended(session: SessionInfo, details: schema.SessionDetails) -> SessionInfo:
     target, executable = details.target, details.executable
     facts = {
         "Host": text(target.host),
@@ -25,7 +25,7 @@ def extended(session: Session, details: schema.SessionDetails) -> Session:
         with suppress(OverflowError, ValueError, OSError):
             facts["Created"] = f"{datetime.fromtimestamp(details.created, timezone.utc):%Y-%m-%d %H:%M:%S} UTC"
     new_devices = [device for device in map(_device, details.devices) if device not in session.devices]
-    return Session(
+    return SessionInfo(
         facts={**session.facts, **{label: fact for label, fact in facts.items() if fact}},
         devices=(*session.devices, *new_devices),
         command=text(details.command).strip() or session.command,

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from ...errors import InputError
-from ...model import DURATION, CallNode, Code, Device, Instances, Instruction, Launch, Report, Session, Value
+from ...model import DURATION, CallNode, Code, Device, Instances, Instruction, Launch, Report, SessionInfo, Value
 from ...model.text import inert
 from .fields import EMPTY, MAX_DEPTH, TOO_DEEP, amount, expect, label
 from .kernels import BYTES, COUNT, CYCLES, FLOPS, SAMPLES, STALLED, kernel_launch
@@ -71,7 +71,7 @@ def read_hatchet(document: list[object], name: str) -> Report:
     return Report(
         name,
         builder.launches,
-        session=Session({"Profiler": "Triton Proton"}, tuple(devices.values())),
+        session=SessionInfo({"Profiler": "Triton Proton"}, tuple(devices.values())),
         code=builder.code,
         calls=calls,
         time_unit="cycle" if in_cycles else "ns",

@@ -7,7 +7,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from ...errors import InputError
-from ...model import DURATION, CallNode, Launch, Report, Session, Span
+from ...model import DURATION, CallNode, Launch, Report, SessionInfo, Span
 from ...model.text import inert
 from ...model.timeline import nested
 from .fields import EMPTY, MAX_DEPTH, TOO_DEEP, amount, expect, label
@@ -37,7 +37,7 @@ def read_trace(documents: Iterable[object], name: str) -> Report:
     return Report(
         name,
         launches,
-        session=Session({"Profiler": "Triton Proton"}),
+        session=SessionInfo({"Profiler": "Triton Proton"}),
         calls=_tree("ROOT", leaves),
         spans=sorted(spans, key=lambda span: order[span.track]),
         time_unit="cycle" if on_warps else "ns",

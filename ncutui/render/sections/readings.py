@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from ...analysis.stalls import Stall, explain_stall
+from ...analysis.kernel.stalls import Stall, explain_stall
 from ...model import Instances, Launch, MetricRef, Value
 from ...model.metric import as_number
 from ...model.section import Ordering

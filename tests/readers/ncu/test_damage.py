@@ -10,12 +10,12 @@ from pathlib import Path
 import pytest
 import zstandard
 
-from ncutui.analysis.workspace import Workspace
 from ncutui.errors import InputError
 from ncutui.readers import open_report
 from ncutui.readers.ncu import storage
 from ncutui.render.details import details_page
 from ncutui.render.layout import lay_out
+from ncutui.session.workspace import Workspace
 from support import corpus, run, unpacked
 
 CASES = int(os.environ.get("NCUTUI_FUZZ_CASES", "60"))

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from ncutui.analysis.stalls import explain_stall
+from ncutui.analysis.kernel.stalls import explain_stall
 from ncutui.model import MetricRef
 from ncutui.model.section import Axis, BarChart, Histogram, LineChart, Ordering, Timeline, TimelineRow
 from ncutui.render.page import Drawing

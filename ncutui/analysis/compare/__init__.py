@@ -1,0 +1,1 @@
+"""Runs side by side: which kernel is which, what changed, and the gate for CI."""

@@ -1,0 +1,97 @@
+"""What a script gets from `import NvRules`. The handle that it is given is the context itself."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from ...rule import Subject
+from .action import IAction, IMetric, ISourceInfo
+from .frontend import IFrontend, MarkerKind, MsgType
+from .interface import Container, Interface, Unsupported
+
+__all__ = [
+    "IAction",
+    "IContext",
+    "IController",
+    "IEvaluator",
+    "IFrontend",
+    "IMetric",
+    "IRange",
+    "ISourceInfo",
+    "MarkerKind",
+    "MsgType",
+    "get_context",
+    "get_evaluator",
+    "get_version",
+    "require_metrics",
+    "require_rules",
+]
+
+MANUAL_VERSION = "2026.1.0"
+
+
+class IRange(Container[IAction]):
+    def num_actions(self) -> int:
+        return len(self)
+
+    def action_by_idx(self, idx: int) -> IAction | None:
+        return self._at(idx)
+
+
+class IEvaluator(Interface):
+    def __init__(self) -> None:
+        self.metrics: list[str] = []
+
+    def require_metric(self, metric: str) -> None:
+        self.metrics.append(metric)
+
+    def require_rule(self, rule: str) -> None:
+        """This only allows a rule to be proposed."""
+
+
+class IController(Interface):
+    def propose_rule(self, rule: str) -> None:
+        """Every rule runs anyway."""
+
+
+class IContext(Container[IRange]):
+    def __init__(self, subject: Subject, title: str) -> None:
+        self.action = IAction(subject)
+        self.evaluator = IEvaluator()
+        self._frontend = IFrontend(subject, title)
+        super().__init__([IRange([self.action])])
+
+    def num_ranges(self) -> int:
+        return len(self)
+
+    def range_by_idx(self, idx: int) -> IRange | None:
+        return self._at(idx)
+
+    def frontend(self) -> IFrontend:
+        return self._frontend
+
+    def controller(self) -> IController:
+        return IController()
+
+
+def get_context(handle: IContext) -> IContext:
+    return handle
+
+
+def get_evaluator(handle: IContext) -> IEvaluator:
+    return handle.evaluator
+
+
+def get_version(handle: IContext | None = None) -> str:
+    return MANUAL_VERSION
+
+
+def require_metrics(handle: IContext, metrics: Iterable[str]) -> None:
+    handle.evaluator.metrics += metrics
+
+
+def require_rules(handle: IContext, rules: Iterable[str]) -> None:
+    """This only allows rules to be proposed."""
+
+
+def __getattr__(name: str) -> Any:
+    raise Unsupported(f"NvRules.{name}")

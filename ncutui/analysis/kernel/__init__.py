@@ -1,0 +1,1 @@
+"""The arithmetic of one launch: utilisation, stalls, traffic, roofline and gain."""

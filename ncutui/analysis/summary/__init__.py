@@ -1,0 +1,1 @@
+"""Many launches at once: their names, rows, filters and ranges."""

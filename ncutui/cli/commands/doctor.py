@@ -1,0 +1,47 @@
+import sys
+from typing import TYPE_CHECKING
+
+import click
+
+from ..options import Printing, printing_options
+from ..running import EXIT_FAILED_RUN, ncu_option, via_option
+
+if TYPE_CHECKING:
+    from ...profiling.checks import Check
+    from ...render.page import Page
+
+
+@click.command("doctor")
+@via_option
+@ncu_option
+@printing_options
+def command(via: str, ncu: str, printing: Printing) -> None:
+    """Check ncu, the driver, the GPU and the right to read its counters.
+
+    It profiles one empty kernel, and exits 1 if profiling would not work.
+    """
+    from ...profiling import NcuRequest, ask_for_password, needs_password, split_words
+    from ...profiling.checks import Check, check_machine
+    from ..output import emit
+
+    request = NcuRequest((), via=split_words(via))
+    if needs_password(request):
+        ask_for_password(request)
+    checks = list(check_machine(ncu, request.via))
+    emit(printing, Check._fields, lambda: [check._asdict() for check in checks], lambda: _page(checks))
+    if any(check.status == "failed" for check in checks):
+        sys.exit(EXIT_FAILED_RUN)
+
+
+def _page(checks: list["Check"]) -> "Page":
+    from rich.text import Text
+
+    from ...render.page import Grid
+    from ...render.style import ATTENTION, BAD, GOOD, MUTED
+
+    colours = {"ok": GOOD, "warning": ATTENTION, "failed": BAD, "skipped": MUTED}
+    rows: list[list[str | Text]] = []
+    for check in checks:
+        rows.append([check.subject, Text(check.status, colours[check.status]), check.detail])
+        rows += [["", "", check.advice]] if check.advice else []
+    return [Grid((), rows, "lll")]

@@ -1,0 +1,111 @@
+import os
+import sys
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+import click
+
+from ...errors import InputError
+from ...samples import SAMPLES, sample_path
+from ..options import Printing, Reading, printing_options, reading_options, source_dir_option
+
+if TYPE_CHECKING:
+    from ...profiling import Request, Run
+
+
+@click.command("explore")
+@click.argument("paths", nargs=-1, type=click.Path(allow_dash=True))
+@click.option(
+    "--sample", type=click.Choice(list(SAMPLES)), is_flag=False, flag_value="zoo", help="Open a bundled report."
+)
+@click.option("--baseline", type=click.Path(), help="An earlier report to compare with.")
+@source_dir_option
+@reading_options
+@printing_options
+def command(
+    paths: tuple[str, ...],
+    sample: str | None,
+    baseline: str | None,
+    source_dirs: tuple[str, ...],
+    reading: Reading,
+    printing: Printing,
+) -> None:
+    """Open the explorer on reports or folders. This is the default command.
+
+    With no path it offers a picker. Where stdout is no terminal, it prints the summary, or the diff from
+    the baseline.
+
+    Example: ncutui after.ncu-rep --baseline before.ncu-rep
+    """
+    if sample:
+        paths = (str(sample_path(sample)), *paths)
+    if has_screen() and printing.format == "text":
+        baseline = baseline or (str(sample_path("before")) if sample == "after" else None)
+        explore(paths, reading=reading, baseline=baseline, source_dirs=source_dirs, ascii_only=printing.ascii)
+    elif paths:
+        print_instead(paths, baseline, source_dirs, reading, printing)
+    else:
+        raise click.UsageError("name a report, or pass --sample")
+
+
+def print_instead(
+    paths: tuple[str, ...], baseline: str | None, source_dirs: tuple[str, ...], reading: Reading, printing: Printing
+) -> None:
+    """What stands in for the explorer where there is no terminal."""
+    from .diff import print_diff
+    from .summary import print_summary
+
+    if baseline:
+        print_diff((baseline,), paths, source_dirs, reading, printing)
+    else:
+        print_summary(paths, reading, printing)
+
+
+def has_screen() -> bool:
+    return sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
+
+
+def explore(
+    paths: tuple[str, ...] = (),
+    *,
+    reading: Reading,
+    request: "Request | None" = None,
+    baseline: str | None = None,
+    source_dirs: tuple[str, ...] = (),
+    ascii_only: bool = False,
+) -> None:
+    from ...render.ascii import locale_is_utf8
+    from ..loading import open_workspace, opener
+
+    workspace = open_workspace(paths, reading, source_dirs)
+    before = open_workspace([baseline], reading, source_dirs, like=workspace) if baseline else None
+    _take_terminal()
+    status, runs = import_module("ncutui.screens.start").explore(
+        workspace,
+        baseline=before,
+        run=request and _prepare(request),
+        filter_text=reading.query_text,
+        open_report=opener(reading),
+        ascii_only=ascii_only or not locale_is_utf8(),
+    )
+    for run in runs:
+        if run.report_path.exists():
+            click.echo(f"Report: {run.report_path}", err=True)
+    sys.exit(status)
+
+
+def _prepare(request: "Request") -> "Run":
+    from ...profiling import Run
+
+    return Run(request)
+
+
+def _take_terminal() -> None:
+    """Textual draws on stderr, which may be redirected, and reads keys from stdin, which may have been the report."""
+    if not sys.stderr.isatty():
+        os.dup2(1, 2)
+    if not sys.stdin.isatty():
+        try:
+            os.dup2(os.open("/dev/tty", os.O_RDONLY), 0)
+        except OSError as error:
+            raise InputError("the explorer needs a terminal for its keys; try `ncutui summary`") from error

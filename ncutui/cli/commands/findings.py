@@ -1,0 +1,32 @@
+from collections.abc import Iterator
+
+import click
+
+from ..options import Printing, Reading, printing_options, reading_options, source_dir_option
+
+
+@click.command("findings")
+@click.argument("path", type=click.Path(allow_dash=True))
+@source_dir_option
+@reading_options
+@printing_options
+def command(path: str, source_dirs: tuple[str, ...], reading: Reading, printing: Printing) -> None:
+    """Print the rule messages, the most promising first.
+
+    Example: ncutui findings run.ncu-rep --kernel matmul
+    """
+    from ...render import records
+    from ...render.findings import findings_page
+    from ...render.overview import launch_title
+    from ...render.page import Block, Heading
+    from ..loading import load, with_listings
+    from ..output import emit
+
+    workspace, rows = load([path], reading, source_dirs)
+
+    def page() -> Iterator[Block]:
+        for row, listing in with_listings(workspace, rows):
+            yield Heading(launch_title(workspace, row), 1)
+            yield from findings_page(workspace.assessment(row), listing)
+
+    emit(printing, records.FINDING_KEYS, lambda: records.findings(workspace, rows), page)

@@ -1,0 +1,48 @@
+import click
+
+from ..options import Printing, Reading, printing_options, reading_options
+
+# Spelled out so that --help need not import the groups.
+GROUP_NAMES = ("compute", "roofline", "memory", "occupancy", "instruction", "scheduler", "branch")
+
+
+@click.command("metrics")
+@click.argument("paths", nargs=-1, required=True, type=click.Path(allow_dash=True))
+@click.option(
+    "--group",
+    "groups",
+    type=click.Choice(GROUP_NAMES, case_sensitive=False),
+    multiple=True,
+    help="Only this group's metrics, with labels and derived ones; may repeat.",
+)
+@reading_options
+@printing_options
+def command(paths: tuple[str, ...], groups: tuple[str, ...], reading: Reading, printing: Printing) -> None:
+    """List every metric of each launch. JSON and CSV give base units.
+
+    Example: ncutui metrics run.ncu-rep --launch 1 --group memory
+    """
+    from ...render import metric_list, records
+    from ...render.ascii import locale_is_utf8, to_ascii
+    from ..loading import load
+    from ..output import emit
+
+    workspace, rows = load(paths, reading)
+    if groups:
+        emit(
+            printing,
+            metric_list.GROUP_KEYS,
+            lambda: metric_list.group_records(workspace, rows, groups),
+            lambda: metric_list.groups_page(workspace, rows, groups),
+        )
+    elif printing.format == "text":
+        for index, row in enumerate(rows):
+            text = "\n" * bool(index) + metric_list.metrics_text(workspace, row)
+            print(to_ascii(text) if printing.ascii or not locale_is_utf8() else text)
+    else:
+        emit(
+            printing,
+            records.METRIC_KEYS,
+            lambda: records.metrics(workspace, rows),
+            lambda: metric_list.metrics_page(workspace, rows),
+        )

@@ -1,0 +1,39 @@
+from collections.abc import Iterator
+
+import click
+
+from ..options import Printing, Reading, printing_options, reading_options, source_dir_option
+
+
+@click.command("source")
+@click.argument("path", type=click.Path(allow_dash=True))
+@click.option("--sass", is_flag=True, help="Print instructions instead of source lines.")
+@source_dir_option
+@reading_options
+@printing_options
+def command(path: str, sass: bool, source_dirs: tuple[str, ...], reading: Reading, printing: Printing) -> None:
+    """Print source lines or SASS, with samples and markers.
+
+    Example: ncutui source run.ncu-rep --launch 1 --sass
+    """
+    from ...render import records
+    from ...render.code import code_page
+    from ...render.code_columns import Side
+    from ...render.overview import launch_title
+    from ...render.page import Block, Heading
+    from ..loading import load, warn
+    from ..output import emit
+
+    workspace, rows = load([path], reading, source_dirs)
+
+    def page() -> Iterator[Block]:
+        for row in rows:
+            listing = workspace.listing(row)
+            yield Heading(launch_title(workspace, row), 1)
+            yield from code_page(Side(listing, by_line=bool(listing.lines) and not (sass and listing.has_sass)))
+
+    notes: dict[str, None] = {}
+    keys = records.SASS_KEYS if sass else records.SOURCE_KEYS
+    emit(printing, keys, lambda: records.source(workspace, rows, sass=sass, on_note=notes.setdefault), page)
+    for note in notes:
+        warn(note)

@@ -1,0 +1,39 @@
+"""The page behind `?`."""
+
+from collections.abc import Iterable
+
+from rich.text import Text
+
+from ncutui.render import style
+from ncutui.render.page import Grid, Heading, Page, Prose
+
+from ..widgets.keys import Action
+
+_FILTERS = {
+    "speedup>20  likely>10": "either number, in percent",
+    "time>=1ms  compute<30  memory>80": "a launch's time, or throughput in percent",
+    "gemm  -copy  nvtx:forward": "a name that has or lacks a word; an NVTX range",
+    "launch__registers_per_thread>64": "any metric, in base units",
+}
+_TERMS = {
+    "Est.": "ncu's best global estimate of the time that a fix removes; 50% is twice as fast. It ignores other limits.",
+    "Likely": "Our prediction, which asks what becomes the bottleneck after the fix.",
+    "Compute, Memory": "ncu's throughputs, in percent of the peak. A verdict gives one unit's, which may be higher.",
+    "▲ ! ✗": "An optimization, a warning and an error.",
+}
+
+
+def help_page(actions: Iterable[Action]) -> Page:
+    return [
+        _definitions({action.keys: action.binding.description for action in actions}),
+        Heading("Filters"),
+        _definitions(_FILTERS),
+        Heading("Figures and marks"),
+        _definitions(_TERMS),
+        Prose(""),
+        Prose(Text("ncutui is unofficial: it is not made or endorsed by NVIDIA.", style.MUTED)),
+    ]
+
+
+def _definitions(entries: dict[str, str]) -> Grid:
+    return Grid((), [[Text(term, style.ACCENT), meaning] for term, meaning in entries.items()], "ll")

@@ -1,0 +1,1 @@
+"""The second screen: one launch's findings, sections and metrics."""

@@ -1,0 +1,82 @@
+"""The form that starts a profiling run."""
+
+from collections.abc import Awaitable, Callable
+from typing import ClassVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.containers import Horizontal, Vertical, VerticalScroll
+from textual.screen import ModalScreen
+from textual.widgets import Label
+
+from ncutui.errors import InputError
+from ncutui.model.text import inert
+from ncutui.profiling import ProtonRequest, Request
+from ncutui.render import style
+
+from ..widgets.bars import Paragraphs
+from ..widgets.keys import key
+from ..widgets.workarounds import LineInput
+from .fields import FIELDS, NCU, PROTON, to_fields, to_request
+
+
+class ProfileForm(ModalScreen[None]):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        key("enter", "start", "Start"),
+        key("escape,ctrl+c", "app.pop_screen", "Cancel"),
+        key("down,tab", "step(1)", "Next field"),
+        key("up,shift+tab", "step(-1)", "Previous field"),
+        key("ctrl+t", "switch_profiler", "Switch between ncu and Proton"),
+    ]
+
+    def __init__(self, request: Request | None, start: Callable[[Request], Awaitable[None]]) -> None:
+        """`start` closes the form, or raises InputError to keep it open."""
+        super().__init__()
+        values = to_fields(request) if request else {}
+        self._start = start
+        self._profiler = PROTON if isinstance(request, ProtonRequest) else NCU
+        self._inputs = {
+            name: LineInput(inert(values.get(name, "")), field.hint, name) for name, field in FIELDS.items()
+        }
+        self._rows = {
+            name: Horizontal(Label(FIELDS[name].label), field, classes="field") for name, field in self._inputs.items()
+        }
+        self._box, self._hint = Vertical(classes="dialog form"), Paragraphs("hint")
+
+    def compose(self) -> ComposeResult:
+        with self._box:
+            yield VerticalScroll(*self._rows.values(), can_focus=False)
+            yield self._hint
+
+    def on_mount(self) -> None:
+        self._show_profiler()
+
+    def on_descendant_focus(self) -> None:
+        if self.focused and self.focused.id in FIELDS:
+            self._hint.show([Text(FIELDS[self.focused.id].hint, style.MUTED)])
+
+    def _show_profiler(self) -> None:
+        name, other = ("ncu", "Proton") if self._profiler == NCU else ("Proton", "ncu")
+        self._box.border_title = Text(f"Profile with {name}")
+        self._box.border_subtitle = Text(f"⏎ start  ↑↓ field  ctrl+t use {other}  esc cancel")
+        for field, row in self._rows.items():
+            row.display = FIELDS[field].only_for in ("", self._profiler)
+        self.set_focus(self._inputs["program"])
+
+    def action_switch_profiler(self) -> None:
+        self._profiler = PROTON if self._profiler == NCU else NCU
+        self._show_profiler()
+
+    def action_step(self, step: int) -> None:
+        shown = [field for name, field in self._inputs.items() if self._rows[name].display]
+        here = next((index for index, field in enumerate(shown) if field is self.focused), 0)
+        self.set_focus(shown[(here + step) % len(shown)])
+
+    async def action_start(self) -> None:
+        try:
+            await self._start(
+                to_request(self._profiler, {name: field.value.strip() for name, field in self._inputs.items()})
+            )
+        except InputError as error:
+            self._hint.show([Text(str(error), style.BAD)])

@@ -1,0 +1,1 @@
+"""The third screen: source and SASS."""

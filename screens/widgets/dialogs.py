@@ -1,0 +1,140 @@
+"""Small screens over the current one: a list to choose from, and a page to read."""
+
+import inspect
+from collections.abc import Callable, Sequence
+from typing import ClassVar, NamedTuple
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.containers import Vertical
+from textual.screen import ModalScreen
+
+from ncutui.render import style
+from ncutui.render.layout import shorten
+from ncutui.render.page import Page
+
+from .cells import spread
+from .keys import key
+from .page_view import PageView
+from .rows import RowList
+from .workarounds import LineInput
+
+
+class Choice(NamedTuple):
+    label: str
+    act: Callable[[], object]
+    """May be a coroutine function."""
+    detail: str = ""
+
+
+class _ChoiceList(RowList, can_focus=False):
+    choices: Sequence[Choice] = ()
+
+    @property
+    def row_count(self) -> int:
+        return len(self.choices)
+
+    @property
+    def is_current(self) -> bool:
+        return True
+
+    def row_text(self, index: int) -> Text:
+        label, _, detail = self.choices[index]
+        detail = shorten(detail, max(self.row_width // 3, self.row_width - len(label) - 2))
+        return spread(shorten(label, self.row_width - len(detail) - 1), Text(detail, style.MUTED), self.row_width)
+
+
+class Chooser(ModalScreen[None]):
+    """Typing narrows the list to the choices that hold every word."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        key("enter", "choose", "Choose"),
+        key("escape,ctrl+c", "app.pop_screen", "Cancel"),
+        key("up", "step(-1)", "Up"),
+        key("down", "step(1)", "Down"),
+        key("pageup", "step(-10)", "Page up"),
+        key("pagedown", "step(10)", "Page down"),
+    ]
+
+    def __init__(self, title: str, choices: Sequence[Choice], typed: Callable[[str], Choice] | None = None) -> None:
+        """`typed` makes a choice of text that matches none."""
+        super().__init__()
+        self._typed = typed
+        self._title = title
+        self._choices = choices
+        self._input = LineInput(placeholder="type to narrow; ⏎ chooses, esc cancels")
+        self._list = _ChoiceList()
+        self._list.choices, self._list.placeholder, self._list.on_choose = (
+            choices,
+            "Nothing matches.",
+            self.action_choose,
+        )
+
+    def compose(self) -> ComposeResult:
+        with Vertical(classes="dialog narrow") as box:
+            box.border_title = Text(self._title)
+            box.styles.height = max(1, len(self._choices)) + 3
+            yield self._input
+            yield self._list
+
+    def on_mount(self) -> None:
+        self.set_focus(self._input)
+
+    def on_input_changed(self) -> None:
+        words = self._input.value.casefold().split()
+        matching = [
+            each for each in self._choices if all(word in f"{each.label} {each.detail}".casefold() for word in words)
+        ]
+        if self._typed and words and not matching:
+            matching = [self._typed(self._input.value.strip())]
+        if matching != list(self._list.choices):
+            self._list.choices = matching
+            self._list.place_cursor(0)
+            self._list.refresh()
+
+    def action_step(self, step: int) -> None:
+        self.on_input_changed()
+        self._list.action_step(step)
+
+    async def action_choose(self) -> None:
+        self.on_input_changed()
+        if self._list.choices:
+            chosen = self._list.choices[self._list.cursor]
+            self.app.pop_screen()
+            if inspect.isawaitable(result := chosen.act()):
+                await result
+
+
+class Reader(ModalScreen[None]):
+    """Shows a page until Escape. A `live` page is built again now and then; with `follow` it is read from its end."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [key("escape,q,enter,question_mark,ctrl+c", "app.pop_screen", "Close")]
+
+    def __init__(self, title: str, build: Callable[[], Page], *, live: bool = False, follow: bool = False) -> None:
+        super().__init__()
+        self._title = title
+        self._build = build
+        self._live = live
+        self._follow = follow
+        self._view = PageView()
+
+    def compose(self) -> ComposeResult:
+        with Vertical(classes="dialog") as box:
+            box.border_title, box.border_subtitle = Text(self._title), Text("esc closes")
+            yield self._view
+
+    def on_mount(self) -> None:
+        self.set_focus(self._view)
+        self._view.show(self._build)
+        if self._follow:
+            self._view.action_jump(-1)
+        if self._live:
+            self.set_interval(0.5, self._catch_up)
+
+    def _catch_up(self) -> None:
+        if (page := self._build()) != self._view.as_page():
+            was_at_end = self._view.selected().stop >= self._view.row_count
+            self._view.show(lambda: page, keep_place=True)
+            if was_at_end and self._follow:
+                self._view.action_jump(-1)
