@@ -8,11 +8,9 @@ from pathlib import Path
 from rich.console import Console
 from rich.terminal_theme import TerminalTheme
 
-from ncutui.readers import open_report
 from ncutui.samples import sample_path
 from ncutui.screens.app import Explorer
-from ncutui.screens.exploration import Exploration
-from ncutui.session.workspace import Workspace
+from ncutui.session import Session
 
 FOLDER = Path(__file__).parent / "images"
 COLOURS = ["282c34", "e06c75", "98c379", "e5c07b", "61afef", "c678dd", "56b6c2", "dcdfe4", "6b717d"]
@@ -30,8 +28,11 @@ PICTURES = {
 
 
 async def draw(name, sample, baseline, size, keys):
-    workspace, before = (each and Workspace([open_report(str(sample_path(each)))]) for each in (sample, baseline))
-    app = Explorer(Exploration(workspace, before), open_report)
+    session = Session()
+    session.open([str(sample_path(sample))])
+    if baseline:
+        session.open_baseline([str(sample_path(baseline))])
+    app = Explorer(session)
     async with app.run_test(size=size) as pilot:
         await pilot.pause(1)
         await pilot.press(*keys.split())

@@ -3,19 +3,15 @@
 import os
 import warnings
 from collections.abc import Iterable, Sequence
-from functools import partial
 from typing import Literal
 
 import pandas as pd
 
-from .analysis.engine.rulebook import RuleBook
-from .analysis.summary.query import parse_query
-from .analysis.summary.rows import LaunchRow
+from .analysis.summary.summary import Summary
 from .errors import InputError
-from .readers import expand_folders, open_report
 from .render import records
 from .render.documents import Record
-from .session.workspace import Workspace
+from .session import Session, Settings
 
 PathName = str | os.PathLike[str]
 
@@ -33,39 +29,40 @@ class Profile:
         source_dirs: Iterable[PathName],
         decimal: Literal["point", "comma"] | None,
     ) -> None:
-        if not (names := [name for path in paths for name in _names(path)]):
+        names = [name for path in paths for name in _names(path)]
+        if not names:
             raise InputError("name a report to open")
         self._is_closed = False
-        self._workspace = Workspace(rules=RuleBook(_names(rules)))
-        self._workspace.source_dirs = _names(source_dirs)
+        self._session = Session(Settings(_names(rules), _names(source_dirs), decimal))
         try:
-            self._workspace.open(expand_folders(names), partial(open_report, decimal=decimal))
-            self._workspace.read_all()
+            self._session.open(names)
+            snapshot = self._session.read()
         except BaseException:
             self.close()
             raise
-        for warning in [*self._workspace.errors, *self._workspace.warnings]:
+        self._inspector = snapshot.inspector
+        for warning in snapshot.warnings:
             warnings.warn(warning, stacklevel=3)
 
     def kernels(self, *, where: str = "") -> pd.DataFrame:
-        return _frame(records.kernels(self._workspace, self._rows(None, where)), records.KERNEL_KEYS)
+        return _frame(records.kernels(self._chosen(None, where)), records.KERNEL_KEYS)
 
     def launches(self, *, where: str = "") -> pd.DataFrame:
-        return _frame(records.launches(self._workspace, self._rows(None, where)), records.LAUNCH_KEYS)
+        return _frame(records.launches(self._chosen(None, where)), records.LAUNCH_KEYS)
 
     def metrics(self, launch: int | None = None, *, where: str = "") -> pd.DataFrame:
-        return _frame(records.metrics(self._workspace, self._rows(launch, where)), records.METRIC_KEYS)
+        return _frame(records.metrics(self._chosen(launch, where)), records.METRIC_KEYS)
 
     def findings(self, launch: int | None = None, *, where: str = "") -> pd.DataFrame:
-        return _frame(records.findings(self._workspace, self._rows(launch, where)), records.FINDING_KEYS)
+        return _frame(records.findings(self._chosen(launch, where), self._inspector), records.FINDING_KEYS)
 
     def source(self, launch: int | None = None, *, where: str = "", sass: bool = False) -> pd.DataFrame:
-        found = records.source(self._workspace, self._rows(launch, where), sass=sass, on_note=warnings.warn)
+        found = records.source(self._chosen(launch, where), self._inspector, sass=sass, on_note=warnings.warn)
         return _frame(found, records.SASS_KEYS if sass else records.SOURCE_KEYS)
 
     def close(self) -> None:
         self._is_closed = True
-        self._workspace.close()
+        self._session.close()
 
     def __enter__(self) -> "Profile":
         return self
@@ -73,17 +70,20 @@ class Profile:
     def __exit__(self, *_exception: object) -> None:
         self.close()
 
-    def _rows(self, launch: int | None, where: str) -> list[LaunchRow]:
+    def _chosen(self, launch: int | None, where: str) -> Summary:
         if self._is_closed:
             raise InputError("this profile has been closed")
-        rows = [row for row in self._workspace.rows if launch in (None, row.id)]
+        summary = self._session.snapshot.summary
+        rows = [row for row in summary.rows if launch in (None, row.id)]
         if launch is not None and not rows:
             raise InputError(f"there is no launch {launch}")
-        return parse_query(where).select(rows, self._workspace)
+        return self._session.select(summary.selecting(rows), where)
 
 
 def _names(paths: PathName | Iterable[PathName]) -> list[str]:
-    return [os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
+    if isinstance(paths, str | os.PathLike):
+        return [os.fspath(paths)]
+    return [os.fspath(path) for path in paths]
 
 
 def _frame(found: Iterable[Record], keys: Sequence[str]) -> pd.DataFrame:

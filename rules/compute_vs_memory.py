@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from ncutui.analysis.kernel.utilisation import COMPUTE_THROUGHPUT, MEMORY_THROUGHPUT
 from ncutui.analysis.kernel.verdict import BOUND
 from ncutui.analysis.rule import Finding, FocusMetric, Severity, Subject, rule
+from ncutui.metrics.catalogue.compute import COMPUTE_THROUGHPUT
+from ncutui.metrics.catalogue.memory import MEMORY_THROUGHPUT
 
 BALANCED_WITHIN_PCT = 10
 
@@ -36,8 +37,10 @@ def compute_vs_memory(subject: Subject) -> Iterator[Finding]:
         speedup_scope="global",
         is_headroom=True,
         focus_metrics=(
-            FocusMetric(COMPUTE_THROUGHPUT, compute, "high" if compute > memory else "low", "The busiest SM pipe"),
-            FocusMetric(MEMORY_THROUGHPUT, memory, "low" if compute > memory else "high", "The busiest memory unit"),
+            FocusMetric(COMPUTE_THROUGHPUT.name, compute, "high" if compute > memory else "low", "The busiest SM pipe"),
+            FocusMetric(
+                MEMORY_THROUGHPUT.name, memory, "low" if compute > memory else "high", "The busiest memory unit"
+            ),
         ),
         same_as=("SOLBottleneck",),
     )

@@ -2,11 +2,17 @@
 
 from collections.abc import Iterator
 
-from ncutui.analysis.kernel.utilisation import COMPUTE_THROUGHPUT, LANE_PIPES, block_size, lanes_filled
+from ncutui.analysis.kernel.shape import block_size, lanes_filled
+from ncutui.analysis.kernel.units import (
+    LANE_PIPES,
+)
 from ncutui.analysis.rule import Finding, FocusMetric, Relief, Subject, rule
+from ncutui.metrics.catalogue import code, compute
+from ncutui.metrics.catalogue.compute import COMPUTE_THROUGHPUT
+from ncutui.model import Kind
 
-ACTIVE = "smsp__thread_inst_executed_per_inst_executed.ratio"
-PREDICATED_ON = "smsp__thread_inst_executed_pred_on_per_inst_executed.ratio"
+ACTIVE = compute.ACTIVE_THREADS
+PREDICATED_ON = compute.PREDICATED_ON_THREADS
 FIRES_BELOW_ACTIVE = 29
 FIRES_BELOW_PREDICATED_ON = 24
 
@@ -19,6 +25,7 @@ BRANCH_ADVICE = (
     "divergence",
     requires=[ACTIVE],
     optional=[PREDICATED_ON, COMPUTE_THROUGHPUT],
+    kind=Kind.DIVERGENCE,
     section="WarpStateStats",
     ncu_option="--set full",
 )
@@ -41,7 +48,7 @@ def divergence(subject: Subject) -> Iterator[Finding]:
         gain=subject.gain(Relief(dict.fromkeys(LANE_PIPES, needed), instructions=needed)),
         speedup_pct=(1 - working / 32) * (100 if compute is None else compute),
         speedup_scope="local" if compute is None else "global",
-        focus_metrics=(FocusMetric(ACTIVE, active, "high", "Bring this up towards 32"),),
-        hot_spots="smsp__branch_targets_threads_divergent",
+        focus_metrics=(FocusMetric(ACTIVE.name, active, "high", "Bring this up towards 32"),),
+        hot_spots=code.DIVERGENT_BRANCHES.name,
         same_as=tuple(same_as),
     )

@@ -2,10 +2,19 @@
 
 from collections.abc import Iterator
 
-from ncutui.analysis.kernel.utilisation import FP32, FP64, FP64_THROUGHPUT, INTEGER, ISSUE, SFU
+from ncutui.analysis.kernel.units import (
+    ALU,
+    FP32,
+    FP64,
+    ISSUE,
+    SFU,
+)
 from ncutui.analysis.rule import Finding, FocusMetric, Relief, Subject, rule
+from ncutui.metrics.catalogue import code, device
+from ncutui.metrics.catalogue.compute import FP64_THROUGHPUT
+from ncutui.model import Kind
 
-SLOWDOWN = "device__attribute_single_to_double_precision_perf_ratio"
+SLOWDOWN = device.FP64_SLOWDOWN
 FIRES_AT_PCT = 0.5
 SFU_CYCLES = 8
 """The issue slots that pass while the SFU serves one instruction."""
@@ -13,7 +22,14 @@ REFINING_STEPS = 8
 """A double division or square root starts in the SFU, and takes about this many more instructions than a float one."""
 
 
-@rule("fp64", requires=[FP64_THROUGHPUT], optional=[SLOWDOWN], section="SpeedOfLight", ncu_option="--set basic")
+@rule(
+    "fp64",
+    requires=[FP64_THROUGHPUT],
+    optional=[SLOWDOWN],
+    kind=Kind.FP64,
+    section="SpeedOfLight",
+    ncu_option="--set basic",
+)
 def fp64(subject: Subject) -> Iterator[Finding]:
     busy = subject[FP64_THROUGHPUT]
     if busy < FIRES_AT_PCT:
@@ -27,20 +43,20 @@ def fp64(subject: Subject) -> Iterator[Finding]:
         gain=subject.gain(_relief(subject, slowdown)),
         speedup_pct=busy * (1 - 1 / slowdown),
         speedup_scope="global",
-        focus_metrics=(FocusMetric(FP64_THROUGHPUT, busy, "high", "Bring this down"),),
-        hot_spots="smsp__pcsamp_warps_issue_stalled_math_pipe_throttle",
+        focus_metrics=(FocusMetric(FP64_THROUGHPUT.name, busy, "high", "Bring this down"),),
+        hot_spots=code.STALL_SAMPLES_PREFIX + "math_pipe_throttle",
         same_as=("SOLFPRoofline:FP64", "FPInstructions:FP64"),
     )
 
 
 def _relief(subject: Subject, slowdown: float) -> Relief:
     """Instructions are counted as shares of the issue slots."""
-    issued, special = subject.load.get(ISSUE, 0), subject.load.get(SFU, 0) / SFU_CYCLES
-    doubles = subject.load.get(FP64, 0) / slowdown
+    issued, special = subject.utilisation.get(ISSUE, 0), subject.utilisation.get(SFU, 0) / SFU_CYCLES
+    doubles = subject.utilisation.get(FP64, 0) / slowdown
     if not issued:
         return Relief({FP64: 1 / slowdown})
     divisions = min(special, doubles / REFINING_STEPS)
     conversions = min(special - divisions, 2 * doubles)  # The SFU's other work for doubles: from float, and back.
     remaining = max(0.5, 1 - (divisions * REFINING_STEPS + conversions) / issued)
-    work = {FP64: 0, FP32: remaining, INTEGER: remaining, SFU: 1 - conversions / special if special else 1}
+    work = {FP64: 0, FP32: remaining, ALU: remaining, SFU: 1 - conversions / special if special else 1}
     return Relief(work, instructions=remaining)

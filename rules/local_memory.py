@@ -2,16 +2,22 @@
 
 from collections.abc import Iterator
 
-from ncutui.analysis.kernel.gain import GLOBAL_LOADS, LOCAL_LOADS
-from ncutui.analysis.kernel.utilisation import L1, LSU
+from ncutui.analysis.kernel.units import (
+    L1,
+    LSU,
+)
 from ncutui.analysis.rule import Finding, FocusMetric, Relief, Subject, rule
+from ncutui.metrics.catalogue import code, compute, memory
+from ncutui.metrics.catalogue.memory import GLOBAL, LOAD, LOCAL, STORE
+from ncutui.model import Kind
 
 from .traffic import SECTORS, SECTORS_PER_WAVEFRONT, SHARED_WAVEFRONTS, remaining_traffic, sectors
 
 FIRES_AT = 0.02
-LOADED, STORED = SECTORS["local", "ld"], SECTORS["local", "st"]
-SPILLS = "sass__inst_executed_register_spilling"
-INSTRUCTIONS = "smsp__inst_executed.sum"
+GLOBAL_LOADS, LOCAL_LOADS = memory.L1_REQUESTS[GLOBAL, LOAD], memory.L1_REQUESTS[LOCAL, LOAD]
+LOADED, STORED = SECTORS[LOCAL, LOAD], SECTORS[LOCAL, STORE]
+SPILLS = compute.SPILL_INSTRUCTIONS
+INSTRUCTIONS = compute.INSTRUCTIONS
 
 SPILL_ADVICE = (
     "The compiler ran out of registers and spilled. Allow it more (__launch_bounds__, -maxrregcount), "
@@ -28,6 +34,7 @@ EITHER_ADVICE = f"{ARRAY_ADVICE} If nvcc -Xptxas -v reports spills, allow more r
     "local-memory",
     requires=[LOADED, STORED],
     optional=[SPILLS, INSTRUCTIONS, GLOBAL_LOADS, LOCAL_LOADS, SHARED_WAVEFRONTS],
+    kind=Kind.LOCAL_MEMORY,
     section="MemoryWorkloadAnalysis_Tables",
     ncu_option="--set full",
 )
@@ -36,12 +43,12 @@ def local_memory(subject: Subject) -> Iterator[Finding]:
     if not local:
         return
     shared = (subject.get(SHARED_WAVEFRONTS) or 0) * SECTORS_PER_WAVEFRONT
-    share = local / (local + shared + sectors(subject, "global", "ld") + sectors(subject, "global", "st"))
+    share = local / (local + shared + sectors(subject, GLOBAL, LOAD) + sectors(subject, GLOBAL, STORE))
     if share < FIRES_AT:
         return
     spills = subject.get(SPILLS)
     global_loads, local_loads = subject.get(GLOBAL_LOADS) or 0, subject.get(LOCAL_LOADS) or 0
-    work = remaining_traffic(subject, {"ld": subject[LOADED], "st": subject[STORED]}, 1 - share)
+    work = remaining_traffic(subject, {LOAD: subject[LOADED], STORE: subject[STORED]}, 1 - share)
     # Spill instructions simply go. Those for an array give way to others that pick among registers.
     relief = Relief(
         work | {L1: 1 - share, LSU: 1 - share},
@@ -53,9 +60,11 @@ def local_memory(subject: Subject) -> Iterator[Finding]:
         f"Local memory makes up {share:.0%} of the traffic through L1 ({local:,.0f} sectors). "
         + (EITHER_ADVICE if spills is None else SPILL_ADVICE if spills else ARRAY_ADVICE),
         gain=subject.gain(relief),
-        speedup_pct=100 * share * max(subject.memory_load.values(), default=1),
-        speedup_scope="global" if subject.memory_load else "local",
-        focus_metrics=tuple(FocusMetric(name, subject[name], "high", "Bring this to 0") for name in (LOADED, STORED)),
-        hot_spots="memory_l2_theoretical_sectors_local",
+        speedup_pct=100 * share * max(subject.memory_utilisation.values(), default=1),
+        speedup_scope="global" if subject.memory_utilisation else "local",
+        focus_metrics=tuple(
+            FocusMetric(name.name, subject[name], "high", "Bring this to 0") for name in (LOADED, STORED)
+        ),
+        hot_spots=code.LOCAL_SECTORS.name,
         same_as=("LocalMemoryUsage", "MemoryCacheAccessPattern:Local"),
     )

@@ -3,24 +3,34 @@
 from collections.abc import Iterator
 from math import ceil
 
-from ncutui.analysis.kernel.utilisation import (
-    ACHIEVED_WARPS,
+from ncutui.analysis.kernel.shape import block_count, block_size, lanes_filled, sm_count
+from ncutui.analysis.kernel.units import (
     BLOCK_LAUNCH,
     LANE_PIPES,
     TENSOR,
-    block_size,
-    blocks,
-    lanes_filled,
-    sm_count,
 )
 from ncutui.analysis.rule import Finding, FocusMetric, Gain, Relief, Subject, rule
+from ncutui.metrics.catalogue import device
+from ncutui.metrics.catalogue.launch import (
+    ACHIEVED_WARPS,
+    BLOCKS_BY_BLOCK_SLOTS,
+    BLOCKS_BY_REGISTERS,
+    BLOCKS_BY_SHARED_MEMORY,
+    DRIVER_SHARED_MEMORY,
+    DYNAMIC_SHARED_MEMORY,
+    REGISTERS_PER_THREAD,
+    SHARED_MEMORY_CARVEOUT,
+    STATIC_SHARED_MEMORY,
+    THEORETICAL_OCCUPANCY,
+)
+from ncutui.model import Kind
 
-THEORETICAL = "sm__maximum_warps_per_active_cycle_pct"
-WARP_SLOTS = "device__attribute_max_warps_per_multiprocessor"
+THEORETICAL = THEORETICAL_OCCUPANCY
+WARP_SLOTS = device.WARP_SLOTS
 LIMITS = {
-    "registers": "launch__occupancy_limit_registers",
-    "shared memory": "launch__occupancy_limit_shared_mem",
-    "block size": "launch__occupancy_limit_blocks",
+    "registers": BLOCKS_BY_REGISTERS,
+    "shared memory": BLOCKS_BY_SHARED_MEMORY,
+    "block size": BLOCKS_BY_BLOCK_SLOTS,
 }
 FIRES_BELOW_PCT = 70
 GOOD_BLOCK_SIZE = 256
@@ -34,6 +44,7 @@ TENSOR_KERNEL = 0.05
     requires=[THEORETICAL],
     optional=[*LIMITS.values(), ACHIEVED_WARPS],
     parents=["small-grid"],
+    kind=Kind.OCCUPANCY,
     section="Occupancy",
     ncu_option="--set basic",
     kernels_only=True,
@@ -71,14 +82,14 @@ def occupancy(subject: Subject) -> Iterator[Finding]:
         gain=_gain(subject, resident, wanted, resizes=limiters == ["block size"]),
         speedup_pct=100 * (1 - resident / wanted),
         speedup_scope="local",
-        focus_metrics=(FocusMetric(THEORETICAL, theoretical, "high", f"Bring this up to {reached:.0f}"),),
+        focus_metrics=(FocusMetric(THEORETICAL.name, theoretical, "high", f"Bring this up to {reached:.0f}"),),
         same_as=("TheoreticalOccupancy", "Occupancy"),
     )
 
 
 def _warps_that_registers_allow(subject: Subject) -> float:
     """In blocks of the good size."""
-    per_thread = max(1, ceil(subject["launch__registers_per_thread"] / 8)) * 8
+    per_thread = max(1, ceil(subject[REGISTERS_PER_THREAD] / 8)) * 8
     return REGISTERS_PER_SM // (per_thread * GOOD_BLOCK_SIZE) * GOOD_BLOCK_SIZE / 32
 
 
@@ -87,12 +98,12 @@ def _budget(subject: Subject, limiter: str, wanted: int, block_warps: int) -> st
     if limiter == "registers":
         per_scheduler = REGISTERS_PER_SM / 4
         allowed = per_scheduler / ceil(wanted * block_warps / 4) / 32 // 8 * 8
-        now = subject["launch__registers_per_thread"]
+        now = subject[REGISTERS_PER_THREAD]
         return f"{allowed:.0f} registers a thread (now {now:.0f}; __launch_bounds__ sets it, but watch for spills)"
-    now = subject["launch__shared_mem_per_block_static"] + subject["launch__shared_mem_per_block_dynamic"]
-    capacity = subject.get("device__attribute_max_shared_memory_per_multiprocessor")
-    reserved = subject.get("launch__shared_mem_per_block_driver") or 0
-    allowed = (capacity or subject["launch__shared_mem_config_size"]) / wanted // 256 * 256 - reserved
+    now = subject[STATIC_SHARED_MEMORY] + subject[DYNAMIC_SHARED_MEMORY]
+    capacity = subject.get(device.SHARED_MEMORY_PER_SM)
+    reserved = subject.get(DRIVER_SHARED_MEMORY) or 0
+    allowed = (capacity or subject[SHARED_MEMORY_CARVEOUT]) / wanted // 256 * 256 - reserved
     if allowed >= now:
         return "the shared memory that it has now, with cudaFuncAttributePreferredSharedMemoryCarveout raised"
     return f"{allowed:,.0f} bytes of shared memory a block (now {now:,.0f})"
@@ -100,9 +111,9 @@ def _budget(subject: Subject, limiter: str, wanted: int, block_warps: int) -> st
 
 def _gain(subject: Subject, resident: float, wanted: float, resizes: bool) -> Gain | None:
     launch = subject.launch
-    if subject.load.get(TENSOR, 0) > TENSOR_KERNEL:
+    if subject.utilisation.get(TENSOR, 0) > TENSOR_KERNEL:
         return Gain(0, "tensor-core kernels trade warps for larger tiles on purpose")
-    available = blocks(launch) / (sm_count(launch.metrics) or 1)
+    available = block_count(launch) / (sm_count(launch) or 1)
     more_warps = max(1, min(wanted, available) / resident)
     if not resizes:
         return subject.gain(Relief(warps=more_warps))

@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator
 
-from ncutui.analysis.kernel.utilisation import CYCLES
 from ncutui.analysis.rule import Finding, Severity, Subject, rule
+from ncutui.model import Contents, Kind
 
 SHORT_NS = 10_000
 
 
-@rule("short-launch", section="SpeedOfLight")
+@rule("short-launch", kind=Kind.CAPTURE, section="SpeedOfLight")
 def short_launch(subject: Subject) -> Iterator[Finding]:
     duration = subject.launch.duration_ns
-    if duration and duration < SHORT_NS and _is_from_ncu(subject):
+    if duration and duration < SHORT_NS and Contents.COUNTERS in subject.report.contents:
         yield subject.finding(
             "Short launch",
             f"This launch takes only {duration / 1000:.1f} µs. By default ncu flushes the caches before each pass and "
@@ -19,8 +19,3 @@ def short_launch(subject: Subject) -> Iterator[Finding]:
             "--clock-control none. If there are many such launches, fuse them or put them in a CUDA graph.",
             Severity.INFO,
         )
-
-
-def _is_from_ncu(subject: Subject) -> bool:
-    """Proton does not flush caches, and has neither of these metrics."""
-    return any(name in subject.launch.metrics for name in (CYCLES, "launch__grid_size"))

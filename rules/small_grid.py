@@ -3,22 +3,32 @@
 from collections.abc import Iterator
 from math import ceil
 
-from ncutui.analysis.kernel.utilisation import WAVES, blocks, sm_count
+from ncutui.analysis.kernel.shape import block_count, sm_count
 from ncutui.analysis.rule import Finding, FocusMetric, Relief, Subject, rule
+from ncutui.metrics.catalogue.launch import (
+    BLOCK_LIMITS,
+    WAVES,
+)
+from ncutui.model import Kind
 
 FIRES_BELOW = 0.8
 """Of the block slots, over all waves."""
-_LIMITS = [f"launch__occupancy_limit_{resource}" for resource in ("blocks", "registers", "shared_mem", "warps")]
 
 
 @rule(
-    "small-grid", requires=[WAVES], optional=_LIMITS, section="LaunchStats", ncu_option="--set basic", kernels_only=True
+    "small-grid",
+    requires=[WAVES],
+    optional=BLOCK_LIMITS,
+    kind=Kind.GRID,
+    section="LaunchStats",
+    ncu_option="--set basic",
+    kernels_only=True,
 )
 def small_grid(subject: Subject) -> Iterator[Finding]:
     waves = _unrounded(subject, subject[WAVES])
     if waves <= 0 or (filled := waves / ceil(waves)) >= FIRES_BELOW:
         return
-    count, sms = blocks(subject.launch), sm_count(subject.launch.metrics)
+    count, sms = block_count(subject.launch), sm_count(subject.launch)
     if not count or not sms:
         return
     per_wave = max(1, round(count / waves / sms)) * sms
@@ -43,7 +53,7 @@ def small_grid(subject: Subject) -> Iterator[Finding]:
         gain=subject.gain(Relief(warps=1 / filled, evens_out=True)),
         speedup_pct=100 * (1 - (count / sms if count < sms else filled)),
         speedup_scope="global" if count < sms else "local",
-        focus_metrics=(FocusMetric(WAVES, waves, "high", "Make this a whole number, or a large one"),),
+        focus_metrics=(FocusMetric(WAVES.name, waves, "high", "Make this a whole number, or a large one"),),
         same_as=(twin,),
     )
 
@@ -52,5 +62,5 @@ def _unrounded(subject: Subject, waves: float) -> float:
     """An export has two decimals, so there the smallest grids make 0 waves."""
     if waves >= 0.1 or waves != round(waves, 2):
         return waves
-    slots = min(filter(None, map(subject.get, _LIMITS)), default=0) * sm_count(subject.launch.metrics)
-    return blocks(subject.launch) / slots if slots else waves
+    slots = min(filter(None, map(subject.get, BLOCK_LIMITS)), default=0) * sm_count(subject.launch)
+    return block_count(subject.launch) / slots if slots else waves

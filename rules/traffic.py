@@ -1,19 +1,14 @@
 """No rule, but what two of them share: how much of L2's and DRAM's traffic a fix leaves."""
 
-from ncutui.analysis.kernel.utilisation import DRAM, L2
+from ncutui.analysis.kernel.units import DRAM, L2
 from ncutui.analysis.rule import Subject
+from ncutui.metrics.catalogue import memory
+from ncutui.metrics.catalogue.memory import GLOBAL, LOCAL
 
-SECTORS = {
-    (space, op): f"l1tex__t_sectors_pipe_lsu_mem_{space}_op_{op}.sum"
-    for space in ("global", "local")
-    for op in ("ld", "st")
-}
-SHARED_WAVEFRONTS = "l1tex__data_pipe_lsu_wavefronts_mem_shared.sum"
+SECTORS = memory.L1_SECTORS
+SHARED_WAVEFRONTS = memory.ALL_SHARED_WAVEFRONTS
 SECTORS_PER_WAVEFRONT = 4
-_TRAFFIC = {
-    L2: {"ld": "lts__t_sectors_srcunit_tex_op_read.sum", "st": "lts__t_sectors_srcunit_tex_op_write.sum"},
-    DRAM: {"ld": "dram__sectors_read.sum", "st": "dram__sectors_write.sum"},
-}
+_TRAFFIC = {L2: memory.L2_SECTORS, DRAM: memory.DRAM_SECTORS}
 
 
 def sectors(subject: Subject, space: str, op: str) -> float:
@@ -31,9 +26,7 @@ def remaining_traffic(subject: Subject, saved: dict[str, float], otherwise: floa
         now = after = 0.0
         for op, name in names.items():
             # Textures and bulk copies show only in L2's count.
-            asked = max(
-                sectors(subject, "global", op) + sectors(subject, "local", op), subject.get(_TRAFFIC[L2][op]) or 0
-            )
+            asked = max(sectors(subject, GLOBAL, op) + sectors(subject, LOCAL, op), subject.get(_TRAFFIC[L2][op]) or 0)
             moved = subject.get(name) or 0
             now, after = now + moved, after + min(moved, max(0, asked - saved[op]))
         if now and any(saved.values()):

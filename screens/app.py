@@ -1,221 +1,156 @@
-"""The app: which explorations are open, and the threads that feed their screens."""
+"""The app: which sessions are open, and the ways from one to another."""
 
-import asyncio
-import signal
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
-from textual import events
-from textual.app import App
-from textual.dom import DOMNode
 from textual.filter import LineFilter
-from textual.message import Message
-from textual.worker import get_current_worker
 
-from ncutui.analysis.engine.rulebook import RuleBook
-from ncutui.analysis.summary.query import Query, parse_query
-from ncutui.errors import InputError
-from ncutui.model import Report
-from ncutui.session.workspace import Workspace
+from ncutui.analysis.summary.rows import LaunchRow
+from ncutui.cancellation import Cancellation
+from ncutui.hosts.transfer import Transfer
+from ncutui.model.text import inert
+from ncutui.session import Session
 
-from .exploration import Exploration
-from .follower import Follower
-from .frame.base import ExplorerScreen
-from .listings import Listings
+from .frame.shell import Messenger, Shell
 from .overview.screen import OverviewScreen
 from .picker import choices_in, typed_choice
-from .runs import Runs
 from .widgets.dialogs import Chooser
-from .widgets.workarounds import AsciiFilter, LineInput
+from .widgets.workarounds import AsciiFilter, with_terminal
+
+if TYPE_CHECKING:
+    from ncutui.profiling import Request, Run
 
 
-class RowsChanged(Message):
-    def can_replace(self, message: Message) -> bool:
-        return isinstance(message, RowsChanged)
+class Explorer(Shell):
+    """Later screens, and the profiling code, are imported on first use to keep the first frame quick."""
 
-
-class ListingReady(Message):
-    pass
-
-
-class Explorer(App[None]):
     CSS_PATH = "explorer.tcss"
     TITLE = "ncutui"
     ENABLE_COMMAND_PALETTE = False  # Ours is the same chooser as everywhere else.
     ALLOW_SELECT = False
 
-    def __init__(self, first: Exploration, open_report: Callable[[str], Report], *, ascii_only: bool = False) -> None:
+    def __init__(self, first: Session, *, ascii_only: bool = False) -> None:
         super().__init__(ansi_color=True)
-        self.theme, self.animation_level = "ansi-dark", "none"
-        self.listings = Listings(lambda: self.post_message(ListingReady()))
-        self.runs = Runs(self)
+        self.theme = "ansi-dark"
+        self.animation_level = "none"
         self._first = first
-        self._open_report = open_report
-        self._ascii = [AsciiFilter()] if ascii_only else []
-        self._followers: dict[Exploration, Follower] = {}
+        self._sessions: list[Session] = []
         """One for each overview on the screen stack: zooming in on a kernel opens another."""
-        self._awaiting_outcome: set[Exploration] = set()
+        self._ascii = [AsciiFilter()] if ascii_only else []
 
-    async def on_mount(self) -> None:
-        for number in (signal.SIGHUP, signal.SIGTERM):
-            asyncio.get_running_loop().add_signal_handler(number, partial(self.exit, return_code=128 + number))
-        await self.open_exploration(self._first)
-        if not (self._first.workspace.reports or self._first.run):
+    async def on_mount(self) -> None:  # type: ignore[override]  # Textual calls both handlers.
+        await self._show_session(self._first)
+        if _is_blank(self._first):
             await self.pick_report()
 
     def shut_down(self) -> None:
-        """Call it when the app has ended, however it ended."""
-        self.listings.forget()
-        self._first.workspace.disassembler.stop()
-        for follower in self._followers.values():
-            follower.stop()
-        self.runs.close()
+        """Close every session. Call it when the app has ended, however it ended."""
+        for session in (self._first, *self._sessions):
+            session.close()
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         return [*super().get_line_filters(), *self._ascii]
 
-    # Errors end as a message on the screen.
+    async def show_source(self, session: Session, row: LaunchRow) -> None:
+        from .source.screen import SourceScreen
 
-    async def on_event(self, event: events.Event) -> None:
-        is_new_key = isinstance(event, events.Key) and not event.is_forwarded
-        if is_new_key and isinstance(self.screen, ExplorerScreen):
-            self.screen.say("")
-        await super().on_event(event)
-        if is_new_key and self.is_running and isinstance(self.focused, LineInput):
-            await self.focused.catch_up()
+        await self.push_screen(SourceScreen(session, row))
 
-    async def run_action(
-        self, action: Any, default_namespace: DOMNode | None = None, namespaces: Mapping[str, DOMNode] | None = None
-    ) -> bool:
-        try:
-            return await super().run_action(action, default_namespace, namespaces)
-        except InputError as error:
-            self._complain(error)
-            return True
-
-    def guarded(self, work: Callable[[], object]) -> Callable[[], None]:
-        """For work that no key started."""
-
-        def guard() -> None:
-            try:
-                work()
-            except InputError as error:
-                self._complain(error)
-
-        return guard
-
-    def _complain(self, error: InputError) -> None:
-        message = str(error)
-        screen = next(screen for screen in reversed(self.screen_stack) if isinstance(screen, ExplorerScreen))
-        screen.say(message, is_error=True)
-
-    # News from the threads.
-
-    def on_rows_changed(self) -> None:
-        for exploration in self._followers:
-            self.guarded(exploration.take_new_rows)()
-        self._update_screen()
-        screen = self.screen
-        if (
-            isinstance(screen, ExplorerScreen)
-            and screen.exploration in self._awaiting_outcome
-            and not screen.exploration.is_loading
-        ):
-            self._awaiting_outcome.remove(screen.exploration)
-            if isinstance(screen, OverviewScreen):
-                screen.show_outcome()
-
-    def on_listing_ready(self) -> None:
-        for screen in self.screen_stack:
-            if isinstance(screen, ExplorerScreen):
-                self.guarded(screen.show_listing)()
-
-    def _update_screen(self) -> None:
-        """A screen that is covered by another catches up when it comes back."""
-        screens = [screen for screen in self.screen_stack if isinstance(screen, ExplorerScreen)]
-        if screens:
-            self.guarded(screens[-1].update)()
-
-    # Explorations.
+    # Sessions
 
     @property
     def can_go_back(self) -> bool:
-        return len(self._followers) > 1
+        return len(self._sessions) > 1
 
-    async def open_exploration(self, exploration: Exploration) -> None:
-        if exploration.run:
-            self._awaiting_outcome.add(exploration)
-            self.runs.start(exploration.run)
-        follower = self._new_follower(exploration)
-        await self.push_screen(OverviewScreen(exploration))
-        follower.start()
-
-    def _new_follower(self, exploration: Exploration) -> Follower:
-        follower = Follower(exploration, self._open_report, lambda: self.post_message(RowsChanged()))
-        self._followers[exploration] = follower
-        return follower
-
-    def close_exploration(self) -> None:
-        exploration, follower = self._followers.popitem()
-        follower.stop()
-        if exploration.run:
-            exploration.run.stop()
+    def close_session(self) -> None:
         while not isinstance(self.screen, OverviewScreen):
             self.pop_screen()
         self.pop_screen()
+        self._sessions.pop().close()
 
-    def new_workspace(self, *reports: Report) -> Workspace:
-        return next(reversed(self._followers), self._first).workspace.sibling(reports)
+    async def _show_session(self, session: Session) -> None:
+        self._sessions.append(session)
+        await self.push_screen(OverviewScreen(session))
+        session.follow(Messenger(self))
+
+    # Opening a report
 
     async def pick_report(self, folder: Path = Path()) -> None:
-        current = next(reversed(self._followers))
-
-        async def open_file(path: Path) -> None:
-            opened = Exploration(self.new_workspace(self._open_report(str(path))))
-            if not (current.workspace.reports or current.run):
-                self.close_exploration()
-            await self.open_exploration(opened)
-
-        choices = choices_in(folder, open_file, self.pick_report, partial(self.runs.ask, current))
-        typed = partial(typed_choice, folder, open_file, self.pick_report)
+        profile = partial(self.ask_to_profile, self._sessions[-1])
+        choices = choices_in(folder, self._open_file, self.pick_report, profile)
+        typed = partial(typed_choice, folder, self._open_file, self.pick_report)
         await self.push_screen(Chooser("Open: choose, or type a path", choices, typed))
 
-    def set_filter(self, exploration: Exploration, text: str) -> None:
-        query = parse_query(text)
-        self.workers.cancel_group(self, "filter")
-        if query.metrics:
-            self.run_worker(partial(self._read_then_filter, exploration, text, query), thread=True, group="filter")
-        elif text.strip() != exploration.filter_text:
-            self._apply_filter(exploration, text, query)
+    async def _open_file(self, path: Path) -> None:
+        current = self._sessions[-1]
+        opened: list[Session] = []
 
-    def _read_then_filter(self, exploration: Exploration, text: str, query: Query) -> None:
-        """On a thread: a raw metric has to be read from every launch."""
-        worker, workspace = get_current_worker(), exploration.workspace
-        for row in workspace.rows:
-            if worker.is_cancelled:
-                return
+        async def show() -> None:
+            if opened:
+                session = opened.pop()
+                if _is_blank(self._sessions[-1]):
+                    self.close_session()
+                await self._show_session(session)
+
+        def open_session(cancellation: Cancellation) -> None:
+            session = Session(beside=current)
             try:
-                for name in query.metrics:
-                    workspace.metric(row, name)
-            except InputError as error:
-                self.call_from_thread(self._complain, error)
-                return
-        if not worker.is_cancelled:
-            self.call_from_thread(self._apply_filter, exploration, text, query)
+                session.open([str(path)], Transfer(cancellation=cancellation, may_prompt=False))
+            except BaseException:
+                session.close()
+                raise
+            opened.append(session)
+            self.call_later(show)
 
-    def _apply_filter(self, exploration: Exploration, text: str, query: Query) -> None:
-        exploration.filter_text, exploration.query = text.strip(), query
-        self.guarded(exploration.refresh)()
-        self._update_screen()
+        self.attempt(current, "open", f"opening {inert(str(path))}", open_session)
+        await show()  # If it was quick, before the next key.
 
-    def reload_rules(self, exploration: Exploration) -> None:
-        rules = RuleBook(exploration.workspace.rules.paths)
-        self._followers[exploration].stop()
-        self.listings.forget()
-        exploration.workspace = exploration.workspace.with_rules(rules)
-        if exploration.baseline:
-            exploration.baseline = exploration.baseline.with_rules(rules)
-        exploration.pinned, exploration.is_loading = None, True
-        self._new_follower(exploration).start()
+    # Profiling
+
+    async def ask_to_profile(self, session: Session, *, against_it: bool = False) -> None:
+        from ncutui.profiling import request_from
+
+        from .profile.form import ProfileForm
+
+        request = None
+        if session.run:
+            request = session.run.request
+        elif reports := session.snapshot.summary.reports:
+            request = request_from(reports[0].session)
+        await self.push_screen(ProfileForm(request, partial(self._run_instead, session, against_it=against_it)))
+
+    async def rerun(self, session: Session) -> None:
+        if session.run:
+            await self._run_instead(session, session.run.request, against_it=True)
+        else:  # A report may come from anyone, so the user sees its command before it is run.
+            await self.ask_to_profile(session, against_it=True)
+
+    async def zoom(self, session: Session, row: LaunchRow) -> None:
+        from ncutui.profiling import zoom
+
+        assert session.run
+        all_rows = session.snapshot.summary.all_rows
+        occurrence = sum(other.full_name == row.full_name and other.id < row.id for other in all_rows)
+        run = self._prepare_run(session, zoom(session.run.request, row.launch(), occurrence))
+        await self._show_session(session.profiling(run))
+
+    async def _run_instead(self, previous: Session, request: "Request", *, against_it: bool) -> None:
+        session = previous.profiling(self._prepare_run(previous, request))
+        if against_it:
+            session.inherit_baseline(previous)
+        self.close_session()
+        await self._show_session(session)
+
+    def _prepare_run(self, session: Session, request: "Request") -> "Run":
+        from ncutui.profiling import Run, ask_for_password, needs_password
+
+        session.check_can_run()
+        if needs_password(request):
+            with_terminal(self, partial(ask_for_password, request))
+        return Run(request)
+
+
+def _is_blank(session: Session) -> bool:
+    return not (session.snapshot.summary.reports or session.run)

@@ -1,22 +1,21 @@
-"""Opens what a command was given, and picks the launches that its options ask for."""
+"""Opens what a command was given in a session, with the launches chosen that its options ask for."""
 
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 import click
 
-from ..analysis.engine.rulebook import RuleBook
-from ..analysis.summary.query import parse_query
+from ..analysis.summary.query_syntax import parse_query
 from ..analysis.summary.rows import LaunchRow
+from ..analysis.summary.summary import Summary
 from ..errors import InputError
-from ..model import Report
-from ..model.text import inert
-from ..readers import Progress, expand_folders, open_report
+from ..hosts.transfer import QUIETLY, Transfer
+from ..metrics.catalogue.code import SAMPLES
 from ..render.numbers import brief
-from ..session.workspace import Workspace
-from .main import fail_at_the_end
+from ..session import Session, Settings
+from .messages import fail_at_the_end, warn
 from .options import Reading
 
 if TYPE_CHECKING:
@@ -24,83 +23,80 @@ if TYPE_CHECKING:
 
 MOST_KERNELS_LOCATED = 12
 """Finding source lines takes about a second a kernel."""
+
 _ERASE_LINE = "\r\x1b[K"
 
 
-def opener(reading: Reading, on_progress: Progress | None = None) -> Callable[[str], Report]:
-    """Opens a path as the options ask. It prints nothing, so the explorer can use it too."""
-    return lambda path: open_report(path, decimal=reading.decimal, on_progress=on_progress)
+def open_session(
+    paths: Iterable[str], reading: Reading, source_dirs: Sequence[str] = (), baseline: Iterable[str] = ()
+) -> Session:
+    """Return a session with the reports open and the filter set, but nothing read. It closes when the command ends."""
+    parse_query(reading.query_text)  # A mistake in it shows before anything slow is done.
+    session = Session(Settings(reading.rules, source_dirs, reading.decimal))
+    click.get_current_context().call_on_close(session.close)
+    session.set_filter(reading.query_text)
+    with _showing_progress() as transfer:
+        if baseline:
+            session.open_baseline(baseline, transfer)
+        session.open(paths, transfer)
+    return session
 
 
-def open_showing_progress(path: str, reading: Reading) -> Report:
-    """For commands: the transfer of a remote file shows on stderr, if that is a terminal."""
-    shown = False
-
-    def show(done: int, total: int) -> None:
-        nonlocal shown
-        shown = True
-        amount = f"{brief(done, 'byte')} of {brief(total, 'byte')}"
-        click.echo(f"{_ERASE_LINE}Copying {inert(path)[-40:]}: {amount}", err=True, nl=False)
-
-    try:
-        return opener(reading, show if sys.stderr.isatty() else None)(path)
-    finally:
-        if shown:
-            click.echo(_ERASE_LINE, err=True, nl=False)
-
-
-def open_workspace(
-    paths: Iterable[str], reading: Reading, source_dirs: Sequence[str] = (), like: Workspace | None = None
-) -> Workspace:
-    workspace = like.sibling() if like else Workspace(rules=RuleBook(reading.rules))
-    workspace.source_dirs = source_dirs
-    workspace.open(expand_folders(paths), partial(open_showing_progress, reading=reading))
-    return workspace
-
-
-def load(paths: Iterable[str], reading: Reading, source_dirs: Sequence[str] = ()) -> tuple[Workspace, list[LaunchRow]]:
-    workspace, rows = load_and_select(paths, reading, source_dirs)
-    if workspace.rows and not rows:
+def load(
+    paths: Iterable[str], reading: Reading, source_dirs: Sequence[str] = (), baseline: Iterable[str] = ()
+) -> Session:
+    """Return a session that has read the reports, having said what is amiss with them."""
+    session = open_session(paths, reading, source_dirs, baseline)
+    snapshot = session.read(only=reading.launch, may_fork=True)
+    baselines = [diff.before for diff in snapshot.comparison.diffs]
+    for summary in (*baselines, snapshot.summary):
+        _say_what_is_amiss(session, summary, reading)
+    if snapshot.summary.all_rows and not snapshot.summary.rows and not baselines:
         warn("no launch matches")
-    return workspace, rows
+    return session
 
 
-def load_and_select(
-    paths: Iterable[str], reading: Reading, source_dirs: Sequence[str] = ()
-) -> tuple[Workspace, list[LaunchRow]]:
-    query = parse_query(reading.query_text)
-    workspace = open_workspace(paths, reading, source_dirs)
-    click.get_current_context().call_on_close(workspace.close)
-    for error in workspace.errors:
-        fail_at_the_end(error)
-    if reading.rules:  # The user's code may keep state between launches, and may be slow.
-        workspace.read_all(only=reading.launch)
-    else:
-        workspace.read_all_in_parallel()
-    for warning in workspace.warnings:
-        warn(warning)
-    if absent := set(reading.launch) - {row.id for row in workspace.rows}:
-        names = ", ".join(report.name for report in workspace.reports)
-        raise InputError(f"there is no launch {min(absent)} in {names}; `ncutui summary --by launch` lists them")
-    rows = query.select(workspace.rows, workspace)
-    for name in query.metrics:
-        if not rows and all(workspace.metric(row, name) is None for row in workspace.rows):
-            warn(f"no launch has a value for {name}")
-    if not workspace.rows:
-        warn("there are no launches")
-    return workspace, rows
-
-
-def with_listings(workspace: Workspace, rows: Sequence[LaunchRow]) -> Iterator[tuple[LaunchRow, "Listing | None"]]:
-    """Each row with its code, if it has hot spots to place there and there are not too many."""
-    from ..code.counters import SAMPLES
-
-    sampled = {row.full_name for row in rows if workspace.metric(row, SAMPLES)}
+def with_listings(session: Session) -> Iterator[tuple[LaunchRow, "Listing | None"]]:
+    """Yield each chosen row with its code, if it has hot spots to place there and there are not too many."""
+    snapshot = session.snapshot
+    rows = snapshot.summary.rows
+    sampled = {row.full_name for row in rows if session.columns.value(row, SAMPLES.name)}
     if len(sampled) > MOST_KERNELS_LOCATED:
         warn(f"hot spots are given as offsets; for source lines, choose at most {MOST_KERNELS_LOCATED} kernels")
         sampled.clear()
-    return ((row, workspace.listing(row) if row.full_name in sampled else None) for row in rows)
+    for row in rows:
+        yield row, snapshot.inspector.listing(row) if row.full_name in sampled else None
 
 
-def warn(message: str) -> None:
-    click.echo(f"ncutui: warning: {message}", err=True)
+def _say_what_is_amiss(session: Session, summary: Summary, reading: Reading) -> None:
+    for error in summary.errors:
+        fail_at_the_end(error)
+    for warning in summary.warnings:
+        warn(warning)
+    if absent := set(reading.launch) - {row.id for row in summary.all_rows}:
+        names = ", ".join(report.name for report in summary.reports)
+        raise InputError(f"there is no launch {min(absent)} in {names}; `ncutui summary --by launch` lists them")
+    if not summary.rows:
+        for name in parse_query(reading.query_text).metrics:
+            if all(session.columns.value(row, name) is None for row in summary.all_rows):
+                warn(f"no launch has a value for {name}")
+    if not summary.all_rows:
+        warn("there are no launches")
+
+
+@contextmanager
+def _showing_progress() -> Iterator[Transfer]:
+    """Give a transfer whose progress shows on stderr, if that is a terminal."""
+    was_shown = False
+
+    def show(name: str, done: int, total: int) -> None:
+        nonlocal was_shown
+        was_shown = True
+        amount = f"{brief(done, 'byte')} of {brief(total, 'byte')}"
+        click.echo(f"{_ERASE_LINE}Copying {name[-40:]}: {amount}", err=True, nl=False)
+
+    try:
+        yield Transfer(show) if sys.stderr.isatty() else QUIETLY
+    finally:
+        if was_shown:
+            click.echo(_ERASE_LINE, err=True, nl=False)

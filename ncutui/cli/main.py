@@ -11,12 +11,12 @@ import click
 from click.shell_completion import CompletionItem
 
 from ..errors import InputError
+from .messages import has_unread_input, say
 
 # Each is the `command` of the module with its name.
 COMMANDS = ("explore", "summary", "details", "findings", "metrics", "source", "diff", "profile", "proton", "doctor")
 EXIT_BAD_INPUT = InputError.exit_status
 EXIT_INTERRUPTED = 130
-_UNREAD_INPUT = "ncutui.unread_input"
 
 EXAMPLES = """\b
 Examples:
@@ -53,7 +53,7 @@ class Commands(click.Group):
         try:
             super().invoke(ctx)
             sys.stdout.flush()
-            if ctx.meta.get(_UNREAD_INPUT):
+            if has_unread_input(ctx):
                 sys.exit(EXIT_BAD_INPUT)
         except InputError as error:
             _fail(str(error), error.exit_status)
@@ -67,12 +67,6 @@ class Commands(click.Group):
             _fail(f"{error.filename or 'cannot write the output'}: {error.strerror or error}", EXIT_BAD_INPUT)
 
 
-def fail_at_the_end(message: str) -> None:
-    """For one bad file among several: the others are still printed."""
-    click.echo(f"ncutui: {message}", err=True)
-    click.get_current_context().meta[_UNREAD_INPUT] = True
-
-
 def _suggest_command(word: str) -> None:
     """A word that is no file and is nearly a command was meant as one."""
     if word.isalpha() and not Path(word).exists():
@@ -81,7 +75,7 @@ def _suggest_command(word: str) -> None:
 
 
 def _fail(message: str, status: int) -> None:
-    click.echo(f"ncutui: {message}", err=True)
+    say(message)
     sys.exit(status)
 
 

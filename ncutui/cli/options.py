@@ -18,7 +18,7 @@ class Reading:
     """How to read reports, and which of their launches to keep."""
 
     launch: tuple[int, ...] = ()
-    kernel: re.Pattern[str] | None = None
+    kernel: str | None = None
     min_speedup: float | None = None
     filter: str = ""
     rules: tuple[str, ...] = ()
@@ -30,8 +30,8 @@ class Reading:
         terms = []
         if self.launch:
             terms.append("launch=" + ",".join(map(str, self.launch)))
-        if self.kernel:
-            pattern = re.sub(r'\\.|"', lambda part: r"\x22" if part[0].endswith('"') else part[0], self.kernel.pattern)
+        if self.kernel is not None:
+            pattern = re.sub(r'\\.|"', lambda part: r"\x22" if part[0].endswith('"') else part[0], self.kernel)
             terms.append(f"name~{pattern}" if re.fullmatch(r"\S+", pattern) else f'name~"{pattern}"')
         if self.min_speedup is not None:
             terms.append(f"speedup>={self.min_speedup}".removesuffix(".0"))
@@ -44,11 +44,16 @@ class Printing:
     ascii: bool = False
 
 
-def _regex(_context: click.Context, _option: click.Parameter, pattern: str | None) -> re.Pattern[str] | None:
+def _regex(_context: click.Context, _option: click.Parameter, pattern: str | None) -> str | None:
+    if pattern is None:
+        return None
+    from ..analysis.summary.patterns import check_pattern
+
     try:
-        return None if pattern is None else re.compile(pattern)
-    except (re.error, RecursionError, OverflowError) as error:
+        check_pattern(pattern)
+    except ValueError as error:
         raise click.BadParameter(f"it is not a regular expression: {error}") from error
+    return pattern
 
 
 def percentage(_context: click.Context, _option: click.Parameter, text: str | None) -> float | None:

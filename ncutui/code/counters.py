@@ -5,26 +5,33 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from ..metrics.catalogue import code as catalogue
 from ..model import Excess, Launch
-from ..model.finding import GLOBAL_SECTORS, SHARED_WAVEFRONTS
 from . import sass
 from .flow import AWAITED, Flow
 
 Column = NDArray[np.float64]
 
 WARP_SIZE = 32
-SAMPLES = "smsp__pcsamp_sample_count"
-STALL_PREFIX = "smsp__pcsamp_warps_issue_stalled_"
-EXECUTED = "inst_executed"
-THREADS_EXECUTED = "thread_inst_executed_true"
-ACCESS_SIZE = "memory_access_size_type"
-LOCAL_SECTORS = "memory_l2_theoretical_sectors_local"
+SAMPLES = catalogue.SAMPLES.name
+STALL_PREFIX = catalogue.STALL_SAMPLES_PREFIX
+EXECUTED = catalogue.EXECUTED.name
+THREADS_EXECUTED = catalogue.THREADS_EXECUTED.name
+ACCESS_SIZE = catalogue.ACCESS_SIZE.name
+LOCAL_SECTORS = catalogue.LOCAL_SECTORS.name
 # Ours, named so that they cannot clash with a metric.
 EXCESS_SECTORS = "excessive sectors"
 EXCESS_WAVEFRONTS = "excessive wavefronts"
 IDLE_THREADS = "idle threads"
 CAUSED_STALLS = "caused stalls"
 ACCESS_BITS = "access bits"
+
+FIRST_SHOWN = (
+    *(SAMPLES, EXECUTED, THREADS_EXECUTED, LOCAL_SECTORS),
+    *(catalogue.GLOBAL_SECTORS.name, catalogue.SHARED_WAVEFRONTS.name),
+    *(EXCESS_SECTORS, EXCESS_WAVEFRONTS, IDLE_THREADS, CAUSED_STALLS, ACCESS_BITS),
+)
+"""The columns that the source screen shows or explains at once."""
 
 
 class Counters:
@@ -52,17 +59,16 @@ class Counters:
     @cached_property
     def names(self) -> list[str]:
         """Of the report's metrics that have a value for some instruction."""
-        by_instruction = ("smsp__pcsamp", "derived__", "memory_", "smsp__branch", "smsp__sass", "sass__", "smsp__inst")
-        candidates = [name for name in self._metrics if name.startswith(by_instruction) or "__" not in name]
+        candidates = filter(catalogue.may_be_by_instruction, self._metrics)
         return [
             name for name in candidates if not self._flow.index_of.keys().isdisjoint(self._metrics.instances(name).keys)
         ]
 
     def _work_out(self, name: str) -> Column | None:
         if name == EXCESS_SECTORS:
-            return self.excess(GLOBAL_SECTORS)
+            return self.excess(catalogue.GLOBAL_EXCESS)
         if name == EXCESS_WAVEFRONTS:
-            return self.excess(SHARED_WAVEFRONTS)
+            return self.excess(catalogue.SHARED_EXCESS)
         if name == IDLE_THREADS:
             warps, threads = self.column(EXECUTED), self.column(THREADS_EXECUTED)
             return None if warps is None or threads is None else WARP_SIZE * warps - threads

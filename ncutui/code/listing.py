@@ -9,7 +9,7 @@ import numpy as np
 
 from ..model import Excess, Launch, Marker, Severity
 from . import sass
-from .counters import EXECUTED, SAMPLES, Column, Counters
+from .counters import EXECUTED, FIRST_SHOWN, SAMPLES, STALL_PREFIX, Column, Counters
 from .disassembler import Disassembly
 from .flow import Flow
 from .sources import SourceFile, base_name, load_source
@@ -129,6 +129,12 @@ class Listing:
             has_counters = self.by_instruction(EXECUTED) is not None
             notes.append(f"No {'stall samples' if has_counters else 'per-line counters'}: profile with ncu --set full.")
         return notes
+
+    def warm_up(self) -> None:
+        """Work out the columns that the first frame needs, so that no key waits for them."""
+        stalls = [STALL_PREFIX + reason for reason in self.counters.stall_reasons]
+        for name in (*stalls, *FIRST_SHOWN):
+            self.by_line(name)
 
     def _place_markers(self, markers: Iterable[Marker]) -> None:
         for marker in markers:

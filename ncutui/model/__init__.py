@@ -1,17 +1,18 @@
 """What every kind of profile is read into. Nothing here knows about files or screens."""
 
 from .code import Code, Instruction
-from .finding import Excess, Finding, FindingTable, FocusMetric, Grade, Marker, Origin, Scope, Severity
-from .launch import DURATION, Frame, Launch, Process
+from .finding import Excess, Finding, FindingTable, FocusMetric, Grade, Kind, Marker, Origin, Scope, Severity
+from .launch import DURATION_METRIC, Frame, Launch, Process
 from .metric import Instances, Metric, Metrics, MetricTable, Value
-from .report import Device, Report, SessionInfo
+from .report import Contents, Device, Report, SessionInfo
 from .section import MetricRef, Section
 from .timeline import CallNode, Span
 
 __all__ = [
-    "DURATION",
+    "DURATION_METRIC",
     "CallNode",
     "Code",
+    "Contents",
     "Device",
     "Excess",
     "Finding",
@@ -21,6 +22,7 @@ __all__ = [
     "Grade",
     "Instances",
     "Instruction",
+    "Kind",
     "Launch",
     "Marker",
     "Metric",

@@ -1,6 +1,6 @@
 """What a rule says about a launch."""
 
-from enum import IntEnum
+from enum import Enum, IntEnum
 from typing import Literal, NamedTuple
 
 from .metric import Value
@@ -21,6 +21,22 @@ class Severity(IntEnum):
     @property
     def label(self) -> str:
         return self.name.lower()
+
+
+class Kind(Enum):
+    """What a finding is about. For a problem, it is the kind of fix."""
+
+    COALESCING = "coalescing"
+    BANK_CONFLICTS = "bank-conflicts"
+    DIVERGENCE = "divergence"
+    GRID = "grid"
+    OCCUPANCY = "occupancy"
+    FP64 = "fp64"
+    LOCAL_MEMORY = "local-memory"
+    STALL = "stall"
+    CAPTURE = "capture"
+    """How the profile was taken, and not the kernel."""
+    OTHER = "other"
 
 
 class FocusMetric(NamedTuple):
@@ -50,12 +66,6 @@ class Excess(NamedTuple):
     noun: str
 
 
-GLOBAL_SECTORS = Excess(
-    "memory_l2_theoretical_sectors_global", "memory_l2_theoretical_sectors_global_ideal", "global accesses"
-)
-SHARED_WAVEFRONTS = Excess("memory_l1_wavefronts_shared", "memory_l1_wavefronts_shared_ideal", "shared wavefronts")
-
-
 class FindingTable(NamedTuple):
     """Rows that back a finding. Where `addresses` is given, each row is about the instruction at that address."""
 
@@ -68,7 +78,7 @@ class FindingTable(NamedTuple):
 class Grade(NamedTuple):
     """All that an overview needs of a finding."""
 
-    rule: str
+    kind: Kind
     severity: Severity
     global_estimate: float | None
 
@@ -94,11 +104,18 @@ class Finding(NamedTuple):
     likely_gain_pct: float | None = None
     likely_reason: str = ""
     same_as: tuple[str, ...] = ()
-    """ncu's findings for the same problem, best match first: a rule's name, or `Rule:part of the title`."""
+    """ncu's findings for the same problem, best match first: each is a rule's name, or a `topic`."""
     is_headroom: bool = False
     """The estimate is distance to the hardware's peak, which no single fix is promised to close."""
+    kind: Kind = Kind.OTHER
+    topic: str = ""
+    """Which of its rule's messages a stored finding is, as in `SharedMemoryConflicts:Load`."""
+    stall: str = ""
+    """The stall reason that it is about, as in `long_scoreboard`."""
 
     @property
     def global_estimate(self) -> float | None:
         """Its estimate, if that may be ranked and filtered on."""
-        return self.speedup_pct if self.speedup_scope == "global" and not self.is_headroom else None
+        if self.speedup_scope != "global" or self.is_headroom:
+            return None
+        return self.speedup_pct

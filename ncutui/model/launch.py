@@ -7,12 +7,12 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from .finding import Finding, Grade, Marker
-from .metric import Metrics
+from .metric import Measurable, Metrics, Numbers
 from .section import Section
 
-DURATION = "gpu__time_duration.sum"
+DURATION_METRIC = "gpu__time_duration.sum"
 
-Kind = Literal["kernel", "range", "command list", "graph"]
+Workload = Literal["kernel", "range", "command list", "graph"]
 Shape = tuple[int, int, int]
 
 
@@ -34,10 +34,12 @@ class Frame(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Launch:
+    """A kernel, range, command list or graph, with what was measured of it."""
+
     id: int
     full_name: str
     metrics: Metrics
-    kind: Kind = "kernel"
+    kind: Workload = "kernel"
     function_name: str = ""
     mangled_name: str = ""
     grid: Shape | None = None
@@ -56,14 +58,21 @@ class Launch:
     load_grades: Callable[[], Sequence[Grade]] | None = None
     """For a reader that can tell them without decoding the findings."""
 
+    get: Callable[[Measurable | str], float | None] = field(init=False, repr=False)
+    """Gives the value of a quantity, or of the metric with a raw name. It is None unless that is a finite number."""
+
+    def __post_init__(self) -> None:
+        # Rules ask dozens of times for each of thousands of launches, so this is a plain look-up.
+        object.__setattr__(self, "get", Numbers(self.metrics).__getitem__)
+
     @cached_property
     def sections(self) -> tuple[Section, ...]:
-        """In display order."""
+        """Its sections, in display order."""
         return self.load_sections()
 
     @cached_property
     def findings(self) -> tuple[Finding, ...]:
-        """Those that the profiler stored."""
+        """The findings that the profiler stored."""
         return self.load_findings()
 
     @cached_property
@@ -71,18 +80,19 @@ class Launch:
         return self.load_markers()
 
     def grades(self) -> Sequence[Grade]:
+        """Return what an overview needs of each stored finding."""
         if self.load_grades:
             return self.load_grades()
-        return [Grade(finding.rule, finding.severity, finding.global_estimate) for finding in self.findings]
+        return [Grade(finding.kind, finding.severity, finding.global_estimate) for finding in self.findings]
 
     @property
     def duration_ns(self) -> float | None:
-        return self.metrics.number(DURATION)
+        return self.get(DURATION_METRIC)
 
     @property
     def is_unmeasured(self) -> bool:
         """Whether the profiler tried to time it and failed, as when it crashes."""
-        duration = self.metrics.value(DURATION)
+        duration = self.metrics.value(DURATION_METRIC)
         return isinstance(duration, float) and math.isnan(duration)
 
     @property
@@ -93,15 +103,21 @@ class Launch:
     def function_starts(self) -> tuple[int, ...]:
         """Where its code begins: one address for a kernel, several for a range or graph."""
         starts = self.metrics.instances("launch__function_pcs").values
-        first_executed = self.metrics.instances("inst_executed").keys[:1] if not any(starts) else ()
-        return tuple(dict.fromkeys(start for start in (*starts, *first_executed) if isinstance(start, int) and start))
+        if not any(starts):
+            starts = self.metrics.instances("inst_executed").keys[:1]
+        addresses = [start for start in starts if isinstance(start, int) and start]
+        return tuple(dict.fromkeys(addresses))
 
     def offset(self, address: int) -> int:
-        """An instruction's distance from the start of its function, which unlike its address is the same every run."""
-        return address - max((start for start in self.function_starts if start <= address), default=0)
+        """Return an instruction's distance from the start of its function, which is the same in every run."""
+        earlier_starts = [start for start in self.function_starts if start <= address]
+        return address - max(earlier_starts, default=0)
 
 
 def capability(metrics: Metrics) -> tuple[int, int] | None:
-    """The GPU's compute capability: major and minor."""
-    major, minor = (metrics.number(f"device__attribute_compute_capability_{part}") for part in ("major", "minor"))
-    return None if major is None or minor is None else (int(major), int(minor))
+    """Return the GPU's compute capability: major and minor."""
+    major = metrics.number("device__attribute_compute_capability_major")
+    minor = metrics.number("device__attribute_compute_capability_minor")
+    if major is None or minor is None:
+        return None
+    return int(major), int(minor)

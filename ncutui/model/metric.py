@@ -3,7 +3,7 @@
 import math
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from .units import unit_of
 
@@ -31,8 +31,10 @@ class Instances(NamedTuple):
 
 
 def as_number(value: Value) -> float | None:
-    """The value if it is a finite number. Unknown is never 0."""
-    return None if value is None or isinstance(value, str) or not math.isfinite(value) else value
+    """Return the value if it is a finite number, or else None. Unknown is never 0."""
+    if value is None or isinstance(value, str) or not math.isfinite(value):
+        return None
+    return value
 
 
 class Metrics(Mapping[str, Metric]):
@@ -57,6 +59,29 @@ class Metrics(Mapping[str, Metric]):
 
     @abstractmethod
     def __contains__(self, name: object) -> bool: ...
+
+
+class Measurable(Protocol):
+    """Something that can be read from a launch's metrics, as the catalogue's quantities can."""
+
+    def read(self, metrics: Metrics) -> float | None: ...
+
+
+class Numbers(dict[Measurable | str, float | None]):
+    """The numbers that have been asked of one launch, by quantity or raw name. Each is read only once."""
+
+    __slots__ = ("_metrics",)
+
+    def __init__(self, metrics: Metrics) -> None:
+        self._metrics = metrics
+
+    def __missing__(self, key: Measurable | str) -> float | None:
+        if isinstance(key, str):
+            number = self._metrics.number(key)
+        else:
+            number = key.read(self._metrics)
+        self[key] = number
+        return number
 
 
 class MetricTable(Metrics):

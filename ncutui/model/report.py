@@ -1,6 +1,7 @@
 """A profile, whatever file it came from."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from enum import Flag, auto
 from typing import Literal, NamedTuple
 
 from ..errors import InputError
@@ -8,6 +9,16 @@ from .code import Code
 from .launch import Launch
 from .metric import Value
 from .timeline import CallNode, Span
+
+
+class Contents(Flag):
+    """What a report has besides launches and their times. Views and rules ask this, and never who made it."""
+
+    COUNTERS = auto()
+    """Hardware counters, collected by replaying each launch."""
+    CODE = auto()
+    CALL_TREE = auto()
+    TIMELINE = auto()
 
 
 class Device(NamedTuple):
@@ -32,6 +43,7 @@ class Report:
         name: str,
         launches: Sequence[Launch] = (),
         *,
+        contents: Contents = Contents.COUNTERS,
         session: SessionInfo | None = None,
         code: Mapping[int, Code] | None = None,
         calls: CallNode | None = None,
@@ -41,6 +53,7 @@ class Report:
         incomplete: bool = False,
     ) -> None:
         self.name = name
+        self.contents = contents
         self.session = session or SessionInfo()
         self.calls = calls
         self.spans = spans
@@ -50,16 +63,12 @@ class Report:
         self._warnings = list(warnings)
         self._incomplete = incomplete
 
-    @property
-    def is_from_proton(self) -> bool:
-        return self.calls is not None or bool(self.spans)
-
     def launches(self, start: int = 0) -> Iterator[Launch]:
-        """The intact launches from ID `start` on, as far as the file goes now. Ask again if it may have grown."""
+        """Yield the intact launches from ID `start` on, as far as the file goes now. Ask again if it may have grown."""
         return (launch for launch in self._launches.values() if launch.id >= start)
 
     def launch_ids(self) -> Sequence[int]:
-        """Of all launches, without decoding any; so some may yet prove damaged."""
+        """Return the IDs of all launches. None is decoded, so some may yet prove damaged."""
         return list(self._launches)
 
     def launch(self, launch_id: int) -> Launch:

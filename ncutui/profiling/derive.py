@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from ..model import DURATION, Launch, SessionInfo
+from ..model import DURATION_METRIC, Launch, SessionInfo
 from .ncu import options_of
 from .ncu_options import COLLECTION, FILTERS, Options, split_command
 from .proton import python_and_script
@@ -68,7 +68,7 @@ def request_from(session: SessionInfo) -> NcuRequest | None:
     if options.value("kernel-name").startswith("regex:"):
         request = replace(request, kernel=options.value("kernel-name").removeprefix("regex:"))
         lifted.append("kernel-name")
-    if options.value("metrics") == DURATION and not options.has("set", "section"):
+    if options.value("metrics") == DURATION_METRIC and not options.has("set", "section"):
         request = replace(request, preset=SURVEY)
         lifted.append("metrics")
     elif not options.has("section", "metrics") and (preset := options.value("set") or "basic") in PRESETS:

@@ -6,7 +6,9 @@ from os.path import expanduser, expandvars
 from pathlib import Path
 
 from ..errors import InputError, RunError
-from ..model import DURATION
+from ..metrics.derived import OUR_PREFIX
+from ..metrics.groups import GROUPS
+from ..model import DURATION_METRIC
 from ..model.text import inert
 from . import sudo
 from .ncu_options import COLLECTION, Options, split_command
@@ -106,7 +108,7 @@ def _collection(request: NcuRequest, options: Options) -> list[str]:
     if request.groups:
         words = ["--metrics", ",".join(filter(None, [*_group_metrics(request.groups), options.value("metrics")]))]
     elif surveying:
-        words = ["--metrics", DURATION]
+        words = ["--metrics", DURATION_METRIC]
     else:
         words = [] if options.has(*COLLECTION) else ["--set", request.preset]
     refuses_source = "range" in options.value("replay-mode") or options.has("import-sass")
@@ -116,12 +118,10 @@ def _collection(request: NcuRequest, options: Options) -> list[str]:
 
 
 def _group_metrics(names: tuple[str, ...]) -> list[str]:
-    from ..metrics.groups import GROUPS
-
     if unknown := [name for name in names if name not in GROUPS]:
         raise InputError(f"there is no metric group '{inert(unknown[0])}'; the groups are {', '.join(GROUPS)}")
     metrics = (metric.name for name in names for metric in GROUPS[name].header)
-    return [name for name in dict.fromkeys([DURATION, *metrics]) if not name.startswith("ncutui__")]
+    return [name for name in dict.fromkeys([DURATION_METRIC, *metrics]) if not name.startswith(OUR_PREFIX)]
 
 
 def _program(request: NcuRequest) -> tuple[str, ...]:

@@ -9,19 +9,19 @@ import shutil
 import stat
 import sys
 import tempfile
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import ExitStack
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import BinaryIO, Literal
 
 from ..errors import MORE_ROOM, InputError
+from ..hosts.transfer import QUIETLY, Transfer
 from ..model import Report
 from ..model.text import inert
 
 DecimalMark = Literal["point", "comma"]
-Progress = Callable[[int, int], None]
-"""Is given the bytes done and the total."""
 
 STDIN = "-"
 REPORT_SUFFIXES = (".ncu-rep", ".ncu-repz", ".nsight-cuprof-report", ".hatchet", ".chrome_trace")
@@ -30,15 +30,15 @@ _READERS = (".ncu.report", ".proton")
 _SNIFFED_BYTES = 4096
 
 
-def open_report(path: str, *, decimal: DecimalMark | None = None, on_progress: Progress | None = None) -> Report:
+def open_report(path: str, *, decimal: DecimalMark | None = None, transfer: Transfer = QUIETLY) -> Report:
     """Opens a file, `host:path`, or standard input for `-`. Raises InputError with the cause if it cannot be read.
 
-    `decimal` settles the numbers of an export that read both ways. `on_progress` follows a remote file's transfer.
+    `decimal` settles the numbers of an export that read both ways. `transfer` steers the fetching of a remote file.
     """
     name = "stdin" if path == STDIN else inert(path)
     try:
         with ExitStack() as on_failure:
-            report = _read(on_failure.enter_context(_seekable(path, on_progress)), name, decimal)
+            report = _read(on_failure.enter_context(_seekable(path, transfer)), name, decimal)
             on_failure.pop_all()
             return report
     except OSError as error:
@@ -66,14 +66,14 @@ def _reports_in(folder: str) -> list[str]:
     return reports
 
 
-def _seekable(path: str, on_progress: Progress | None) -> BinaryIO:
+def _seekable(path: str, transfer: Transfer) -> BinaryIO:
     if path == STDIN:
         return _spooled(sys.stdin.buffer)
     if ":" in path:
         from ..hosts import ssh as remote  # Slow to import, and most paths are local.
 
         if remote.is_remote(path):
-            return remote.fetch(path, on_progress).open("rb")
+            return remote.fetch(path, partial(transfer.on_progress, inert(path))).open("rb")
     mode = Path(path).stat().st_mode
     if stat.S_ISFIFO(mode):
         with Path(path).open("rb") as pipe:

@@ -8,9 +8,8 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from ..analysis.summary.calls import Call, call_tree, has_calls, walk
-from ..analysis.summary.rows import LaunchRow, total_time
-from ..model import Report
-from ..session.workspace import Workspace
+from ..analysis.summary.summary import Summary
+from ..model import Contents, Report
 from . import style
 from .layout import GAP, shorten
 from .numbers import bar, brief, duration, percent, share
@@ -39,21 +38,20 @@ class _Column(NamedTuple):
         return max(map(cell_len, [self.header, *self.cells]))
 
 
-def calls_page(workspace: Workspace, rows: Sequence[LaunchRow]) -> Page:
-    if not has_calls(workspace):
-        is_proton = any(report.calls for report in workspace.reports)
-        title, reason = ("Call tree", "The profile is empty.") if is_proton else ("NVTX ranges", _NO_RANGES)
+def calls_page(summary: Summary) -> Page:
+    if not has_calls(summary):
+        has_tree = summary.has(Contents.CALL_TREE)
+        title, reason = ("Call tree", "The profile is empty.") if has_tree else ("NVTX ranges", _NO_RANGES)
         return [Heading(title, 1), Prose(reason)]
     page: Page = []
-    for report in workspace.reports:
+    for report in summary.reports:
         title = "Call tree" if report.calls else "NVTX ranges"
         page.append(
-            Heading(f"{title} of {file_name(report, workspace.reports)}" if len(workspace.reports) > 1 else title, 1)
+            Heading(f"{title} of {file_name(report, summary.reports)}" if len(summary.reports) > 1 else title, 1)
         )
-        root = call_tree(workspace, report, rows)
-        whole = root.inclusive if report.calls else total_time(row for row in workspace.rows if row.report is report)
+        root = call_tree(summary, report)
         if nodes := list(walk(root)):
-            columns = _columns([call for call, _ in nodes], whole, report)
+            columns = _columns([call for call, _ in nodes], root.inclusive, report)
             page.append(Drawing(partial(_draw, nodes, columns), _as_grid(nodes, columns)))
         else:
             page.append(Prose("No launch matches."))
@@ -80,7 +78,8 @@ def _columns(calls: Sequence[Call], whole: float | None, report: Report) -> list
 
 
 def _rate(call: Call, amount: float | None, unit: str) -> str:
-    return brief(1e9 * amount / call.inclusive, unit) if call.declares and amount and call.inclusive else ""
+    rate = call.per_second(amount)
+    return "" if rate is None else brief(rate, unit)
 
 
 def _draw(nodes: Sequence[Node], columns: Sequence[_Column], width: int) -> list[Line]:

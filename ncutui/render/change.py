@@ -2,6 +2,7 @@
 
 from rich.text import Text
 
+from ..analysis.compare.pairs import NOISE_PCT
 from ..metrics.direction import better_direction
 from ..model import Value
 from ..model.metric import as_number
@@ -10,8 +11,6 @@ from . import style
 from .numbers import UNKNOWN, brief
 
 BETTER, WORSE = "✓", "✗"
-NOISE_PCT = 1.0
-"""Runs of the same program differ by about this much, so a smaller change is neither better nor worse."""
 _SHOWN_AS_FACTOR = 10
 
 

@@ -5,9 +5,9 @@ from itertools import groupby
 
 from rich.text import Text
 
-from ..analysis.engine.blame import at_line
 from ..code import counters
 from ..code.listing import Listing
+from ..code.spots import at_line
 from . import style
 from .code_columns import PRESETS, ColumnMaker, Side, make_columns
 from .documents import Record

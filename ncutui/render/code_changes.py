@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 from rich.text import Text
 
-from ..analysis.compare.launch_changes import executed_opcodes, per_launch
 from ..analysis.compare.line_pairing import LinePair, pair_lines
-from ..model import DURATION
+from ..analysis.compare.metric_changes import executed_opcodes, per_launch
+from ..metrics.catalogue.timing import DURATION
 from . import style
 from .change import change_text
 from .layout import GAP, as_text, lay_out
@@ -61,7 +61,7 @@ def _line_tables(before: "Listing", after: "Listing") -> Page:
 
     # Each title, the column, its unit, and a metric that is better in the same direction.
     figures = [
-        ("Time by line, from its share of the samples", counters.SAMPLES, "ns", DURATION),
+        ("Time by line, from its share of the samples", counters.SAMPLES, "ns", DURATION.name),
         ("Excessive sectors by line", counters.EXCESS_SECTORS, "", counters.EXCESS_SECTORS),
         ("Excessive wavefronts by line", counters.EXCESS_WAVEFRONTS, "", counters.EXCESS_WAVEFRONTS),
         ("Instructions executed by line", counters.EXECUTED, "", counters.EXECUTED),

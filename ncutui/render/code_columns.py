@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from rich.text import Text
 
-from ..analysis.engine.blame import stall_shares
 from ..code import counters
 from ..code.counters import Column
 from ..code.listing import Listing
+from ..code.spots import stall_shares
+from ..metrics.catalogue.code import GLOBAL_EXCESS, SHARED_EXCESS
 from ..model import Excess, Marker
-from ..model.finding import GLOBAL_SECTORS, SHARED_WAVEFRONTS
 from . import style
 from .numbers import bar, brief, percent
 
@@ -75,7 +75,7 @@ def metric_column(title: str, name: str, colour: str = style.ACCENT, *, of_sampl
 
 
 def _excess_share(side: Side) -> CodeColumn | None:
-    pairs: dict[str, Excess] = {counters.EXCESS_SECTORS: GLOBAL_SECTORS, counters.EXCESS_WAVEFRONTS: SHARED_WAVEFRONTS}
+    pairs: dict[str, Excess] = {counters.EXCESS_SECTORS: GLOBAL_EXCESS, counters.EXCESS_WAVEFRONTS: SHARED_EXCESS}
 
     def cell(index: int) -> Text:
         shares = [
@@ -115,8 +115,8 @@ PRESETS: dict[str, Sequence[ColumnMaker]] = {
         _top_stall,
     ],
     "memory": [
-        metric_column("Sectors", GLOBAL_SECTORS.actual),
-        metric_column("Wavefronts", SHARED_WAVEFRONTS.actual),
+        metric_column("Sectors", GLOBAL_EXCESS.actual),
+        metric_column("Wavefronts", SHARED_EXCESS.actual),
         metric_column("Local", counters.LOCAL_SECTORS),
         _excess_share,
     ],
@@ -126,12 +126,3 @@ PRESETS: dict[str, Sequence[ColumnMaker]] = {
 
 def make_columns(side: Side, makers: Sequence[ColumnMaker]) -> list[CodeColumn]:
     return [column for make in makers if (column := make(side))]
-
-
-def warm_up(listing: Listing) -> None:
-    """Decodes all that the presets show, which for a long listing takes too long to do on a key."""
-    stalls = [counters.STALL_PREFIX + reason for reason in listing.counters.stall_reasons]
-    for name in (*stalls, counters.ACCESS_BITS, counters.IDLE_THREADS):
-        listing.by_line(name)
-    for makers in PRESETS.values():
-        make_columns(Side(listing, by_line=True), makers)

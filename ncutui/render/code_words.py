@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from rich.text import Text
 
-from ..analysis.engine.blame import awaited, stall_shares
 from ..analysis.kernel.stalls import explain_stall
 from ..code import counters
 from ..code.flow import AWAITED
-from ..model.finding import GLOBAL_SECTORS, SHARED_WAVEFRONTS
+from ..code.spots import awaited, stall_shares
+from ..metrics.catalogue.code import GLOBAL_EXCESS, SHARED_EXCESS
 from . import style
 from .code_columns import Side
 from .numbers import brief, percent, share
@@ -28,7 +28,7 @@ def describe(side: Side, index: int) -> list[Text]:
 def _accesses(side: Side, index: int) -> Iterator[str]:
     bits = side.value(counters.ACCESS_BITS, index)
     width = f"{bits:.0f}-bit " if bits else ""
-    for pair, space, noun in ((GLOBAL_SECTORS, "global", "sectors"), (SHARED_WAVEFRONTS, "shared", "wavefronts")):
+    for pair, space, noun in ((GLOBAL_EXCESS, "global", "sectors"), (SHARED_EXCESS, "shared", "wavefronts")):
         actual, ideal = side.value(pair.actual, index), side.value(pair.ideal, index)
         if actual and ideal:
             verdict = f" where {brief(ideal)} would do ({actual / ideal:.1f}×)" if actual > ideal else ", the ideal"

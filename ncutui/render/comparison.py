@@ -1,19 +1,22 @@
 """The answer to "did the fix work?": two runs kernel by kernel, and one launch against its baseline."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from rich.text import Text
 
-from ..analysis.compare.launch_changes import changed_problems, executed_opcodes, moved_metrics, per_launch
+from ..analysis.compare.comparison import Diff, Outcome
+from ..analysis.compare.finding_changes import finding_changes
+from ..analysis.compare.metric_changes import executed_opcodes, metric_changes, per_launch
 from ..analysis.compare.pairing import same_signature
-from ..analysis.compare.pairs import CYCLES, Match, Pair
-from ..analysis.compare.run_settings import differing_conditions
+from ..analysis.compare.pairs import Match, Pair
 from ..analysis.engine.assessment import Assessment, Problem
 from ..analysis.summary.rows import LaunchRow
-from ..model import DURATION, Launch, Severity
-from ..session.workspace import Workspace
+from ..analysis.summary.summary import Summary
+from ..metrics.catalogue.timing import DURATION, PROTON_CYCLES
+from ..model import DURATION_METRIC, Launch, Severity
+from ..session import Inspector
 from . import style
-from .change import BETTER, NOISE_PCT, WORSE, change_text
+from .change import BETTER, WORSE, change_text
 from .code_changes import code_changes, opcode_mix
 from .numbers import UNKNOWN, brief, counted, number, percent, shape
 from .overview import file_name, launch_shape
@@ -21,49 +24,46 @@ from .page import Block, Grid, Heading, Page, Prose, Target, ToLaunch, ToMetric,
 
 EXPLAINED_KERNELS = 3
 _MOST_SHAPES = 6
-# Launches that differ by more than this do different work, which says nothing about noise.
-_MOST_NOISE_PCT = 5
 _FEW_METRICS, _MANY_METRICS = 5, 14
 _FEW_FINDINGS = 4
 
 
-def comparison_page(
-    before: Workspace, after: Workspace, pairs: Sequence[Pair], explained: int = EXPLAINED_KERNELS
-) -> Page:
+def comparison_page(diff: Diff, assess: Callable[[LaunchRow], Assessment], explained: int = EXPLAINED_KERNELS) -> Page:
     """Only the `explained` kernels that changed most are decoded again, so it is quick at any size."""
-    paired = [pair for pair in pairs if pair.status == "paired"]
-    page: Page = [Heading(" → ".join(_run_names(before, after)), 1)]
-    for warning in differing_conditions(before.reports, after.reports, pairs):
+    paired = diff.with_status("paired")
+    page: Page = [Heading(" → ".join(_run_names(diff.before, diff.after)), 1)]
+    for warning in diff.differing_settings():
         page.append(Prose(Text.assemble(style.severity_tag(Severity.WARNING), " ", warning)))
     if paired:
-        page += [Prose(_outcome(paired)), Heading("Time per launch", 2), _paired_grid(paired)]
-    elif not pairs:
+        page += [Prose(_outcome(diff.outcome(), len(paired))), Heading("Time per launch", 2), _paired_grid(paired)]
+    elif not diff.pairs:
         page.append(Prose("No kernel matches."))
     else:
         page.append(Prose("No kernel is in both runs. Pair two of different names to compare them."))
     for status in ("new", "vanished"):
-        if lone := [pair for pair in pairs if pair.status == status]:
+        if lone := diff.with_status(status):
             page += [Heading(f"{status.capitalize()} kernels", 2), _lone_grid(lone)]
-    for pair in [pair for pair in paired if _has_changed(pair)][:explained]:
+    for pair in [pair for pair in paired if pair.is_beyond_noise][:explained]:
         old, new = pair.typical
         title = Text.assemble(f"{pair.kernel}  ", _time_change(pair))
-        assessments = before.assessment(old), after.assessment(new)
+        assessments = assess(old), assess(new)
         details = [*_verdicts(*assessments), *_metrics(*assessments, _FEW_METRICS)]
         details += _findings(*assessments, _FEW_FINDINGS, ToLaunch(new))
         page += [Heading(title, 2, ToLaunch(new)), *details] if details else []
     return page
 
 
-def diff_page(before: Workspace, after: Workspace, pairs: Sequence[Pair]) -> Iterator[Block]:
+def diff_page(diff: Diff, inspector: Inspector) -> Iterator[Block]:
     """The comparison, and where it is of one kernel, that kernel down to its source lines."""
+    pairs = diff.pairs
     if len(pairs) != 1 or pairs[0].status != "paired":
-        yield from comparison_page(before, after, pairs)
+        yield from comparison_page(diff, inspector.assessment)
         return
     old, new = pairs[0].typical
-    yield from comparison_page(before, after, pairs, explained=0)
+    yield from comparison_page(diff, inspector.assessment, explained=0)
     yield Heading(f"{pairs[0].kernel} #{old.id} → #{new.id}", 2)
-    yield from launch_changes(before.assessment(old), after.assessment(new))
-    yield from code_changes(before.listing(old), after.listing(new))
+    yield from launch_changes(inspector.assessment(old), inspector.assessment(new))
+    yield from code_changes(inspector.listing(old), inspector.listing(new))
 
 
 def launch_changes(before: Assessment, after: Assessment) -> Page:
@@ -80,45 +80,35 @@ def launch_changes(before: Assessment, after: Assessment) -> Page:
     ]
 
 
-def _run_names(*runs: Workspace) -> list[str]:
+def _run_names(*runs: Summary) -> list[str]:
     reports = [report for run in runs for report in run.reports]
     names = [[file_name(report, reports) for report in run.reports] for run in runs]
     return [files[0] if len(files) == 1 else counted(len(files), "report") for files in names]
 
 
-def _has_changed(timed: Pair | Match) -> bool:
-    """By more than runs differ anyway, and by more than its own launches do."""
-    noise = max(NOISE_PCT, timed.old.spread_pct or 0, timed.new.spread_pct or 0)
-    return abs(timed.change_pct or 0) >= min(noise, _MOST_NOISE_PCT)
-
-
 def _time_change(timed: Pair | Match) -> Text:
     if timed.change_pct is None:
         return Text(UNKNOWN, style.MUTED)
-    if _has_changed(timed):
-        return change_text(DURATION, timed.old.time, timed.new.time)
+    if timed.is_beyond_noise:
+        return change_text(DURATION_METRIC, timed.old.time, timed.new.time)
     return Text(change_text("", timed.old.time, timed.new.time).plain, style.MUTED)
 
 
-def _outcome(paired: Sequence[Pair]) -> Text:
-    """`2 faster, 1 unchanged. Together 1.80 ms → 420 µs ✓ -76.7%`"""
-    timed = [pair for pair in paired if pair.change_pct is not None]
-    changes = [pair.change_pct or 0 for pair in timed if _has_changed(pair)]
+def _outcome(outcome: Outcome, paired: int) -> Text:
+    """Return `3 kernels paired: 2 faster, 1 unchanged.` and their time in all."""
     counts = {
-        "faster": sum(change < 0 for change in changes),
-        "slower": sum(change > 0 for change in changes),
-        "unchanged": len(timed) - len(changes),
-        "with no time to compare": len(paired) - len(timed),
+        "faster": outcome.faster,
+        "slower": outcome.slower,
+        "unchanged": outcome.unchanged,
+        "with no time to compare": outcome.untimed,
     }
     tally = ", ".join(f"{count:,} {kind}" for kind, count in counts.items() if count)
-    text = Text(f"{counted(len(paired), 'kernel')} paired: {tally}.")
-    if len(timed) > 1 and len({pair.new.unit for pair in timed}) == 1:
-        old = sum((pair.old.time or 0) * pair.new.launches for pair in timed)
-        new = sum((pair.new.time or 0) * pair.new.launches for pair in timed)
-        same_counts = all(pair.old.launches == pair.new.launches for pair in timed)
-        text.append("\nIn all" if same_counts else "\nIn all, at the later run's launch counts")
-        text.append(f": {_time(old, timed[0].new.unit)} → {_time(new, timed[0].new.unit)}  ")
-        text.append(change_text(DURATION, old, new))
+    text = Text(f"{counted(paired, 'kernel')} paired: {tally}.")
+    if outcome.total:
+        old, new = outcome.total.old, outcome.total.new
+        text.append("\nIn all" if outcome.has_same_counts else "\nIn all, at the later run's launch counts")
+        text.append(f": {_time(old.time, old.unit)} → {_time(new.time, new.unit)}  ")
+        text.append(change_text(DURATION.name, old.time, new.time))
     return text
 
 
@@ -146,7 +136,7 @@ def _paired_grid(paired: Sequence[Pair]) -> Grid:
 
 def _telling_shapes(pair: Pair) -> list[Match]:
     """All of a kernel's shapes, the most changed first, unless they would only repeat its own row."""
-    is_telling = any(_has_changed(match) or not (match.before and match.after) for match in pair.shapes)
+    is_telling = any(match.is_beyond_noise or not (match.before and match.after) for match in pair.shapes)
     if len(pair.shapes) == 1 or not is_telling:
         return []
     return sorted(pair.shapes, key=lambda match: -abs(match.change_pct or 0))
@@ -213,13 +203,15 @@ def _lone_grid(pairs: Sequence[Pair]) -> Grid:
 
 
 def _times(before: Launch, after: Launch) -> Text:
-    name, unit = (CYCLES, "cycle") if DURATION not in after.metrics and CYCLES in after.metrics else (DURATION, "ns")
-    old, new = per_launch(before, name), per_launch(after, name)
+    quantity, unit = DURATION, "ns"
+    if PROTON_CYCLES.is_in(after.metrics) and not DURATION.is_in(after.metrics):
+        quantity, unit = PROTON_CYCLES, "cycle"
+    old, new = per_launch(before, quantity), per_launch(after, quantity)
     if old is None and new is None:
         return Text("Neither launch has a duration.")
     label = "Time per launch" if max(before.count, after.count) > 1 else "Time"
     return Text.assemble(
-        (label, style.HEADING), f" {_time(old, unit)} → {_time(new, unit)}  ", change_text(name, old, new)
+        (label, style.HEADING), f" {_time(old, unit)} → {_time(new, unit)}  ", change_text(quantity.name, old, new)
     )
 
 
@@ -230,7 +222,7 @@ def _verdicts(before: Assessment, after: Assessment, indent: int = 2) -> Page:
 
 
 def _metrics(before: Assessment, after: Assessment, most: int) -> Page:
-    moved = moved_metrics(before.launch, after.launch)[:most]
+    moved = metric_changes(before.launch, after.launch)[:most]
     rows: list[list[str | Text]] = [
         [label, _figure(old, unit), _figure(new, unit), change_text(name, old, new)]
         for name, label, unit, old, new, _ in moved
@@ -257,5 +249,5 @@ def _findings(before: Assessment, after: Assessment, most: int | None = None, ta
         if rest := len(problems) - len(shown):
             yield Prose(Text.assemble(tag, (f"{rest} more", style.MUTED)), 2, target)
 
-    gone, new = changed_problems(before, after)
+    gone, new = finding_changes(before, after)
     return [*lines(gone, (f"{BETTER} gone  ", style.GOOD), False), *lines(new, (f"{WORSE} new   ", style.BAD), True)]

@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
+from ..analysis.engine.assessment import Assessment
 from ..analysis.summary.rows import LaunchRow
+from ..analysis.summary.summary import Summary
 from ..metrics.groups import with_groups
 from ..model import Instruction, Section
-from ..session.workspace import Workspace
 from .documents import Record
 from .facts import launch_facts_page
 from .findings import findings_page
@@ -19,23 +20,22 @@ if TYPE_CHECKING:
     from ..code.listing import Listing
 
 
-def details_page(workspace: Workspace, row: LaunchRow, listing: "Listing | None") -> Page:
-    assessment = workspace.assessment(row)
+def details_page(summary: Summary, row: LaunchRow, assessment: Assessment, listing: "Listing | None") -> Page:
     launch = with_groups(assessment.launch)
-    page: Page = [Heading(launch_title(workspace, row), 1), *launch_facts_page(launch)]
+    page: Page = [Heading(launch_title(summary, row), 1), *launch_facts_page(launch)]
     page += [Heading("Findings", 2), *findings_page(assessment, listing)]
     for section in _in_order(outline(launch)):
         page += [Heading(section.title, 2), *section_page(launch, section, instructions=by_address(listing))]
     return page
 
 
-def details_records(workspace: Workspace, row: LaunchRow) -> Iterator[Record]:
+def details_records(summary: Summary, row: LaunchRow) -> Iterator[Record]:
     """The sections' header tables."""
-    launch = with_groups(row.report.launch(row.id))
+    launch = with_groups(row.launch())
     for section in launch.sections:
         for ref in section.header:
             if metric := launch.metrics.get(ref.name):
-                yield {**identity(workspace, row), "section": section.title, "label": ref.label, **metric._asdict()}
+                yield {**identity(summary, row), "section": section.title, "label": ref.label, **metric._asdict()}
 
 
 def by_address(listing: "Listing | None") -> dict[int, Instruction]:

@@ -37,6 +37,8 @@ def findings_page(assessment: Assessment, listing: "Listing | None" = None, is_o
     about_kernel = [problem for problem in problems if not problem.is_capture_note]
     notes = [problem for problem in problems if problem.is_capture_note]
     page = problems_page(assessment.launch, about_kernel, listing, is_open) or [Prose(_NOTHING)]
+    if assessment.awaits_user_rules:
+        page.insert(0, Prose(Text("Your own rules are still running on this launch.", style.MUTED)))
     if notes:
         page.append(_fold_heading(f"{counted(len(notes), 'note')} about the capture", "notes", is_open))
         page += problems_page(assessment.launch, notes) if is_open("notes") else []
@@ -112,10 +114,10 @@ def _place(problem: Problem, listing: "Listing | None") -> Text | None:
     is_located = any(finding.markers or finding.excess or finding.hot_spots for finding in problem.findings)
     if listing is None or not is_located or problem.severity < Severity.OPTIMIZATION:
         return None
-    from ..analysis.engine.blame import culprit  # These need numpy and pygments, which came with the listing.
+    from ..analysis.engine.blame import blamed_spot  # These need numpy and pygments, which came with the listing.
     from .syntax import sass_text
 
-    line, instruction = culprit(listing, problem) or (None, None)
+    line, instruction = blamed_spot(listing, problem) or (None, None)
     if line is not None:
         return Text.assemble((listing.lines[line].place, style.LINK), "  ", (listing.lines[line].text or "").strip())
     if instruction is not None:

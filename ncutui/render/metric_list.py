@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from rich.text import Text
 
 from ..analysis.summary.rows import LaunchRow
+from ..analysis.summary.summary import Summary
 from ..metrics.derived import with_derived
 from ..metrics.groups import GROUPS, missing
 from ..model import Metric
-from ..session.workspace import Workspace
 from . import style
 from .documents import Record
 from .layout import shorten
@@ -24,32 +24,32 @@ _LONGEST_TEXT = 200
 """The members of a metric group run to 12,000 characters. JSON and CSV have them whole."""
 
 
-def metrics_text(workspace: Workspace, row: LaunchRow) -> str:
+def metrics_text(summary: Summary, row: LaunchRow) -> str:
     """A line for each metric, never wrapped, to suit grep. There are thousands, so they bypass the layout."""
     cells = _stored_cells(row)
     width = min(_NAME_WIDTH, max([len(name) for name, _, _ in cells], default=0))
     lines = [f"{name:<{width}}  {value:>{_VALUE_WIDTH}}  {unit}".rstrip() for name, value, unit in cells]
-    return "\n".join([launch_title(workspace, row), *lines])
+    return "\n".join([launch_title(summary, row), *lines])
 
 
-def metrics_page(workspace: Workspace, rows: Sequence[LaunchRow]) -> Iterator[Block]:
-    for row in rows:
-        yield Heading(launch_title(workspace, row), 1)
+def metrics_page(summary: Summary) -> Iterator[Block]:
+    for row in summary.rows:
+        yield Heading(launch_title(summary, row), 1)
         yield Grid(("Metric", "Value", "Unit"), _stored_cells(row), "lrl")
 
 
-def group_records(workspace: Workspace, rows: Sequence[LaunchRow], groups: Sequence[str]) -> Iterator[Record]:
-    for row in rows:
-        launch = identity(workspace, row)
+def group_records(summary: Summary, groups: Sequence[str]) -> Iterator[Record]:
+    for row in summary.rows:
+        launch = identity(summary, row)
         for group, members in _grouped(row, groups):
             for label, metric, _ in members:
                 yield launch | metric._asdict() | {"group": group, "label": label}
 
 
-def groups_page(workspace: Workspace, rows: Sequence[LaunchRow], groups: Sequence[str]) -> Iterator[Block]:
+def groups_page(summary: Summary, groups: Sequence[str]) -> Iterator[Block]:
     any_missing = False
-    for row in rows:
-        yield Heading(launch_title(workspace, row), 1)
+    for row in summary.rows:
+        yield Heading(launch_title(summary, row), 1)
         for group, members in _grouped(row, groups):
             cells: list[list[str | Text]] = [
                 [
@@ -68,7 +68,7 @@ def groups_page(workspace: Workspace, rows: Sequence[LaunchRow], groups: Sequenc
 
 
 def _stored_cells(row: LaunchRow) -> list[tuple[str, str, str]]:
-    metrics = row.report.launch(row.id).metrics
+    metrics = row.launch().metrics
     return [
         (name, *scaled(shorten(value, _LONGEST_TEXT) if isinstance(value, str) else value, unit))
         for name, value, unit in sorted(metrics.values())
@@ -77,7 +77,7 @@ def _stored_cells(row: LaunchRow) -> list[tuple[str, str, str]]:
 
 def _grouped(row: LaunchRow, groups: Sequence[str]) -> Iterator[tuple[str, list[tuple[str, Metric, bool]]]]:
     """Each group's labels and metrics, and whether each is known."""
-    metrics = with_derived(row.report.launch(row.id).metrics)
+    metrics = with_derived(row.launch().metrics)
     for group in dict.fromkeys(groups):
         refs = GROUPS[group].header
         yield group, [(ref.label, metrics.get(ref.name) or missing(ref), ref.name in metrics) for ref in refs]

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from rich.cells import cell_len
 from rich.text import Text
 
-from ..analysis.summary.rows import Fix, KernelRow, LaunchRow, best_fixes, total_time
+from ..analysis.summary.fixes import Fix, best_fixes
+from ..analysis.summary.rows import KernelRow, LaunchRow
+from ..analysis.summary.summary import Summary
 from ..model import Report
-from ..session.workspace import Workspace
 from . import style
 from .layout import GAP, lay_out, shorten
 from .numbers import UNKNOWN, counted, duration, percent, shape, share
@@ -25,52 +26,50 @@ def file_name(report: Report, among: Sequence[Report] = ()) -> str:
     return report.name if is_ambiguous else name
 
 
-def headline(workspace: Workspace) -> str:
+def headline(summary: Summary) -> str:
     """`zoo.ncu-rep · H200 · 10 launches · 1.80 ms`"""
-    reports, rows = workspace.reports, workspace.rows
+    reports = summary.reports
     devices = dict.fromkeys(device.name for report in reports for device in report.session.devices[:1])
-    total = total_time(rows)
+    total = summary.total_ns
     parts = [
         file_name(reports[0]) if len(reports) == 1 else counted(len(reports), "report"),
         ", ".join(name.removeprefix("NVIDIA ") for name in devices),
-        counted(sum([row.launches for row in rows]), "launch"),
+        counted(summary.launches, "launch"),
         "" if total is None else duration(total),
     ]
     return " · ".join(filter(None, parts))
 
 
-def kernels_page(workspace: Workspace, rows: Sequence[LaunchRow]) -> Page:
-    kernels, total = workspace.kernels(rows), total_time(workspace.rows)
+def kernels_page(summary: Summary) -> Page:
+    kernels, total = summary.kernels, summary.total_ns
     cells = [[kernel.kernel, f"{kernel.launches:,}", *_figures(kernel, total)] for kernel in kernels]
-    page: Page = [Heading(headline(workspace), 1), _table(("Kernel", "Launches"), "lr", cells)]
+    page: Page = [Heading(headline(summary), 1), _table(("Kernel", "Launches"), "lr", cells)]
     if fixes := best_fixes(kernels):
         page += [Heading("Fixes that save most time"), fixes_grid(fixes)]
-    return [*page, Prose(""), Prose(MORE_TO_COLLECT)] if any(row.lacks_metrics for row in rows) else page
+    return [*page, Prose(""), Prose(MORE_TO_COLLECT)] if any(row.lacks_metrics for row in summary.rows) else page
 
 
-def launches_page(workspace: Workspace, rows: Sequence[LaunchRow]) -> Page:
-    total = total_time(workspace.rows)
+def launches_page(summary: Summary) -> Page:
+    total = summary.total_ns
     cells = [
-        [launch_label(workspace, row), workspace.names[row.full_name], launch_shape(row), *_figures(row, total)]
-        for row in rows
+        [launch_label(summary, row), summary.names[row.full_name], launch_shape(row), *_figures(row, total)]
+        for row in summary.rows
     ]
-    return [Heading(headline(workspace), 1), _table(("ID", "Kernel", "Shape"), "rlr", cells)]
+    return [Heading(headline(summary), 1), _table(("ID", "Kernel", "Shape"), "rlr", cells)]
 
 
-def launch_label(workspace: Workspace, row: LaunchRow) -> str:
-    return f"{file_name(row.report, workspace.reports)} #{row.id}" if len(workspace.reports) > 1 else f"#{row.id}"
+def launch_label(summary: Summary, row: LaunchRow) -> str:
+    return f"{file_name(row.report, summary.reports)} #{row.id}" if len(summary.reports) > 1 else f"#{row.id}"
 
 
 def launch_shape(row: LaunchRow) -> str:
     return f"({shape(row.grid)}, {shape(row.block)})" if row.grid else ""
 
 
-def launch_title(workspace: Workspace, row: LaunchRow) -> str:
+def launch_title(summary: Summary, row: LaunchRow) -> str:
     """`copy_strided #1 · 296 µs · memory-bound (L2 95%)`"""
     time = "" if row.duration_ns is None else duration(row.duration_ns)
-    return " · ".join(
-        filter(None, [f"{workspace.names[row.full_name]} {launch_label(workspace, row)}", time, row.verdict])
-    )
+    return " · ".join(filter(None, [f"{summary.names[row.full_name]} {launch_label(summary, row)}", time, row.verdict]))
 
 
 def fixes_grid(fixes: Sequence[Fix]) -> Grid:

@@ -1,10 +1,10 @@
 """The rows that JSON, CSV and DataFrames share. Their keys are public, so they may be added to but never changed."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 
-from ..analysis.engine.assessment import rank
-from ..analysis.summary.rows import KernelRow, LaunchRow, total_time
-from ..session.workspace import Workspace
+from ..analysis.summary.rows import KernelRow, LaunchRow
+from ..analysis.summary.summary import Summary
+from ..session import Inspector
 from .documents import Record
 from .links import plain_message
 from .numbers import share
@@ -23,19 +23,19 @@ FINDING_KEYS = (
 )
 
 
-def kernels(workspace: Workspace, rows: Sequence[LaunchRow]) -> Iterator[Record]:
-    total = total_time(workspace.rows)
-    for kernel in workspace.kernels(rows):
+def kernels(summary: Summary) -> Iterator[Record]:
+    total = summary.total_ns
+    for kernel in summary.kernels:
         yield {"kernel": kernel.kernel, "full_name": kernel.full_name, "launches": kernel.launches} | _figures(
             kernel, total
         )
 
 
-def launches(workspace: Workspace, rows: Sequence[LaunchRow]) -> Iterator[Record]:
-    total = total_time(workspace.rows)
-    for row in rows:
+def launches(summary: Summary) -> Iterator[Record]:
+    total = summary.total_ns
+    for row in summary.rows:
         yield {
-            **identity(workspace, row),
+            **identity(summary, row),
             "full_name": row.full_name,
             **_figures(row, total),
             "grid": row.grid and list(row.grid),
@@ -44,18 +44,18 @@ def launches(workspace: Workspace, rows: Sequence[LaunchRow]) -> Iterator[Record
         }
 
 
-def metrics(workspace: Workspace, rows: Sequence[LaunchRow]) -> Iterator[Record]:
-    for row in rows:
-        launch = identity(workspace, row)
-        for metric in sorted(row.report.launch(row.id).metrics.values()):
+def metrics(summary: Summary) -> Iterator[Record]:
+    for row in summary.rows:
+        launch = identity(summary, row)
+        for metric in sorted(row.launch().metrics.values()):
             yield launch | metric._asdict()
 
 
-def findings(workspace: Workspace, rows: Sequence[LaunchRow]) -> Iterator[Record]:
-    for row in rows:
-        for finding in sorted(workspace.assessment(row).findings, key=lambda finding: rank(finding, finding)):
+def findings(summary: Summary, inspector: Inspector) -> Iterator[Record]:
+    for row in summary.rows:
+        for finding in inspector.assessment(row).ranked_findings():
             yield {
-                **identity(workspace, row),
+                **identity(summary, row),
                 "origin": finding.origin,
                 "rule": finding.rule,
                 "title": finding.title or finding.rule,
@@ -69,25 +69,23 @@ def findings(workspace: Workspace, rows: Sequence[LaunchRow]) -> Iterator[Record
             }
 
 
-def source(
-    workspace: Workspace, rows: Sequence[LaunchRow], *, sass: bool, on_note: Callable[[str], object]
-) -> Iterator[Record]:
+def source(summary: Summary, inspector: Inspector, *, sass: bool, on_note: Callable[[str], object]) -> Iterator[Record]:
     """`on_note` hears of whatever is missing or was read from disk."""
     from .code import code_records  # It needs numpy, which a summary does not.
     from .code_columns import Side
 
-    for row in rows:
-        listing = workspace.listing(row)
+    for row in summary.rows:
+        listing = inspector.listing(row)
         for note in filter(None, [*listing.notes, *(file.note for file in listing.files)]):
             on_note(note)
         if listing.has_sass and not (sass or listing.lines):
             on_note("--sass (in Python, sass=True) gives the instructions without them.")
         for record in code_records(Side(listing, by_line=not sass)):
-            yield {**identity(workspace, row), **record}
+            yield {**identity(summary, row), **record}
 
 
-def identity(workspace: Workspace, row: LaunchRow) -> dict[str, object]:
-    return {"report": row.report.name, "launch": row.id, "kernel": workspace.names[row.full_name]}
+def identity(summary: Summary, row: LaunchRow) -> dict[str, object]:
+    return {"report": row.report.name, "launch": row.id, "kernel": summary.names[row.full_name]}
 
 
 def _figures(row: KernelRow | LaunchRow, total: float | None) -> dict[str, object]:

@@ -11,9 +11,9 @@ from string import ascii_uppercase
 from rich.cells import cell_len
 from rich.text import Text
 
+from ..analysis.summary.summary import Summary
 from ..model import Report, Span
 from ..model.timeline import nested
-from ..session.workspace import Workspace
 from . import style
 from .layout import wrap
 from .numbers import brief, counted, duration
@@ -34,22 +34,22 @@ Burst = tuple[float, float]
 Spell = Callable[[float], str]
 
 
-def timeline_page(workspace: Workspace) -> Page:
+def timeline_page(summary: Summary) -> Page:
     page: Page = []
-    for report in workspace.reports:
+    for report in summary.reports:
         if report.spans:
-            name = file_name(report, workspace.reports)
-            page.append(Heading(f"Timeline of {name}" if len(workspace.reports) > 1 else "Timeline", 1))
-            page += _report_page(workspace, report)
+            name = file_name(report, summary.reports)
+            page.append(Heading(f"Timeline of {name}" if len(summary.reports) > 1 else "Timeline", 1))
+            page += _report_page(summary, report)
     return page or [Heading("Timeline", 1), Prose(_NO_TRACE)]
 
 
-def _report_page(workspace: Workspace, report: Report) -> Page:
-    targets = {row.id: ToLaunch(row) for row in workspace.rows if row.report is report}
+def _report_page(summary: Summary, report: Report) -> Page:
+    targets = {row.id: ToLaunch(row) for row in summary.all_rows if row.report is report}
     if report.time_unit == "ns":
         longest_last = sorted(report.spans, key=attrgetter("duration"))
         by_name = {span.name: targets[span.launch] for span in longest_last if span.launch in targets}
-        return _chart(report.spans, "Kernel", duration, workspace.names, by_name)
+        return _chart(report.spans, "Kernel", duration, summary.names, by_name)
     page: Page = []
     kernels: defaultdict[int | None, list[Span]] = defaultdict(list)
     for span in report.spans:
@@ -57,7 +57,7 @@ def _report_page(workspace: Workspace, report: Report) -> Page:
     for launch, spans in kernels.items():
         if launch in targets:
             row = targets[launch].row
-            page.append(Heading(" / ".join([*row.ranges, workspace.names[row.full_name]]), 2, targets[launch]))
+            page.append(Heading(" / ".join([*row.ranges, summary.names[row.full_name]]), 2, targets[launch]))
             page += _chart(spans, "Scope", lambda cycles: f"{brief(cycles)} cycles", {}, {})
     return page
 

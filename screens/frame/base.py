@@ -5,8 +5,9 @@ from typing import ClassVar
 
 from textual.binding import BindingType
 
-from ncutui.analysis.summary.query import parse_query
+from ncutui.analysis.summary.query_syntax import parse_query
 from ncutui.analysis.summary.rows import LaunchRow
+from ncutui.cancellation import Cancellation
 from ncutui.errors import InputError
 from ncutui.model.text import inert
 
@@ -26,7 +27,7 @@ class ExplorerScreen(Frame):
         key("n", "next(1)", "Next match or mark"),
         key("N", "next(-1)", "Previous match or mark"),
         key("s", "source", "Show source and SASS", "source"),
-        key("x", "stop", "Stop profiling", "stop"),
+        key("x", "stop", "Stop profiling, or whatever is taking long", "stop"),
         key("L", "log", "Show the run's command and output", "log"),
         key("r", "rerun", "Build and profile again, against this run", "rerun"),
         key("z", "zoom", "Profile just this kernel in full", "zoom"),
@@ -51,26 +52,35 @@ class ExplorerScreen(Frame):
         """Goes to the next thing worth a look."""
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        run = self.exploration.run
         if action in ("source", "pin", "zoom") and self.current_row is None:
             return False
+        has_run = self.session.run is not None
         conditions = {
-            "stop": self.exploration.is_running,
-            "log": run is not None,
-            "zoom": run is not None,
-            "rerun": not self.exploration.is_running,
+            "stop": self.snapshot.is_running or bool(self._slow_work),
+            "log": has_run,
+            "zoom": has_run,
+            "rerun": not self.snapshot.is_running,
         }
         return conditions.get(action, True) and super().check_action(action, parameters)
 
+    def set_filter(self, text: str, *, on_mistake: str = "") -> None:
+        """Put a filter in force, or if it has a mistake, the other one."""
+
+        def apply(cancellation: Cancellation) -> None:
+            try:
+                self.session.set_filter(text, cancellation)
+            except InputError:
+                self.session.set_filter(on_mistake, cancellation)
+                raise
+
+        self.app.attempt(self.session, "filter", "the filter", apply)
+
     async def action_filter(self) -> None:
-        before = self.exploration.filter_text
+        before = self.snapshot.filter_text
 
         def finish(text: str | None) -> None:
-            try:
-                self.app.set_filter(self.exploration, before if text is None else text)
-            except InputError:  # What was typed on the way to the mistake must not stay in force.
-                self.app.set_filter(self.exploration, before)
-                raise
+            # What was typed on the way to a mistake must not stay in force.
+            self.set_filter(before if text is None else text, on_mistake=before)
 
         def preview(text: str) -> None:
             try:
@@ -78,7 +88,7 @@ class ExplorerScreen(Frame):
             except InputError as error:  # Half a filter is no mistake yet.
                 self.say(str(error))
             else:
-                finish(text)
+                self.session.submit("filter", "the filter", partial(self.session.set_filter, text))
 
         await self.ask("filter", "speedup>20  likely>10  time>1ms  NAME  nvtx:RANGE  METRIC>N", finish, before, preview)
 
@@ -111,43 +121,42 @@ class ExplorerScreen(Frame):
         self.focus_pane(panes[(panes.index(self.pane) + 1) % len(panes)] if self.pane in panes else panes[0])
 
     async def action_source(self) -> None:
-        from ..source.screen import SourceScreen
-
         if self.current_row:
-            await self.app.push_screen(SourceScreen(self.exploration, self.current_row))
+            await self.app.show_source(self.session, self.current_row)
 
     def action_pin(self) -> None:
-        exploration, row = self.exploration, self.current_row
-        exploration.pinned = None if row is exploration.pinned else row
-        exploration.refresh()
-        self.update()
-        unpinned = "The earlier run is the baseline again." if exploration.baseline else "Baseline removed."
-        self.say("Other launches now show their change from this one." if exploration.pinned else unpinned)
+        row = self.current_row
+        comparison = self.snapshot.comparison
+        if row and row not in comparison.pinned:
+            self.app.attempt(self.session, "pin", "comparing", lambda _: self.session.pin(row))
+            self.say("Other launches now show their change from this one.")
+        else:
+            self.app.attempt(self.session, "pin", "comparing", lambda _: self.session.pin())
+            self.say("The earlier run is the baseline again." if comparison.diffs else "Baseline removed.")
 
     def action_stop(self) -> None:
-        if self.exploration.run:
-            self.exploration.run.stop()
-            self.update()
+        self.session.stop()
+        self.update()
 
     async def action_log(self) -> None:
-        if run := self.exploration.run:
+        if run := self.session.run:
             await self.app.push_screen(Reader("Run", partial(status.run_page, run), live=True, follow=True))
 
     async def action_profile(self) -> None:
-        await self.app.runs.ask(self.exploration)
+        await self.app.ask_to_profile(self.session)
 
     async def action_rerun(self) -> None:
-        await self.app.runs.repeat(self.exploration)
+        await self.app.rerun(self.session)
 
     async def action_zoom(self) -> None:
         if self.current_row:
-            await self.app.runs.zoom(self.exploration, self.current_row)
+            await self.app.zoom(self.session, self.current_row)
 
     async def action_open(self) -> None:
         await self.app.pick_report()
 
-    async def action_reload_rules(self) -> None:
-        self.app.reload_rules(self.exploration)
+    def action_reload_rules(self) -> None:
+        self.app.attempt(self.session, "rules", "reloading the rules", self.session.reload_rules)
 
     def action_copy(self) -> None:
         text = sharing.plain_text(self.pane.as_page(), max(self.pane.row_width, 100))

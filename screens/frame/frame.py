@@ -8,33 +8,34 @@ from typing import TYPE_CHECKING, Any
 from rich.text import Text
 from textual import getters
 from textual.app import ComposeResult
-from textual.screen import Screen
 
 from ncutui.render import style
+from ncutui.render.overview import headline
+from ncutui.session import Session
 
-from ..exploration import Exploration
 from ..widgets.bars import Bar, Buttons, Paragraphs
 from ..widgets.keys import Action, available_actions
 from ..widgets.prompt import Prompt
 from ..widgets.rows import RowList
 from . import status
-
-if TYPE_CHECKING:
-    from ..app import Explorer
+from .shell import SessionScreen, Shell
 
 _MOST_NOTICE_LINES = 3
 
 
-class Frame(Screen[None]):
+class Frame(SessionScreen):
     if TYPE_CHECKING:
-        app = getters.app(Explorer)
+        app = getters.app(Shell)
 
     AUTO_FOCUS = None
 
-    def __init__(self, exploration: Exploration) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
-        self.exploration = exploration
-        self._shown_revision = -1
+        self.session = session
+        self.snapshot = session.snapshot
+        """The one that is shown."""
+        self._has_shown_rows = False
+        self._slow_work: list[str] = []
         self._prompt: Prompt | None = None
         self._top, self._notices, self._message, self._footer = Bar(), Paragraphs(), Paragraphs(), Buttons("footer")
 
@@ -50,13 +51,10 @@ class Frame(Screen[None]):
 
     @property
     def heading(self) -> str:
-        return self.exploration.headline
+        return headline(self.snapshot.summary) if self.snapshot.summary.reports else "ncutui"
 
     def show_rows(self) -> None:
-        """The exploration's rows, filter or baseline have changed."""
-
-    def show_listing(self) -> None:
-        """A listing has become ready."""
+        """The snapshot's rows, filter or baseline have changed."""
 
     # The frame.
 
@@ -85,12 +83,21 @@ class Frame(Screen[None]):
         self.update()
 
     def update(self) -> None:
-        exploration = self.exploration
-        if self._shown_revision != exploration.revision:
-            self._shown_revision = exploration.revision
+        shown = self.snapshot
+        self.snapshot = self.session.snapshot
+        if not (self._has_shown_rows and self.snapshot.has_same_rows(shown)):
+            self._has_shown_rows = True
             self.show_rows()
-        self._top.show(Text(self.heading, style.HEADING), status.modes(exploration))
-        self._fill(self._notices, status.notices(exploration))
+        self._top.show(Text(self.heading, style.HEADING), status.modes(self.snapshot))
+        self._show_notices()
+
+    def update_notices(self) -> None:
+        if self.is_mounted and self._slow_work != self.session.slow_work():
+            self._show_notices()
+
+    def _show_notices(self) -> None:
+        self._slow_work = self.session.slow_work()
+        self._fill(self._notices, status.notices(self.snapshot, self.session.run, self._slow_work))
         self.update_footer()
 
     def update_footer(self) -> None:

@@ -1,5 +1,6 @@
 """The words at the top of every screen: what is open, and how a run is going."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from rich.text import Text
@@ -8,8 +9,7 @@ from ncutui.render import style
 from ncutui.render.numbers import bar, counted
 from ncutui.render.overview import file_name, launch_label
 from ncutui.render.page import Heading, Page, Prose
-
-from ..exploration import Exploration
+from ncutui.session import Snapshot
 
 if TYPE_CHECKING:
     from ncutui.profiling import Run, Status
@@ -17,33 +17,41 @@ if TYPE_CHECKING:
 _BAR_WIDTH = 10
 
 
-def modes(exploration: Exploration) -> Text:
-    """The right end of the top line: progress, baseline and filter."""
-    workspace, baseline, right = exploration.workspace, exploration.baseline, []
-    if exploration.is_loading and workspace.reports and not exploration.run:
-        done = sum(report.progress for report in workspace.reports) / len(workspace.reports)
-        right.append(Text.assemble("reading ", _progress_bar(done)))
-    if pinned := exploration.pinned:
-        right.append(
-            Text(f"vs {workspace.names[pinned.full_name][:20]} {launch_label(workspace, pinned)}", style.ACCENT)
-        )
-    elif baseline and baseline.reports:
-        right.append(Text(f"vs {file_name(baseline.reports[0], workspace.reports)[-24:]}", style.ACCENT))
-    if exploration.filter_text:
-        right.append(Text(f"filter: {exploration.filter_text[:30]}", f"bold {style.ATTENTION}"))
-    return Text("  ").join(right)
+def modes(snapshot: Snapshot) -> Text:
+    """Return the right end of the top line: progress, baseline and filter."""
+    summary = snapshot.summary
+    parts = []
+    if snapshot.is_loading and summary.reports and not snapshot.run_status:
+        parts.append(Text.assemble("reading ", _progress_bar(summary.progress)))
+    if snapshot.comparison:
+        parts.append(Text(f"vs {_compared_with(snapshot)}", style.ACCENT))
+    if snapshot.filter_text:
+        parts.append(Text(f"filter: {snapshot.filter_text[:30]}", f"bold {style.ATTENTION}"))
+    return Text("  ").join(parts)
 
 
-def notices(exploration: Exploration) -> list[Text]:
-    """What stays in view under the top line."""
-    run = exploration.run
-    lines = _run_lines(run.status()) if run else []
-    if run and exploration.is_running and not exploration.workspace.rows:
+def notices(snapshot: Snapshot, run: "Run | None", slow_work: Sequence[str]) -> list[Text]:
+    """Return what stays in view under the top line."""
+    lines = [Text(f"● {label} is taking long; x stops it", f"bold {style.ATTENTION}") for label in slow_work[:1]]
+    if snapshot.run_status:
+        lines += _run_lines(snapshot.run_status)
+    if run and snapshot.is_running and not snapshot.summary.all_rows:
         lines.append(Text(f"$ {run.command_line}", style.MUTED))
-    if warnings := exploration.warnings:
-        more = f" (and {len(warnings) - 1} more under Session)" if len(warnings) > 1 else ""
-        lines.append(Text(f"! {warnings[0]}{more}", style.BAD))
+    if snapshot.warnings:
+        first, *others = snapshot.warnings
+        more = f" (and {len(others)} more under Session)" if others else ""
+        lines.append(Text(f"! {first}{more}", style.BAD))
     return lines
+
+
+def _compared_with(snapshot: Snapshot) -> str:
+    """Return a short name for the first baseline."""
+    summary = snapshot.summary
+    comparison = snapshot.comparison
+    if comparison.pinned:
+        pinned = comparison.pinned[0]
+        return f"{summary.names[pinned.full_name][:20]} {launch_label(summary, pinned)}"
+    return file_name(comparison.diffs[0].before.reports[0], summary.reports)[-24:]
 
 
 def run_page(run: "Run") -> Page:

@@ -14,8 +14,8 @@ from ncutui.render.facts import metric_page
 from ncutui.render.findings import fold_key
 from ncutui.render.overview import launch_title
 from ncutui.render.page import Page, ToCode, ToFold, ToLine, ToMetric, ToProblem, ToSection, ToUrl
+from ncutui.session import Session
 
-from ..exploration import Exploration
 from ..frame import sharing
 from ..frame.base import ExplorerScreen
 from ..widgets.dialogs import Reader
@@ -23,7 +23,7 @@ from ..widgets.keys import key
 from ..widgets.page_view import PageView
 from ..widgets.rows import RowList
 from .metrics_table import MetricsTable
-from .topics import CHANGES, FINDINGS, METRICS, SOURCE, Inspection, Topic
+from .topics import CHANGES, FINDINGS, METRICS, SOURCE, OpenLaunch, Topic
 from .tree import KernelTree
 
 # A held arrow key passes nodes faster than this, and then neither draws nor disassembles them.
@@ -46,11 +46,11 @@ class KernelScreen(ExplorerScreen):
         key("m", "metrics", "Show all metrics"),
     ]
 
-    def __init__(self, exploration: Exploration, row: LaunchRow) -> None:
-        super().__init__(exploration)
-        self._inspection = Inspection(exploration, row)
+    def __init__(self, session: Session, row: LaunchRow) -> None:
+        super().__init__(session)
+        self._opened = OpenLaunch(session, row)
         self._topic = Topic(FINDINGS)
-        self._tree, self._page, self._metrics = KernelTree(exploration), PageView(), MetricsTable()
+        self._tree, self._page, self._metrics = KernelTree(self.snapshot.summary), PageView(), MetricsTable()
         self._history: list[_Place] = []
         self._settling: Timer | None = None
 
@@ -60,7 +60,7 @@ class KernelScreen(ExplorerScreen):
     def on_mount(self) -> None:
         self._tree.on_move, self._tree.on_choose = self._settle, self._enter_node
         self._page.on_choose = self._metrics.on_choose = self._follow
-        self._go_to(self._inspection.row, CHANGES if self._inspection.baseline else FINDINGS)
+        self._go_to(self._opened.row, CHANGES if self._opened.counterpart else FINDINGS)
         self.focus_pane(self._page)
 
     @property
@@ -77,18 +77,25 @@ class KernelScreen(ExplorerScreen):
         super().focus_pane(pane)
 
     def show_rows(self) -> None:
-        inspection, rows = self._inspection, self.exploration.workspace.rows
-        row = next((row for row in rows if (row.report, row.id) == (inspection.row.report, inspection.row.id)), None)
-        if row and (row is not inspection.row or self.exploration.baseline_of(row) != inspection.baseline):
-            self._inspection = Inspection(self.exploration, row)  # The rules or the baseline have changed.
-            self._tree.open_launch(row, self._inspection.topics)
-            self._draw(keep_place=True)
+        self._tree.summary = self.snapshot.summary
+        shown = self._opened
+        row = next((row for row in self.snapshot.summary.all_rows if row.key == shown.row.key), None)
+        has_new_rules = row is not shown.row
+        if row and (has_new_rules or self.snapshot.comparison.counterpart(row) != shown.counterpart):
+            self._reopen(row)
         self._tree.rebuild()
         self._show_node()
 
-    def show_listing(self) -> None:
-        if self._topic.key != METRICS:
+    def show_inspection(self) -> None:
+        if self._opened.awaits_user_rules:
+            self._reopen(self._opened.row)
+        elif self._topic.key != METRICS:
             self._draw(keep_place=True)
+
+    def _reopen(self, row: LaunchRow) -> None:
+        self._opened = OpenLaunch(self.session, row)
+        self._tree.open_launch(row, self._opened.topics)
+        self._draw(keep_place=True)
 
     def step_marks(self, step: int) -> None:
         self._page.step_to_heading(step)
@@ -102,15 +109,15 @@ class KernelScreen(ExplorerScreen):
         """Brings the right side up to date with the tree's cursor."""
         node = self._tree.node
         topic = (node and node.topic) or Topic(FINDINGS)
-        if node and (node.row is not self._inspection.row or topic.key != self._topic.key):
+        if node and (node.row is not self._opened.row or topic.key != self._topic.key):
             self._inspect(node.row)
             self._topic = topic
             self._draw()
 
-    def _inspect(self, row: LaunchRow) -> Inspection:
-        if row is not self._inspection.row:
-            self._inspection = Inspection(self.exploration, row)
-        return self._inspection
+    def _inspect(self, row: LaunchRow) -> OpenLaunch:
+        if row is not self._opened.row:
+            self._opened = OpenLaunch(self.session, row)
+        return self._opened
 
     def _go_to(self, row: LaunchRow, topic_key: str) -> None:
         topics = self._inspect(row).topics
@@ -119,30 +126,32 @@ class KernelScreen(ExplorerScreen):
         self._draw()
 
     def _draw(self, *, keep_place: bool = False) -> None:
-        inspection, workspace, had_focus = self._inspection, self.exploration.workspace, self.focused is not self._tree
+        opened = self._opened
+        counterpart = opened.counterpart
+        had_focus = self.focused is not self._tree
         is_metrics = self._topic.key == METRICS
-        self._page.display, self._metrics.display = not is_metrics, is_metrics
-        self._page.title = self._metrics.title = launch_title(workspace, inspection.row)
-        baseline = inspection.baseline
-        self.app.listings.want(
-            (workspace, inspection.row), *([baseline] if baseline and self._topic.key == CHANGES else [])
-        )
+        self._page.display = not is_metrics
+        self._metrics.display = is_metrics
+        self._page.title = self._metrics.title = launch_title(self.snapshot.summary, opened.row)
+        if counterpart and self._topic.key == CHANGES:
+            self.session.inspections.want_listings(opened.row, counterpart)
+        else:
+            self.session.inspections.want_listings(opened.row)
         if is_metrics:
-            self._metrics.show_launch(
-                inspection.launch, baseline[1].report.launch(baseline[1].id) if baseline else None
-            )
+            self._metrics.show_launch(opened.launch, counterpart and counterpart.launch())
         else:
             self._page.show(self._build_page, keep_place=keep_place)
         if had_focus and isinstance(self.focused, RowList) and self.focused is not self.panes[0]:
             self.focus_pane(self.panes[0])
 
     def _build_page(self) -> Page:
-        inspection, listings = self._inspection, self.app.listings
-        baseline_listing = listings.get(inspection.baseline[1]) if inspection.baseline else None
-        return inspection.page(self._topic, listings.get(inspection.row), baseline_listing)
+        opened = self._opened
+        listing_of = self.session.inspections.listing
+        earlier_listing = listing_of(opened.counterpart) if opened.counterpart else None
+        return opened.page(self._topic, listing_of(opened.row), earlier_listing)
 
     def _remember_place(self) -> None:
-        self._history.append(_Place(self._inspection.row, self._topic.key, self.pane, self.panes[0].cursor))
+        self._history.append(_Place(self._opened.row, self._topic.key, self.pane, self.panes[0].cursor))
 
     def go_back(self) -> None:
         if self.pane is self._metrics and self._metrics.words:
@@ -172,14 +181,14 @@ class KernelScreen(ExplorerScreen):
 
         match ToMetric(self._metrics.current or "") if self._topic.key == METRICS else self._page.target:
             case ToProblem() | ToCode() | ToLine() as goal:
-                await self.app.push_screen(SourceScreen(self.exploration, self._inspection.row, goal))
+                await self.app.push_screen(SourceScreen(self.session, self._opened.row, goal))
             case ToFold():
                 self.action_toggle_fold()
             case ToSection(section_id):
-                if not any(section.id == section_id for section in self._inspection.launch.sections):
+                if not any(section.id == section_id for section in self._opened.launch.sections):
                     raise InputError(f"that section was not collected: profile with --section {section_id}")
                 self._remember_place()
-                self._go_to(self._inspection.row, f"section {section_id}")
+                self._go_to(self._opened.row, f"section {section_id}")
             case ToUrl(address):
                 sharing.copy(self.app, address)
                 self.say(f"Copied {address}")
@@ -187,8 +196,8 @@ class KernelScreen(ExplorerScreen):
                 await self.app.push_screen(Reader("Metric", partial(self._metric_page, name, description), live=True))
 
     def _metric_page(self, name: str, description: str) -> Page:
-        known = self.exploration.workspace.disassembler.descriptions  # Filled when the first listing is ready.
-        return metric_page(self._inspection.launch, name, description or known.get(name, ""))
+        known = self.snapshot.inspector.disassembler.descriptions  # Filled when the first listing is ready.
+        return metric_page(self._opened.launch, name, description or known.get(name, ""))
 
     def action_switch_pane(self) -> None:
         self._show_node()
@@ -213,14 +222,14 @@ class KernelScreen(ExplorerScreen):
         elif node.topic or (node.kernel and len(node.kernel.rows) > 1):
             self._tree.set_open(node, True)
         else:
-            self._tree.open_launch(node.row, Inspection(self.exploration, node.row).topics)
+            self._tree.open_launch(node.row, OpenLaunch(self.session, node.row).topics)
 
     def action_toggle_fold(self) -> None:
         node, target = self._tree.node, self._page.target
         if self.pane is self._tree and node and self._tree.is_open(node) is not None:
             (self.action_left if self._tree.is_open(node) else self.action_right)()
         elif self.pane is self._page and isinstance(target, ToFold | ToProblem):
-            self._inspection.unfolded ^= {target.key if isinstance(target, ToFold) else fold_key(target.problem)}
+            self._opened.unfolded ^= {target.key if isinstance(target, ToFold) else fold_key(target.problem)}
             self._draw(keep_place=True)
 
     def action_metrics(self) -> None:

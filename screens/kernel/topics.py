@@ -16,8 +16,7 @@ from ncutui.render.facts import launch_facts_page
 from ncutui.render.findings import findings_page, problems_page
 from ncutui.render.page import Heading, Page, Prose
 from ncutui.render.sections import Branch, outline, section_page
-
-from ..exploration import Exploration
+from ncutui.session import Session
 
 if TYPE_CHECKING:
     from ncutui.code.listing import Listing
@@ -43,15 +42,19 @@ class Topic(NamedTuple):
             yield from child.walk()
 
 
-class Inspection:
-    def __init__(self, exploration: Exploration, row: LaunchRow) -> None:
+class OpenLaunch:
+    def __init__(self, session: Session, row: LaunchRow) -> None:
         self.row = row
-        self.assessment = exploration.workspace.assessment(row)
+        self.assessment = session.inspections.assessment(row)
         self.launch = with_groups(self.assessment.launch)
-        self.baseline = exploration.baseline_of(row)
+        self.counterpart = session.snapshot.comparison.counterpart(row)
         self.unfolded: set[Hashable] = set()
         self._problems = [problem for problem in self.assessment.problems() if not problem.is_capture_note]
-        self._before = self.baseline[0].assessment(self.baseline[1]) if self.baseline else None
+        self._before = self.counterpart and session.inspections.assessment(self.counterpart)
+
+    @property
+    def awaits_user_rules(self) -> bool:
+        return any(side and side.awaits_user_rules for side in (self.assessment, self._before))
 
     @cached_property
     def topics(self) -> list[Topic]:
@@ -61,7 +64,7 @@ class Inspection:
         ]
         return [
             Topic(FINDINGS, self.row.severity, to_do),
-            *([Topic(CHANGES)] if self.baseline else []),
+            *([Topic(CHANGES)] if self.counterpart else []),
             Topic(SOURCE, _worst(marked)),
             *map(self._section_topic, outline(self.launch)),
             Topic(METRICS),

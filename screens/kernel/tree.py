@@ -6,13 +6,13 @@ from typing import NamedTuple
 from rich.text import Text
 
 from ncutui.analysis.summary.rows import KernelRow, LaunchRow
+from ncutui.analysis.summary.summary import Summary
 from ncutui.render import style
 from ncutui.render.layout import shorten
 from ncutui.render.numbers import duration, percent
 from ncutui.render.overview import launch_label
 from ncutui.render.page import Page, Prose
 
-from ..exploration import Exploration
 from ..widgets.cells import spread
 from ..widgets.rows import RowList
 from .topics import Topic
@@ -35,11 +35,11 @@ class Node(NamedTuple):
 class KernelTree(RowList):
     TRACK = "│"
 
-    def __init__(self, exploration: Exploration) -> None:
+    def __init__(self, summary: Summary) -> None:
         super().__init__("tree")
         self.title, self.placeholder = "Kernels · likely gain", "No launch matches."
         self.nodes: list[Node] = []
-        self._exploration = exploration
+        self.summary = summary
         self._open_kernel = ""
         self._open_launch: LaunchRow | None = None
         self._topics: Sequence[Topic] = ()
@@ -82,7 +82,7 @@ class KernelTree(RowList):
     def rebuild(self, go_to: object = None) -> None:
         wanted = go_to or (self.node and self.node.key)
         rows_above = self.cursor - self.top
-        self.nodes = [node for kernel in self._exploration.kernels for node in self._kernel_nodes(kernel)]
+        self.nodes = [node for kernel in self.summary.kernels for node in self._kernel_nodes(kernel)]
         found = next((at for at, node in enumerate(self.nodes) if node.key == wanted), 0)
         self.cursor = found
         self.top = self.top if go_to else max(0, found - rows_above)
@@ -107,7 +107,7 @@ class KernelTree(RowList):
 
     def search_text(self, index: int) -> str:
         _, row, kernel, topic = self.nodes[index]
-        return topic.title if topic else kernel.kernel if kernel else launch_label(self._exploration.workspace, row)
+        return topic.title if topic else kernel.kernel if kernel else launch_label(self.summary, row)
 
     def as_page(self) -> Page:
         return [Prose(self.row_text(index)) for index in range(self.row_count)]

@@ -6,15 +6,16 @@ from operator import attrgetter
 from rich.cells import cell_len
 from rich.text import Text
 
+from ncutui.analysis.compare.comparison import Comparison
 from ncutui.analysis.summary.rows import KernelRow, LaunchRow
-from ncutui.model import DURATION
+from ncutui.model import DURATION_METRIC
 from ncutui.render import style
 from ncutui.render.change import change_text
 from ncutui.render.layout import shorten
 from ncutui.render.numbers import bar, duration, percent, share
 from ncutui.render.overview import launch_label, launch_shape
+from ncutui.session import Snapshot
 
-from ..exploration import Exploration
 from ..widgets.table import Column
 
 Row = KernelRow | LaunchRow
@@ -23,38 +24,38 @@ _NAME_WIDTH = 32
 _VERDICT_WIDTH = 23
 
 
-def kernel_columns(exploration: Exploration, unfolded: Container[str]) -> list[Column]:
+def kernel_columns(snapshot: Snapshot, unfolded: Container[str]) -> list[Column]:
     """For kernels, and the launches unfolded under them."""
 
     def name(row: Row, width: int) -> str | Text:
         if isinstance(row, LaunchRow):
-            return Text.assemble(f"    {launch_label(exploration.workspace, row)} ", (launch_shape(row), style.MUTED))
+            return Text.assemble(f"    {launch_label(snapshot.summary, row)} ", (launch_shape(row), style.MUTED))
         arrow = " " if len(row.rows) == 1 else "▾" if row.full_name in unfolded else "▸"
         return f"{arrow} {shorten(row.kernel, width - 2)}"
 
-    longest = 2 + max([8, *(cell_len(kernel.kernel) for kernel in exploration.kernels)])
+    longest = 2 + max([8, *(cell_len(kernel.kernel) for kernel in snapshot.summary.kernels)])
     longest = max(longest, 24) if unfolded else longest
-    count_width = max([2, *(len(f"{kernel.launches:,}") for kernel in exploration.kernels)])
+    count_width = max([2, *(len(f"{kernel.launches:,}") for kernel in snapshot.summary.kernels)])
     return [
         Column("", 1, lambda row, _: style.severity_mark(row.severity)),
         Column("  Kernel", min(longest, _NAME_WIDTH), name, "l", lambda row: row.kernel.casefold(), widest=longest),
         Column("N", count_width, lambda row, _: f"{row.launches:,}", sort_key=attrgetter("launches")),
-        *_figures(exploration, exploration.kernels),
+        *_figures(snapshot, snapshot.summary.kernels),
     ]
 
 
-def launch_columns(exploration: Exploration) -> list[Column]:
-    workspace = exploration.workspace
-    names = workspace.names
+def launch_columns(snapshot: Snapshot) -> list[Column]:
+    summary = snapshot.summary
+    names = summary.names
     longest = max([8, *map(cell_len, names.values())])
-    last_rows = {row.report: row for row in exploration.rows}.values()
-    label_width = max([3, *(cell_len(launch_label(workspace, row)) for row in last_rows)])
+    last_rows = {row.report: row for row in snapshot.summary.rows}.values()
+    label_width = max([3, *(cell_len(launch_label(summary, row)) for row in last_rows)])
     return [
         Column("", 1, lambda row, _: style.severity_mark(row.severity)),
         Column(
             "ID",
             min(label_width, 24),
-            lambda row, width: shorten(launch_label(workspace, row), width),
+            lambda row, width: shorten(launch_label(summary, row), width),
             "r",
             attrgetter("report.name", "id"),
         ),
@@ -67,7 +68,7 @@ def launch_columns(exploration: Exploration) -> list[Column]:
             widest=longest,
         ),
         Column("Shape", 20, lambda row, _: launch_shape(row), "r", attrgetter("grid"), dispensable=5),
-        *_figures(exploration, exploration.rows),
+        *_figures(snapshot, snapshot.summary.rows),
     ]
 
 
@@ -81,13 +82,13 @@ def figures_in_words(row: Row) -> str:
     return " · ".join(filter(None, [row.verdict, *throughputs]))
 
 
-def _figures(exploration: Exploration, rows: Sequence[Row]) -> Sequence[Column]:
+def _figures(snapshot: Snapshot, rows: Sequence[Row]) -> Sequence[Column]:
     by_time = attrgetter("duration_ns")
     longest_time = max(filter(None, map(by_time, rows)), default=None)
-    verdict_width = 1 + max([8, *map(len, set(map(attrgetter("verdict"), exploration.rows)))])
+    verdict_width = 1 + max([8, *map(len, set(map(attrgetter("verdict"), snapshot.summary.rows)))])
 
     def share_of(row: Row) -> float | None:
-        return share(row.duration_ns, exploration.total_ns)
+        return share(row.duration_ns, snapshot.summary.total_ns)
 
     def time_bar(row: Row, width: int) -> Text:
         return Text(bar((share(row.duration_ns, longest_time) or 0) / 100, width), style.ACCENT)
@@ -97,7 +98,7 @@ def _figures(exploration: Exploration, rows: Sequence[Row]) -> Sequence[Column]:
 
     return [
         Column("Time", 8, lambda row, _: duration(row.duration_ns), sort_key=by_time),
-        *_change(exploration),
+        *_change(snapshot.comparison),
         Column("Share", 6, lambda row, _: percent(share_of(row)), sort_key=by_time),
         Column("", 8, time_bar, "l", dispensable=4),
         Column("Est.", 6, _percentage("speedup_pct", 1), sort_key=attrgetter("speedup_pct")),
@@ -123,26 +124,18 @@ def _percentage(field: str, decimals: int) -> Callable[[Row, int], str]:
     return lambda row, _: percent(getattr(row, field), decimals)
 
 
-def _change(exploration: Exploration) -> list[Column]:
-    if not (exploration.pinned or exploration.baseline):
+def _change(comparison: Comparison) -> list[Column]:
+    if not comparison:
         return []
-    pairs = {pair.after.full_name: pair for pair in exploration.pairs if pair.after and not exploration.pinned}
-
-    def times(row: Row) -> tuple[float | None, float | None]:
-        """Of one launch, before and now."""
-        if isinstance(row, KernelRow) and row.full_name in pairs:
-            return pairs[row.full_name].old.time, pairs[row.full_name].new.time
-        found = exploration.baseline_of(row.most_promising if isinstance(row, KernelRow) else row)
-        return found and _time_per_launch(found[1]), _time_per_launch(row)
 
     def cell(row: Row, _width: int) -> Text:
-        if exploration.pinned is (row.most_promising if isinstance(row, KernelRow) else row):
-            return Text("baseline", style.ACCENT)
-        is_new = row.full_name in pairs and pairs[row.full_name].before is None
-        return Text("new", style.ACCENT) if is_new else change_text(DURATION, *times(row))
+        change = comparison.change_of(row)
+        if change.status != "compared":
+            return Text(change.status, style.ACCENT)
+        return change_text(DURATION_METRIC, change.before, change.after)
 
-    return [Column("Change", 9, cell, sort_key=lambda row: share(*reversed(times(row))))]
+    def ratio(row: Row) -> float | None:
+        change = comparison.change_of(row)
+        return share(change.after, change.before)
 
-
-def _time_per_launch(row: Row) -> float | None:
-    return row.duration_ns and row.duration_ns / max(1, row.launches)
+    return [Column("Change", 9, cell, sort_key=ratio)]

@@ -8,13 +8,14 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import BindingType
 
-from ncutui.analysis.summary.rows import KernelRow, LaunchRow, best_fixes
+from ncutui.analysis.summary.fixes import best_fixes
+from ncutui.analysis.summary.rows import KernelRow, LaunchRow
 from ncutui.errors import InputError
 from ncutui.render import style
 from ncutui.render.overview import MORE_TO_COLLECT, fixes_in_brief
 from ncutui.render.page import Page, Prose, ToLaunch
+from ncutui.session import Session
 
-from ..exploration import Exploration
 from ..frame.base import ExplorerScreen
 from ..widgets.bars import Bar, Buttons
 from ..widgets.dialogs import Choice, Chooser
@@ -39,8 +40,8 @@ class OverviewScreen(ExplorerScreen):
         key("equals_sign", "pair", "Pair this kernel with one of the baseline"),
     ]
 
-    def __init__(self, exploration: Exploration) -> None:
-        super().__init__(exploration)
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
         self.view = KERNELS
         self._tabs, self._detail = Buttons(), Bar()
         self._table: Table[Row] = Table()
@@ -48,6 +49,7 @@ class OverviewScreen(ExplorerScreen):
         self._unfolded: set[str] = set()
         self._sorting = {KERNELS: ("Time", True), LAUNCHES: ("ID", False)}
         self._has_moved = False
+        self._awaits_outcome = session.run is not None
 
     def compose_panes(self) -> ComposeResult:
         yield from (self._tabs, self._table, self._detail, self._fixes, self._page)
@@ -57,7 +59,7 @@ class OverviewScreen(ExplorerScreen):
         self._table.on_move = self._on_move
         self._table.on_header_click = self._sort_by
         self._fixes.title = "Fixes that save most time"
-        self.show_view(first_view(self.exploration))
+        self.show_view(first_view(self.snapshot))
 
     @property
     def panes(self) -> list[RowList]:
@@ -78,8 +80,8 @@ class OverviewScreen(ExplorerScreen):
             "sort": self.view in self._sorting,
             "fold": self.view == KERNELS,
             "toggle_fold": self.view == KERNELS,
-            "pair": self.exploration.baseline is not None and self.current_row is not None,
-            "back": bool(self.searched or self.exploration.filter_text) or self.view != KERNELS or self.app.can_go_back,
+            "pair": bool(self.snapshot.comparison.diffs) and self.current_row is not None,
+            "back": bool(self.searched or self.snapshot.filter_text) or self.view != KERNELS or self.app.can_go_back,
         }
         return conditions.get(action, True) and super().check_action(action, parameters)
 
@@ -93,25 +95,36 @@ class OverviewScreen(ExplorerScreen):
 
     def update(self) -> None:
         super().update()
-        self._table.placeholder = empty_reason(self.exploration)
+        self._table.placeholder = empty_reason(self.snapshot)
         if not self._table.rows:
             self._table.refresh()
+        if self._awaits_outcome and not self.snapshot.is_loading:
+            self._awaits_outcome = False
+            self._show_outcome()
+
+    def on_screen_resume(self) -> None:
+        if not self.session.snapshot.is_loading:  # The run ended while the user was looking at something else.
+            self._awaits_outcome = False
+
+    def show_inspection(self) -> None:
+        if self.view == CHANGES:
+            self.show_rows()
 
     def show_rows(self) -> None:
-        exploration, is_table = self.exploration, self.view in self._sorting
-        self._tabs.offer([self._tab(number, title) for number, title in enumerate(view_titles(exploration), 1)])
+        is_table = self.view in self._sorting
+        self._tabs.offer([self._tab(number, title) for number, title in enumerate(view_titles(self.snapshot), 1)])
         self._table.display = self._detail.display = is_table
         self._page.display = not is_table
         self._show_fixes()
         if is_table:
             self._show_table()
         else:
-            self._page.show(partial(view_page, exploration, self.view), keep_place=True)
+            self._page.show(partial(view_page, self.session, self.view), keep_place=True)
         if self.focused is self._fixes and not self._fixes.display:
             self.focus_pane(self._table)
 
     def _show_fixes(self) -> None:
-        kernels = self.exploration.kernels if self.view == KERNELS else []
+        kernels = self.snapshot.summary.kernels if self.view == KERNELS else []
         fixes = best_fixes(kernels, _MOST_FIXES)
         caveats = [Prose(MORE_TO_COLLECT)] if any(kernel.longest.lacks_metrics for kernel in kernels) else []
         page: Page = [fixes_in_brief(fixes), *caveats] if fixes else [*caveats]
@@ -119,7 +132,7 @@ class OverviewScreen(ExplorerScreen):
         self._fixes.show(lambda: page, keep_place=self.focused is self._fixes)
 
     def palette_choices(self) -> list[Choice]:
-        views = enumerate(view_titles(self.exploration), 1)
+        views = enumerate(view_titles(self.snapshot), 1)
         return super().palette_choices() + [
             Choice(f"View: {title}", partial(self.show_view, title), str(number)) for number, title in views
         ]
@@ -133,15 +146,17 @@ class OverviewScreen(ExplorerScreen):
         return label, partial(self.action_view, number)
 
     def _show_table(self) -> None:
-        table, exploration = self._table, self.exploration
+        table, snapshot = self._table, self.snapshot
         table.sorted_by = self._sorting[self.view]
         if self.view == LAUNCHES:
-            columns = launch_columns(exploration)
-            rows = table.in_order(exploration.rows, columns)
+            columns = launch_columns(snapshot)
+            rows = table.in_order(snapshot.summary.rows, columns)
         else:
-            columns = kernel_columns(exploration, self._unfolded)
+            columns = kernel_columns(snapshot, self._unfolded)
             rows = [
-                row for kernel in table.in_order(exploration.kernels, columns) for row in self._with_launches(kernel)
+                row
+                for kernel in table.in_order(snapshot.summary.kernels, columns)
+                for row in self._with_launches(kernel)
             ]
         # Until the user moves, the cursor stays on top while rows stream in and change places.
         current = _identity(table.current) if self._has_moved and table.current else None
@@ -161,7 +176,7 @@ class OverviewScreen(ExplorerScreen):
 
     def _show_detail(self) -> None:
         row = self._table.current
-        name = Text(self.exploration.workspace.names[row.full_name] if row else "", style.MUTED)
+        name = Text(self.snapshot.summary.names[row.full_name] if row else "", style.MUTED)
         self._detail.show(name, Text(figures_in_words(row) if row else "", style.MUTED))
 
     async def _open(self) -> None:
@@ -169,30 +184,30 @@ class OverviewScreen(ExplorerScreen):
 
         if row := self.current_row:
             self._has_moved = True
-            await self.app.push_screen(KernelScreen(self.exploration, row))
+            await self.app.push_screen(KernelScreen(self.session, row))
 
     def go_back(self) -> None:
         if self.view != KERNELS:
             self.show_view(KERNELS)
-        elif self.exploration.filter_text:
-            self.app.set_filter(self.exploration, "")
+        elif self.snapshot.filter_text:
+            self.set_filter("")
         else:
-            self.app.close_exploration()
+            self.app.close_session()
 
-    def show_outcome(self) -> None:
-        """When a run ends, unless the user has gone on to something else."""
-        exploration = self.exploration
-        outcome = CHANGES if exploration.baseline else first_view(exploration)
-        if exploration.rows and outcome != KERNELS == self.view and self.focused is self._table:
+    def _show_outcome(self) -> None:
+        """Show what a run has brought, unless the user has gone on to something else."""
+        outcome = CHANGES if self.snapshot.comparison.diffs else first_view(self.snapshot)
+        is_untouched = self.view == KERNELS and self.focused is self._table
+        if self.snapshot.summary.rows and outcome != KERNELS and is_untouched:
             self.show_view(outcome)
 
     def action_view(self, number: int) -> None:
-        titles = view_titles(self.exploration)
+        titles = view_titles(self.snapshot)
         if number <= len(titles):
             self.show_view(titles[number - 1])
 
     def action_next_view(self) -> None:
-        titles = view_titles(self.exploration)
+        titles = view_titles(self.snapshot)
         self.show_view(titles[(titles.index(self.view) + 1) % len(titles)] if self.view in titles else KERNELS)
 
     def action_fold(self, unfold: bool) -> None:
@@ -231,19 +246,19 @@ class OverviewScreen(ExplorerScreen):
             self._show_table()
 
     async def action_pair(self) -> None:
-        exploration, row = self.exploration, self.current_row
-        if not (exploration.baseline and exploration.baseline.rows and row):
+        diff = self.snapshot.comparison.diff
+        row = self.current_row
+        if not (diff and diff.before.all_rows and row):
             raise InputError("the baseline has no kernels to pair with")
 
         def pair_with(before: KernelRow) -> None:
-            others = {after: old for after, old in exploration.chosen_pairs.items() if old != before.full_name}
-            exploration.chosen_pairs = {**others, row.full_name: before.full_name}
-            exploration.refresh()
-            self.update()
+            self.app.attempt(
+                self.session, "pair", "pairing", lambda _: self.session.pair(before.full_name, row.full_name)
+            )
 
-        choices = [Choice(kernel.kernel, partial(pair_with, kernel)) for kernel in exploration.baseline.kernels()]
+        choices = [Choice(kernel.kernel, partial(pair_with, kernel)) for kernel in diff.before.all_kernels]
         await self.app.push_screen(Chooser("Compare it with", choices))
 
 
 def _identity(row: Row) -> object:
-    return row.full_name if isinstance(row, KernelRow) else (row.report, row.id)
+    return row.full_name if isinstance(row, KernelRow) else row.key

@@ -4,91 +4,100 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from ncutui.analysis.summary.calls import has_calls
+from ncutui.model import Contents
 from ncutui.render.page import Page
+from ncutui.session import Session, Snapshot
 
-from ..exploration import Exploration
-
-KERNELS, LAUNCHES, CHANGES, CALLS = "Kernels", "Launches", "Changes", "Calls"
+KERNELS = "Kernels"
+LAUNCHES = "Launches"
+CHANGES = "Changes"
+CALLS = "Calls"
 
 
 class _View(NamedTuple):
-    page: Callable[[Exploration], Page]
-    applies: Callable[[Exploration], bool] = lambda _: True
+    page: Callable[[Session], Page]
+    applies: Callable[[Snapshot], bool] = lambda _: True
 
 
 # Each imports its renderer when it is first shown, to keep the first frame quick.
-def _changes(exploration: Exploration) -> Page:
+
+
+def _changes(session: Session) -> Page:
     from ncutui.render.comparison import comparison_page
 
-    assert exploration.baseline
-    shown = {kernel.full_name for kernel in exploration.kernels}
-    pairs = [
-        pair
-        for pair in exploration.pairs
-        if (pair.after.full_name in shown if pair.after else not exploration.filter_text)
-    ]
-    return comparison_page(exploration.baseline, exploration.workspace, pairs)
+    diffs = session.snapshot.comparison.diffs
+    return [block for diff in diffs for block in comparison_page(diff, session.inspections.assessment)]
 
 
-def _calls(exploration: Exploration) -> Page:
+def _calls(session: Session) -> Page:
     from ncutui.render.calls import calls_page
 
-    return calls_page(exploration.workspace, exploration.rows)
+    return calls_page(session.snapshot.summary)
 
 
-def _timeline(exploration: Exploration) -> Page:
+def _timeline(session: Session) -> Page:
     from ncutui.render.timeline import timeline_page
 
-    return timeline_page(exploration.workspace)
+    return timeline_page(session.snapshot.summary)
 
 
-def _roofline(exploration: Exploration) -> Page:
+def _roofline(session: Session) -> Page:
     from ncutui.render.sections import report_roofline
 
-    kernels = exploration.kernels
-    return report_roofline((kernel.kernel, kernel.longest.report.launch(kernel.longest.id)) for kernel in kernels)
+    return report_roofline((kernel.kernel, kernel.longest.launch()) for kernel in session.snapshot.summary.kernels)
 
 
-def _session(exploration: Exploration) -> Page:
+def _session(session: Session) -> Page:
     from ncutui.render.facts import session_page
 
-    return session_page(exploration.workspace.reports, exploration.errors)
+    snapshot = session.snapshot
+    return session_page(snapshot.summary.reports, snapshot.errors)
 
 
-def _is_from_proton(exploration: Exploration) -> bool:
-    return any(report.is_from_proton for report in exploration.workspace.reports)
+def _expects_counters(snapshot: Snapshot) -> bool:
+    """Return whether all reports have counters, which holds too before a run has written its report."""
+    return all(Contents.COUNTERS in report.contents for report in snapshot.summary.reports)
+
+
+def _has_call_tree(snapshot: Snapshot) -> bool:
+    return snapshot.summary.has(Contents.CALL_TREE) and has_calls(snapshot.summary)
 
 
 _PAGES = {
-    CHANGES: _View(_changes, lambda exploration: exploration.baseline is not None),
-    "Ranges": _View(_calls, lambda exploration: not _is_from_proton(exploration)),
-    CALLS: _View(_calls, lambda exploration: _is_from_proton(exploration) and has_calls(exploration.workspace)),
-    "Timeline": _View(_timeline, lambda exploration: any(report.spans for report in exploration.workspace.reports)),
-    "Roofline": _View(_roofline, lambda exploration: not _is_from_proton(exploration)),
+    CHANGES: _View(_changes, lambda snapshot: bool(snapshot.comparison.diffs)),
+    "Ranges": _View(_calls, _expects_counters),
+    CALLS: _View(_calls, _has_call_tree),
+    "Timeline": _View(_timeline, lambda snapshot: snapshot.summary.has(Contents.TIMELINE)),
+    "Roofline": _View(_roofline, _expects_counters),
     "Session": _View(_session),
 }
 
 
-def view_titles(exploration: Exploration) -> list[str]:
-    return [KERNELS, LAUNCHES, *(title for title, view in _PAGES.items() if view.applies(exploration))]
+def view_titles(snapshot: Snapshot) -> list[str]:
+    pages = [title for title, view in _PAGES.items() if view.applies(snapshot)]
+    return [KERNELS, LAUNCHES, *pages]
 
 
-def first_view(exploration: Exploration) -> str:
-    """An instrumented profile times scopes and not kernels, so its kernel table would be all dashes."""
-    counts_cycles = any(report.time_unit == "cycle" for report in exploration.workspace.reports)
-    return CALLS if counts_cycles and CALLS in view_titles(exploration) else KERNELS
+def first_view(snapshot: Snapshot) -> str:
+    """Return the view to open on. An instrumented profile times scopes, so its kernel table would be all dashes."""
+    counts_cycles = any(report.time_unit == "cycle" for report in snapshot.summary.reports)
+    if counts_cycles and _has_call_tree(snapshot):
+        return CALLS
+    return KERNELS
 
 
-def view_page(exploration: Exploration, title: str) -> Page:
-    return _PAGES[title].page(exploration)
+def view_page(session: Session, title: str) -> Page:
+    return _PAGES[title].page(session)
 
 
-def empty_reason(exploration: Exploration) -> str:
-    """Why the table has no rows."""
-    if exploration.workspace.rows:
+def empty_reason(snapshot: Snapshot) -> str:
+    """Return why the table has no rows."""
+    if snapshot.summary.all_rows:
         return "No launch matches. Press f to change the filter, or esc to clear it."
-    if exploration.is_running:
+    if snapshot.is_running:
         return "Each kernel appears here as the profiler finishes it. Press L for the program's output."
-    if not (exploration.workspace.reports or exploration.run):
+    if not (snapshot.summary.reports or snapshot.run_status):
         return "Press O to open a report, or p to profile a program."
-    return "Reading…" if exploration.is_loading else "There are no launches."
+    if snapshot.is_loading:
+        return "Reading…"
+    return "There are no launches."

@@ -5,8 +5,9 @@ from functools import partial
 
 from rich.text import Text
 
-from ncutui.analysis.engine.blame import Spot, at_instruction, at_line, awaited, by_heat, culprit, opening_spot
+from ncutui.analysis.engine.blame import blamed_spot
 from ncutui.code.listing import Listing, SourceLine
+from ncutui.code.spots import Spot, at_instruction, at_line, awaited, by_heat, opening_spot
 from ncutui.errors import InputError
 from ncutui.render import style
 from ncutui.render.code import code_text
@@ -41,7 +42,7 @@ class LinkedCode:
         """Says whether the goal was found. Without one it opens on the hottest marked line."""
         listing, spot = self._listing, None
         if isinstance(goal, ToProblem):
-            spot = culprit(listing, goal.problem)
+            spot = blamed_spot(listing, goal.problem)
         elif isinstance(goal, ToLine):
             line = listing.find_line(goal.file, goal.number)
             spot = None if line is None else at_line(listing, line)

@@ -11,8 +11,8 @@ from ncutui.analysis.summary.rows import LaunchRow
 from ncutui.errors import InputError
 from ncutui.render.overview import launch_title
 from ncutui.render.page import Prose, ToSource
+from ncutui.session import Session
 
-from ..exploration import Exploration
 from ..frame.base import ExplorerScreen
 from ..widgets.bars import Paragraphs
 from ..widgets.dialogs import Choice, Chooser, Reader
@@ -45,8 +45,8 @@ class SourceScreen(ExplorerScreen):
         key("left,h", "pan(-1)", "Scroll left"),
     ]
 
-    def __init__(self, exploration: Exploration, row: LaunchRow, goal: ToSource | None = None) -> None:
-        super().__init__(exploration)
+    def __init__(self, session: Session, row: LaunchRow, goal: ToSource | None = None) -> None:
+        super().__init__(session)
         self._row = row
         self._goal = goal
         self._code: LinkedCode | None = None
@@ -60,8 +60,12 @@ class SourceScreen(ExplorerScreen):
     def on_mount(self) -> None:
         self._waiting.placeholder = "Disassembling…"
         self.focus_pane(self._waiting)
-        self.app.listings.want((self.exploration.workspace, self._row))
-        self.show_listing()
+        self.show_rows()
+
+    def show_rows(self) -> None:
+        if not self._code:  # It is asked for again after a reload of the rules, which drops all listings.
+            self.session.inspections.want_listings(self._row)
+            self.show_inspection()
 
     @property
     def panes(self) -> list[RowList]:
@@ -73,7 +77,7 @@ class SourceScreen(ExplorerScreen):
 
     @property
     def heading(self) -> str:
-        return launch_title(self.exploration.workspace, self._row)
+        return launch_title(self.snapshot.summary, self._row)
 
     @property
     def code(self) -> "LinkedCode":
@@ -84,9 +88,9 @@ class SourceScreen(ExplorerScreen):
         is_possible = self._code is not None if action in _CODE_ACTIONS else action not in ("source", "filter")
         return is_possible and super().check_action(action, parameters)
 
-    def show_listing(self) -> None:
+    def show_inspection(self) -> None:
         try:
-            listing = None if self._code else self.app.listings.get(self._row)
+            listing = None if self._code else self.session.inspections.listing(self._row)
         except InputError as error:
             self._give_up(str(error))
             return

@@ -13,8 +13,7 @@ from pathlib import Path
 from statistics import mean
 from typing import NamedTuple
 
-from ncutui.readers import open_report
-from ncutui.session.workspace import Workspace
+from ncutui.session import Session
 
 ROOT = Path(__file__).parent.parent.parent
 PAIRS = {
@@ -43,12 +42,13 @@ class Result(NamedTuple):
 
 def launches(path):
     """The first launch of each kernel, assessed."""
-    workspace = Workspace([open_report(str(path))])
-    workspace.read_all()
+    session = Session()
+    session.open([str(path)])
+    snapshot = session.read()
     found = {}
-    for assessment in map(workspace.assessment, workspace.rows):
+    for assessment in map(snapshot.inspector.assessment, snapshot.summary.rows):
         found.setdefault(assessment.launch.function_name, assessment)
-    workspace.close()
+    session.close()
     return found
 
 

@@ -4,16 +4,16 @@ import sys
 from dataclasses import replace
 
 from ncutui.model import Code, Instances, MetricTable, Report
-from ncutui.readers import open_report
 from ncutui.screens.start import explore
-from ncutui.session.workspace import Workspace
+from ncutui.session import Session
 
 INSTRUCTIONS = 50_000
 
-workspace = Workspace([open_report(sys.argv[1])])
-workspace.read_all()
-row = workspace.rows[1]
-listing = workspace.listing(row)
+real_session = Session()
+real_session.open([sys.argv[1]])
+snapshot = real_session.read()
+row = snapshot.summary.rows[1]
+listing = snapshot.inspector.listing(row)
 launch, real = listing.launch, listing.instructions
 shifts = [copy * len(real) * 16 for copy in range(INSTRUCTIONS // len(real) + 1)]
 instances = {"launch__function_pcs": launch.metrics.instances("launch__function_pcs")}
@@ -25,5 +25,6 @@ code = Code(
     tuple(each._replace(address=each.address + shift) for shift in shifts for each in real),
 )
 long = replace(launch, id=0, metrics=MetricTable(launch.metrics.values(), instances))
-options = {"baseline": None, "run": None, "filter_text": ""}
-explore(Workspace([Report("long", [long], code={0: code})]), **options, open_report=open_report, ascii_only=False)
+session = Session()
+session.set_reports([Report("long", [long], code={0: code})])
+explore(session)

@@ -1,12 +1,18 @@
 import sys
 
+import click
 import pytest
 
-from ncutui.cli.loading import open_showing_progress
+from ncutui.cli.loading import open_session
 from ncutui.cli.options import Reading
 from ncutui.errors import InputError
 from ncutui.hosts import ssh as remote
 from support import DATA
+
+
+def opened(path):
+    with click.Context(click.Command("any")):
+        return open_session([path], Reading()).snapshot.summary.reports[0]
 
 
 @pytest.fixture
@@ -26,10 +32,10 @@ def test_a_remote_report_keeps_its_name_and_shows_progress_only_on_a_terminal(
     fetched, capsys, monkeypatch, is_terminal
 ):
     monkeypatch.setattr(sys.stderr, "isatty", lambda: is_terminal)
-    assert open_showing_progress("box:run.csv", Reading()).name == "box:run.csv"
+    assert opened("box:run.csv").name == "box:run.csv"
     assert ("Copying box:run.csv: 1.50 MB of 3.00 MB" in capsys.readouterr().err) == is_terminal
 
 
 def test_a_failed_transfer_names_the_path(fetched):
     with pytest.raises(InputError, match=r"^box:missing: No such file"):
-        open_showing_progress("box:missing", Reading())
+        opened("box:missing")

@@ -5,14 +5,16 @@ import time
 from functools import cache
 
 import pytest
+from runs import INSPECTOR, summarised
 
-from ncutui.analysis.engine.blame import awaited, by_heat, culprit, opening_spot
+from ncutui.analysis.engine.blame import blamed_spot
 from ncutui.code import counters
 from ncutui.code.disassembler import Disassembler
 from ncutui.code.flow import Flow
+from ncutui.code.spots import awaited, by_heat, opening_spot
 from ncutui.model import Instances, Instruction, Launch, MetricTable
 from ncutui.readers import open_report
-from ncutui.session.workspace import Workspace
+from ncutui.session import Session, Settings
 from support import SAMPLES, sample
 
 ncu_report = pytest.importorskip("ncu_report")
@@ -20,17 +22,15 @@ ncu_report = pytest.importorskip("ncu_report")
 
 @cache
 def opened(name):
-    workspace = Workspace([open_report(sample(name))])
-    workspace.read_all()
-    return workspace
+    return summarised(open_report(sample(name)))
 
 
 def listing_of(name, launch):
-    return opened(name).listing(opened(name).rows[launch])
+    return INSPECTOR.listing(opened(name).rows[launch])
 
 
 def problem_of(name, launch, rule):
-    problems = opened(name).assessment(opened(name).rows[launch]).problems()
+    problems = INSPECTOR.assessment(opened(name).rows[launch]).problems()
     return next(problem for problem in problems if rule in [finding.rule for finding in problem.findings])
 
 
@@ -55,7 +55,7 @@ def test_a_slice_gives_the_instructions_of_the_whole_report(name, launch):
 )
 def test_the_strided_load_is_blamed_and_marked_once(name, launch, rule):
     listing = listing_of(name, launch)
-    line, instruction = culprit(listing, problem_of(name, launch, rule))
+    line, instruction = blamed_spot(listing, problem_of(name, launch, rule))
     assert (listing.lines[line].place, listing.sass(instruction)) == ("index.cuh:5", "LDG.E R7, desc[UR6][R6.64]")
     # A warp's 32 floats lie in 32 sectors where 4 would do.
     for markers in (listing.line_markers[line], listing.instruction_markers[instruction]):
@@ -69,7 +69,7 @@ def test_a_finding_without_markers_leads_to_the_line_worst_by_its_metric():
     alone = problem_of("zoo", 3, "SharedMemoryConflicts")._make(
         [next(found for found in stored if not found.markers), ()]
     )
-    assert "tile[threadIdx.x][threadIdx.y + j]" in listing.lines[culprit(listing, alone).line].text
+    assert "tile[threadIdx.x][threadIdx.y + j]" in listing.lines[blamed_spot(listing, alone).line].text
 
 
 def test_the_waiting_store_leads_to_the_load_and_its_stalls_move_there():
@@ -108,9 +108,9 @@ def test_what_is_missing_is_explained():
 
 
 def test_source_that_was_not_embedded_is_found_on_disk():
-    workspace = opened("no-source")
-    workspace.source_dirs = [str(SAMPLES / "programs")]
-    line = next(line for line in listing_of("no-source", 0).lines if line.place == "index.cuh:5")
+    inspector = Session(Settings(source_dirs=[str(SAMPLES / "programs")])).snapshot.inspector
+    listing = inspector.listing(opened("no-source").rows[0])
+    line = next(line for line in listing.lines if line.place == "index.cuh:5")
     assert "return data[" in line.text and "may have changed" in line.file.note
 
 

@@ -12,7 +12,8 @@ import stand_in
 from click.testing import CliRunner
 
 import support
-from ncutui.cli import main, running
+from ncutui.cli import main
+from ncutui.cli.commands import running
 
 
 def invoke(*arguments):

@@ -5,6 +5,7 @@ import random
 import re
 
 import pytest
+from runs import summarised
 
 from ncutui.errors import InputError
 from ncutui.readers import open_report
@@ -12,7 +13,6 @@ from ncutui.render.calls import calls_page
 from ncutui.render.layout import lay_out
 from ncutui.render.overview import kernels_page
 from ncutui.render.timeline import timeline_page
-from ncutui.session.workspace import Workspace
 from support import DATA
 
 ROUNDS = int(os.environ.get("NCUTUI_FUZZ_CASES", "20"))
@@ -51,17 +51,16 @@ def test_damage_gives_clean_output_or_a_one_line_error(original, tmp_path):
         rng = random.Random(seed)
         path.write_bytes(damaged(original.read_bytes(), rng))
         try:
-            workspace = Workspace([open_report(str(path))])
-            workspace.read_all()
+            summary = summarised(open_report(str(path)))
         except InputError as error:
             assert str(error).isprintable(), seed
             continue
         width = rng.randint(1, 200)
-        lines = lay_out([*calls_page(workspace, workspace.rows), *timeline_page(workspace)], width)
+        lines = lay_out([*calls_page(summary), *timeline_page(summary)], width)
         assert width < 30 or all(line.text.cell_len <= width for line in lines), seed
-        lines += lay_out(kernels_page(workspace, workspace.rows), width)
-        texts = [*workspace.warnings, *(line.text.plain for line in lines)]
-        texts += [section.title for launch in workspace.reports[0].launches() for section in launch.sections]
+        lines += lay_out(kernels_page(summary), width)
+        texts = [*summary.warnings, *(line.text.plain for line in lines)]
+        texts += [section.title for launch in summary.reports[0].launches() for section in launch.sections]
         assert not re.search("[\0-\x1f\x7f-\x9f]", "".join(texts)), seed
 
 

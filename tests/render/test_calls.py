@@ -1,24 +1,22 @@
 import json
 
 import pytest
+from runs import summarised
 
 from ncutui.analysis.summary.calls import has_calls
 from ncutui.readers import open_report
 from ncutui.render.calls import calls_page
 from ncutui.render.layout import lay_out
 from ncutui.render.numbers import brief, duration
-from ncutui.session.workspace import Workspace
 from support import DATA, sample
 
 
 def read(*paths):
-    workspace = Workspace([open_report(str(path)) for path in paths])
-    workspace.read_all()
-    return workspace
+    return summarised(*(open_report(str(path)) for path in paths))
 
 
-def drawn(workspace, rows=None, width=120):
-    lines = lay_out(calls_page(workspace, workspace.rows if rows is None else rows), width)
+def drawn(summary, rows=None, width=120):
+    lines = lay_out(calls_page(summary if rows is None else summary.selecting(rows)), width)
     return [" ".join(line.text.plain.replace("█", "").split()) for line in lines]
 
 
@@ -58,16 +56,16 @@ def test_a_filter_hides_kernels_but_keeps_the_rates_true(step):
 
 
 def test_kernels_lead_to_their_launch(step):
-    targets = [line.target for line in lay_out(calls_page(step, step.rows), 80)[2:]]
+    targets = [line.target for line in lay_out(calls_page(step), 80)[2:]]
     assert [target and target.row.full_name for target in targets] == [None, None, "matmul", "softmax", "add"]
 
 
 @pytest.mark.parametrize("width", [50, 80, 200])
 def test_no_figure_is_cut(width):
-    workspace = read(DATA / "proton" / "tree.hatchet")
-    lines = [line.text for line in lay_out(calls_page(workspace, workspace.rows), width)]
+    summary = read(DATA / "proton" / "tree.hatchet")
+    lines = [line.text for line in lay_out(calls_page(summary), width)]
     assert max(line.cell_len for line in lines) <= width
-    matmul = next(row for row in workspace.rows if row.full_name == "matmul")
+    matmul = next(row for row in summary.rows if row.full_name == "matmul")
     assert lines[2].plain.endswith(brief(2 * 4096**3 / matmul.duration_ns * 1e9, "FLOP/s"))
 
 
@@ -78,16 +76,16 @@ def test_cycles_are_labelled_and_give_no_rate():
 
 
 def test_launches_of_a_kernel_in_one_range_fold_together():
-    workspace = read(sample("zoo"))
-    inside = [row for row in workspace.rows if row.ranges == ("memory", "copies")]
+    summary = read(sample("zoo"))
+    inside = [row for row in summary.rows if row.ranges == ("memory", "copies")]
     once = sum(row.duration_ns for row in inside)
-    lines = drawn(workspace, inside * 2)
-    assert has_calls(workspace)
+    lines = drawn(summary, inside * 2)
+    assert has_calls(summary)
     assert [line.split()[-1] for line in lines[2:]] == ["4", "4", "2", "2"]
     assert lines[3].startswith(f"└ copies {duration(2 * once)}")
 
 
 def test_without_ranges_it_says_how_to_get_them():
-    workspace = read(DATA / "exports" / "basic.csv")
-    assert not has_calls(workspace)
-    assert "pass --nvtx" in " ".join(drawn(workspace))
+    summary = read(DATA / "exports" / "basic.csv")
+    assert not has_calls(summary)
+    assert "pass --nvtx" in " ".join(drawn(summary))

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ncutui.model import DURATION
+from ncutui.model import DURATION_METRIC
 from ncutui.render.change import change_text
 
 OCCUPANCY = "sm__warps_active.avg.pct_of_peak_sustained_active"
@@ -13,19 +13,19 @@ OCCUPANCY = "sm__warps_active.avg.pct_of_peak_sustained_active"
 @pytest.mark.parametrize(
     ("name", "before", "after", "text"),
     [
-        (DURATION, 200, 50, "✓ -75.0%"),
-        (DURATION, 200, 250, "✗ +25.0%"),
-        (DURATION, 10, 123, "✗ ×12.3"),
-        (DURATION, 1000, 1005, "+0.5%"),
-        (DURATION, 1e6, 1e6 + 1, "≈"),
-        (DURATION, 1e6, 1, "✓ -99.9%"),
-        (DURATION, 5, 5.0, "="),
-        (DURATION, 0, 0, "="),
-        (DURATION, 0, 5, "✗ from 0"),
-        (DURATION, 5, 0, "✓ -100%"),
-        (DURATION, None, 5, "–"),
-        (DURATION, math.nan, math.nan, "–"),
-        (DURATION, 5, "n/a", "–"),
+        (DURATION_METRIC, 200, 50, "✓ -75.0%"),
+        (DURATION_METRIC, 200, 250, "✗ +25.0%"),
+        (DURATION_METRIC, 10, 123, "✗ ×12.3"),
+        (DURATION_METRIC, 1000, 1005, "+0.5%"),
+        (DURATION_METRIC, 1e6, 1e6 + 1, "≈"),
+        (DURATION_METRIC, 1e6, 1, "✓ -99.9%"),
+        (DURATION_METRIC, 5, 5.0, "="),
+        (DURATION_METRIC, 0, 0, "="),
+        (DURATION_METRIC, 0, 5, "✗ from 0"),
+        (DURATION_METRIC, 5, 0, "✓ -100%"),
+        (DURATION_METRIC, None, 5, "–"),
+        (DURATION_METRIC, math.nan, math.nan, "–"),
+        (DURATION_METRIC, 5, "n/a", "–"),
         (OCCUPANCY, 25, 50, "✓ +25.0 pp"),
         ("unheard__of", 2, 3, "+50.0%"),
         ("unheard__of", -2, -1, "+1"),
@@ -66,6 +66,6 @@ VALUES = st.none() | st.floats() | st.integers(-(2**63), 2**64) | st.text(max_si
 
 
 @settings(derandomize=True, max_examples=300, database=None, deadline=None)
-@given(st.sampled_from([DURATION, OCCUPANCY]), VALUES, VALUES)
+@given(st.sampled_from([DURATION_METRIC, OCCUPANCY]), VALUES, VALUES)
 def test_any_change_is_compact(name, before, after):
     assert 0 < change_text(name, before, after).cell_len <= 12

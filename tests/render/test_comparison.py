@@ -1,9 +1,10 @@
 import re
 
 import pytest
-from runs import launch, made_up, paired, recorded
+from runs import INSPECTOR, diffed, launch, made_up, recorded
 
-from ncutui.analysis.compare.launch_changes import changed_problems, moved_metrics
+from ncutui.analysis.compare.finding_changes import finding_changes
+from ncutui.analysis.compare.metric_changes import metric_changes
 from ncutui.analysis.engine.assessment import Assessment, Skipped
 from ncutui.model import Finding, Launch, Severity
 from ncutui.render.ascii import to_ascii
@@ -21,15 +22,15 @@ def text(page, width=160):
 
 
 def overview(before, after):
-    return comparison_page(before, after, paired(before, after))
+    return comparison_page(diffed(before, after), INSPECTOR.assessment)
 
 
 def assessments(launch_id, runs=("before", "after")):
-    return [run.assessment(run.rows[launch_id]) for run in map(recorded, runs)]
+    return [INSPECTOR.assessment(run.rows[launch_id]) for run in map(recorded, runs)]
 
 
 def listings(launch_id):
-    return [run.listing(run.rows[launch_id]) for run in (recorded("before"), recorded("after"))]
+    return [INSPECTOR.listing(run.rows[launch_id]) for run in (recorded("before"), recorded("after"))]
 
 
 def test_the_overview_tells_the_story_of_three_fixes():
@@ -48,13 +49,13 @@ def test_the_overview_tells_the_story_of_three_fixes():
 )
 def test_what_the_fix_was_about_moved_most(launch_id, cause):
     before, after = assessments(launch_id)
-    assert cause in [metric.label for metric in moved_metrics(before.launch, after.launch)[:2]]
+    assert cause in [metric.label for metric in metric_changes(before.launch, after.launch)[:2]]
 
 
 @pytest.mark.parametrize("name", ["zoo", "basic", "range", "no-rules"])
 def test_no_finding_changes_between_a_launch_and_itself(name):
-    for assessment in map(recorded(name).assessment, recorded(name).rows):
-        assert changed_problems(assessment, assessment) == ([], [])
+    for assessment in map(INSPECTOR.assessment, recorded(name).rows):
+        assert finding_changes(assessment, assessment) == ([], [])
 
 
 def test_a_launch_against_itself_shows_nothing():
@@ -65,10 +66,10 @@ def test_a_launch_against_itself_shows_nothing():
 
 def test_fewer_metrics_do_not_make_findings_go_away():
     full, basic = (
-        next(run.assessment(row) for row in run.rows if "copy_strided" in row.full_name)
+        next(INSPECTOR.assessment(row) for row in run.rows if "copy_strided" in row.full_name)
         for run in (recorded("zoo"), recorded("basic"))
     )
-    gone, _ = changed_problems(full, basic)
+    gone, _ = finding_changes(full, basic)
     assert any("uncoalesced" in problem.lead.title.lower() for problem in full.problems())
     assert not any("uncoalesced" in problem.lead.title.lower() for problem in gone)
 
@@ -76,14 +77,14 @@ def test_fewer_metrics_do_not_make_findings_go_away():
 def test_a_finding_is_gone_only_if_its_rule_ran():
     bare = Launch(0, **launch("k", 1))
     before = Assessment(bare, (Finding("ncutui", "banks", "Conflicts", Severity.OPTIMIZATION, ""),))
-    assert changed_problems(before, Assessment(bare)) == (before.problems(), [])
-    assert changed_problems(before, Assessment(bare, skipped=(Skipped("banks", (), ""),))) == ([], [])
+    assert finding_changes(before, Assessment(bare)) == (before.problems(), [])
+    assert finding_changes(before, Assessment(bare, skipped=(Skipped("banks", ""),))) == ([], [])
 
 
 def test_chosen_metrics_compare_per_launch():
     before = Launch(0, **launch("k", 100, metrics={"my__bytes.sum": 10, "my__other.sum": 8}))
     after = Launch(0, **launch("k", 200, metrics={"my__bytes.sum": 40, "my__other.sum": 32}, count=4))
-    assert moved_metrics(before, after) == []
+    assert metric_changes(before, after) == []
     assert "Time per launch 100 ns → 50.0 ns ✓ -50.0%" in text(launch_changes(Assessment(before), Assessment(after)))
 
 
@@ -127,7 +128,7 @@ def test_lines_compare_by_their_metrics():
 def test_without_counters_the_compiled_opcodes_compare():
     run = recorded("basic")
     before, after = (
-        next(run.listing(row) for row in run.rows if name in row.full_name) for name in ("double_math", "fill")
+        next(INSPECTOR.listing(row) for row in run.rows if name in row.full_name) for name in ("double_math", "fill")
     )
     shown = text(code_changes(before, after))
     assert "Opcode mix: instructions in the code" in shown

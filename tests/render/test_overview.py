@@ -1,6 +1,6 @@
 import pytest
 
-from ncutui.analysis.summary.rows import Fix
+from ncutui.analysis.summary.fixes import Fix
 from ncutui.render.layout import lay_out
 from ncutui.render.overview import fixes_in_brief
 

@@ -1,19 +1,18 @@
 import re
 
 import pytest
+from runs import summarised
 
 from ncutui.model import Report, Span
 from ncutui.readers import open_report
 from ncutui.render.layout import lay_out
 from ncutui.render.timeline import MAX_TRACKS, timeline_page
-from ncutui.session.workspace import Workspace
 from support import DATA
 
 
 def lines_of(report, width):
-    workspace = Workspace([report])
-    workspace.read_all()
-    return lay_out(timeline_page(workspace), width)
+    summary = summarised(report)
+    return lay_out(timeline_page(summary), width)
 
 
 def drawn(spans, width):

@@ -7,8 +7,7 @@ import pytest
 from benchmarks import gains
 
 from ncutui.analysis.engine.rulebook import RuleBook
-from ncutui.analysis.kernel import utilisation as load
-from ncutui.model import DURATION, Launch, Metric, MetricTable, Severity
+from ncutui.model import DURATION_METRIC, Launch, Metric, MetricTable, Report, Severity
 from ncutui.readers import open_report
 from support import CORPUS, corpus, needs_corpus, sample
 
@@ -17,12 +16,13 @@ ELAPSED = ".avg.pct_of_peak_sustained_elapsed"
 TWINS = {"UncoalescedGlobalAccess": "uncoalesced-global", "SharedMemoryConflicts": "bank-conflicts"}
 
 
-def forbidden():
-    raise AssertionError("a built-in rule asked for code")
+class Codeless(Report):
+    def code(self, launch):
+        raise AssertionError("a built-in rule asked for code")
 
 
 def assess(launch):
-    return BOOK.assess(launch, forbidden, forbidden)
+    return BOOK.assess(Codeless("report"), launch, None)
 
 
 @cache
@@ -83,7 +83,7 @@ def test_no_rule_fails_or_gives_nonsense_when_counters_are_missing_zero_or_nan()
 
 
 def test_a_launch_with_only_a_duration_gets_no_findings():
-    assessment = assess(Launch(0, "triton", MetricTable([Metric(DURATION, 2000, "ns")])))
+    assessment = assess(Launch(0, "triton", MetricTable([Metric(DURATION_METRIC, 2e6, "ns")])))
     assert (assessment.own, assessment.verdict) == ((), "")
 
 
@@ -93,7 +93,7 @@ def test_headroom_is_no_estimated_speedup():
     (finding,) = assessment.own
     assert (finding.title, finding.speedup_pct, finding.speedup_scope) == ("Memory dominates", 27.5, "global")
     assert [focus.name for focus in finding.focus_metrics] == [compute, memory]
-    assert assessment.outlook().speedup_pct is None
+    assert assessment.potential().speedup_pct is None
 
 
 def test_findings_appear_where_ncu_applied_no_rules():
@@ -102,7 +102,7 @@ def test_findings_appear_where_ncu_applied_no_rules():
     # Each thread of the load has a sector of its own, where 8 could share one.
     assert uncoalesced.tables[0].rows == ((2**24, 2**24 * 7 // 8, "87.5%"),)
     assert "32." in conflict.message.partition("-way")[0]
-    assert assess(strided).outlook().speedup_pct == uncoalesced.speedup_pct
+    assert assess(strided).potential().speedup_pct == uncoalesced.speedup_pct
 
 
 def test_estimates_are_local_without_the_metrics_that_make_them_global():
@@ -158,7 +158,7 @@ def test_a_nearly_empty_last_wave_is_a_tail():
 
 @pytest.mark.parametrize(("duration", "notes"), [(9_000, 1), (11_000, 0)])
 def test_short_launches_get_a_capture_note(duration, notes):
-    assert len(found(altered(launches("basic")[0], {DURATION: duration}), "short-launch")) == notes
+    assert len(found(altered(launches("basic")[0], {DURATION_METRIC: duration}), "short-launch")) == notes
 
 
 @pytest.mark.parametrize(
@@ -180,7 +180,7 @@ def test_mended_kernels_are_promised_nothing():
         launch for launch in launches("pairs") if "_after" in launch.full_name and "indexed" not in launch.full_name
     ]
     healthy = [kernel("zoo", "copy_coalesced"), launches("zoo")[4], *launches("after"), *mended]
-    assert max(assess(launch).outlook().likely_gain_pct or 0 for launch in healthy) < 5
+    assert max(assess(launch).potential().likely_gain_pct or 0 for launch in healthy) < 5
 
 
 def test_likely_gains_come_true():
@@ -196,12 +196,14 @@ def test_likely_gains_come_true_on_the_corpus():
 
 @pytest.mark.parametrize(("blocks", "verdict"), [(96, "small grid (96 of 132 SMs)"), (128, "latency-bound")])
 def test_a_grid_that_nearly_fills_the_gpu_is_not_called_small(blocks, verdict):
-    figures = {load.COMPUTE_THROUGHPUT: 40, f"lts__throughput{load.ELAPSED}": 30, "launch__sm_count": 132}
+    figures = {f"sm__throughput{ELAPSED}": 40, f"lts__throughput{ELAPSED}": 30, "launch__sm_count": 132}
     metrics = MetricTable(Metric(name, value, "") for name, value in figures.items())
     assert assess(Launch(0, "gemm", metrics, grid=(blocks, 1, 1))).verdict == verdict
 
 
 def test_a_grid_too_small_for_an_export_s_two_decimals_is_still_small():
     launch = kernel("basic", "tiny_grid")
-    (exact,), (rounded,) = (found(each, "small-grid") for each in (launch, altered(launch, {load.WAVES: 0})))
+    (exact,), (rounded,) = (
+        found(each, "small-grid") for each in (launch, altered(launch, {"launch__waves_per_multiprocessor": 0}))
+    )
     assert rounded.speedup_pct == pytest.approx(100 * 131 / 132) and rounded.message == exact.message

@@ -8,11 +8,9 @@ import pytest
 from textual import events
 from textual.geometry import Size
 
-from ncutui.readers import open_report
 from ncutui.screens.app import Explorer
-from ncutui.screens.exploration import Exploration
 from ncutui.screens.profile.form import ProfileForm
-from ncutui.session.workspace import Workspace
+from ncutui.session import Session
 from support import CORPUS, DATA, sample
 
 STEPS = int(os.environ.get("NCUTUI_WALK_STEPS", "300"))
@@ -46,8 +44,11 @@ def test_a_random_walk_never_crashes(kind, tmp_path, monkeypatch):
     monkeypatch.setattr(Explorer, "action_quit", lambda _: None)
     monkeypatch.setattr(ProfileForm, "action_start", lambda _: None)
     paths, baseline = INPUTS[kind]
-    first = Exploration(Workspace(map(open_report, paths)), baseline and Workspace([open_report(baseline)]))
-    app = Explorer(first, open_report)
+    session = Session()
+    session.open(map(str, paths))
+    if baseline:
+        session.open_baseline([baseline])
+    app = Explorer(session)
     chance = random.Random(kind + os.environ.get("NCUTUI_WALK_SEED", ""))
 
     async def walk():

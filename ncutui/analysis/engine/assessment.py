@@ -3,17 +3,13 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from ...model import Finding, Grade, Launch, Marker, Severity
-
-# These speak of how the profile was taken, not of the kernel.
-CAPTURE_RULES = frozenset(["PMSamplingData", "PCSamplingData", "short-launch"])
+from ...model import Finding, Grade, Kind, Launch, Marker, Severity
 
 
 class Skipped(NamedTuple):
     """A rule that could not run for want of metrics."""
 
     rule: str
-    missing: tuple[str, ...]
     ncu_option: str
     """What to add to the ncu command to collect them."""
 
@@ -31,7 +27,10 @@ class Problem(NamedTuple):
     @property
     def estimate(self) -> Finding:
         """The finding whose estimate stands for the entry: ncu's best match where it has one."""
-        return next((finding for finding in self.stored if finding.speedup_pct is not None), self.lead)
+        for finding in self.stored:
+            if finding.speedup_pct is not None:
+                return finding
+        return self.lead
 
     @property
     def severity(self) -> Severity:
@@ -39,14 +38,14 @@ class Problem(NamedTuple):
 
     @property
     def is_capture_note(self) -> bool:
-        return self.lead.rule in CAPTURE_RULES
+        return self.lead.kind is Kind.CAPTURE
 
 
-class Outlook(NamedTuple):
+class Potential(NamedTuple):
     """What a launch's findings come to. They overlap, so each figure is the highest and never a sum."""
 
     speedup_pct: float | None
-    """Of the global estimates that ncu stored, or failing that, of ours."""
+    """The best of the global estimates that ncu stored, or failing that, of ours."""
     likely_gain_pct: float | None
     severity: Severity
 
@@ -54,13 +53,15 @@ class Outlook(NamedTuple):
 class Assessment(NamedTuple):
     launch: Launch
     own: tuple[Finding, ...] = ()
-    """From our rules and the user's."""
+    """The findings of our rules and the user's."""
     skipped: tuple[Skipped, ...] = ()
     verdict: str = ""
     own_markers: tuple[Marker, ...] = ()
-    """From scripts, which may mark a line without a message."""
+    """The markers of scripts, which may mark a line without a message."""
     failures: tuple[Finding, ...] = ()
     """Those of our own findings that say that a rule raised."""
+    awaits_user_rules: bool = False
+    """Whether it is a stand-in, made without the user's rules while they are still running."""
 
     @property
     def findings(self) -> tuple[Finding, ...]:
@@ -68,44 +69,45 @@ class Assessment(NamedTuple):
 
     @property
     def markers(self) -> tuple[Marker, ...]:
-        of_findings = (mark for found in self.own for mark in found.markers)
+        of_findings = [marker for finding in self.own for marker in finding.markers]
         return tuple(dict.fromkeys([*self.launch.markers, *self.own_markers, *of_findings]))
 
-    def outlook(self) -> Outlook:
+    def potential(self) -> Potential:
         stored = self.launch.grades()
         estimate = _highest([grade.global_estimate for grade in stored])
+        if estimate is None:
+            estimate = _highest([finding.global_estimate for finding in self.own])
+        likely_gain = _highest([finding.likely_gain_pct for finding in self.own])
         graded: list[Grade | Finding] = [*stored, *self.own]
-        return Outlook(
-            _highest([found.global_estimate for found in self.own]) if estimate is None else estimate,
-            _highest([found.likely_gain_pct for found in self.own]),
-            max([each.severity for each in graded if each.rule not in CAPTURE_RULES], default=Severity.INFO),
-        )
+        severities = [each.severity for each in graded if each.kind is not Kind.CAPTURE]
+        return Potential(estimate, likely_gain, max(severities, default=Severity.INFO))
+
+    def ranked_findings(self) -> list[Finding]:
+        """Return all findings, the most promising first."""
+        return sorted(self.findings, key=lambda finding: _rank(Problem(finding)))
 
     def problems(self) -> list[Problem]:
-        """The findings joined by cause, the most promising first."""
+        """Return the findings joined by cause, the most promising first."""
         unclaimed = list(self.launch.findings)
-        joined = []
+        problems = []
         for finding in self.own:
-            twins = [stored for key in finding.same_as for stored in unclaimed if _is_named(stored, key)]
+            twins = [stored for name in finding.same_as for stored in unclaimed if name in (stored.rule, stored.topic)]
             unclaimed = [stored for stored in unclaimed if stored not in twins]
-            joined.append(Problem(finding, tuple(dict.fromkeys(twins))))
-        return sorted([*joined, *map(Problem, unclaimed)], key=lambda problem: rank(problem.lead, problem.estimate))
+            problems.append(Problem(finding, tuple(dict.fromkeys(twins))))
+        problems += map(Problem, unclaimed)
+        return sorted(problems, key=_rank)
 
 
-def rank(finding: Finding, estimate: Finding) -> tuple[bool, float, float, int]:
-    """Sorts by likely gain, then by estimate: ncu's is high for most kernels, healthy ones included."""
+def _rank(problem: Problem) -> tuple[bool, float, float, int]:
+    """Sort by likely gain, then by estimate: ncu's is high for most kernels, healthy ones included."""
     return (
-        finding.rule in CAPTURE_RULES,
-        -(finding.likely_gain_pct or 0),
-        -(estimate.global_estimate or 0),
-        -finding.severity,
+        problem.is_capture_note,
+        -(problem.lead.likely_gain_pct or 0),
+        -(problem.estimate.global_estimate or 0),
+        -problem.lead.severity,
     )
 
 
 def _highest(percentages: Iterable[float | None]) -> float | None:
-    return max([percentage for percentage in percentages if percentage is not None], default=None)
-
-
-def _is_named(stored: Finding, key: str) -> bool:
-    rule, _, title = key.partition(":")
-    return stored.rule == rule and title in stored.title
+    known = [percentage for percentage in percentages if percentage is not None]
+    return max(known, default=None)

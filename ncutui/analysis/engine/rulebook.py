@@ -1,36 +1,38 @@
 """Runs rules on a launch."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from graphlib import CycleError, TopologicalSorter
 from importlib import import_module
 
-from ...code.disassembler import Disassembly
+from ...code.disassembler import Disassembler
 from ...errors import InputError
-from ...model import Code, Finding, Launch, Severity
+from ...metrics.quantity import Quantity
+from ...model import Contents, Finding, Kind, Launch, Report, Severity
 from ..kernel.verdict import verdict
-from ..rule import MissingMetrics, Rule, Subject
+from ..rule import MetricKey, MissingMetrics, Rule, Subject
 from .assessment import Assessment, Skipped
-from .user_rules import describe, load_rules
+from .faults import describe
 
 
 class RuleBook:
-    """The built-in rules, and those in the user's files and folders as they are now."""
+    """The built-in rules, with any of the user's."""
 
-    def __init__(self, paths: Sequence[str] = ()) -> None:
-        self.paths = tuple(paths)
-        self.rules = _parents_first([*import_module("ncutui.rules").RULES, *load_rules(self.paths)])
+    def __init__(self, user_rules: Sequence[Rule] = ()) -> None:
+        # The built-in rules lie outside this package, as the user's do, and use the same interface.
+        built_in = import_module("ncutui.rules").RULES
+        self.rules = _parents_first([*built_in, *user_rules])
+        self.has_user_rules = bool(user_rules)
 
-    def assess(self, launch: Launch, code: Callable[[], Code], disassembly: Callable[[], Disassembly]) -> Assessment:
-        subject = Subject(launch, code, disassembly)
+    def assess(self, report: Report, launch: Launch, disassembler: Disassembler) -> Assessment:
+        subject = Subject(report, launch, disassembler)
         findings: list[Finding] = []
         failures: list[Finding] = []
         skipped: list[Skipped] = []
-        number = subject.get
         for rule in self.rules:
             if rule.kernels_only and launch.kind != "kernel":
                 continue
-            if missing := [name for name in rule.requires if number(name) is None]:
-                skipped.append(_skipped(rule, tuple(missing)))
+            if None in map(launch.get, rule.requires):
+                skipped.append(_skipped(rule))
                 continue
             subject.rule = rule
             try:
@@ -38,25 +40,42 @@ class RuleBook:
             except MissingMetrics as error:
                 skipped.append(_skipped(rule, error.args))
             except (Exception, SystemExit) as error:
-                failures.append(subject.finding(f"Rule {rule.name} failed", describe(error), Severity.ERROR))
-        phrase = verdict(launch, subject.memory_load)
+                failure = subject.finding(f"Rule {rule.name} failed", describe(error), Severity.ERROR, kind=Kind.OTHER)
+                failures.append(failure)
+        if skipped and not _can_collect_more(report, launch):
+            skipped.clear()
         return Assessment(
-            launch, (*findings, *failures), tuple(skipped), phrase, tuple(subject.markers), tuple(failures)
+            launch,
+            own=(*findings, *failures),
+            skipped=tuple(skipped),
+            verdict=verdict(launch, subject.memory_utilisation),
+            own_markers=tuple(subject.markers),
+            failures=tuple(failures),
         )
 
 
-def _skipped(rule: Rule, missing: tuple[str, ...]) -> Skipped:
-    option = rule.ncu_option or "--metrics " + ",".join(dict.fromkeys([*rule.requires, *missing, *rule.optional]))
-    return Skipped(rule.name, missing, option)
+def _can_collect_more(report: Report, launch: Launch) -> bool:
+    """Return whether another ncu option would give the metrics that a rule lacks."""
+    return Contents.COUNTERS in report.contents and not launch.is_unmeasured
+
+
+def _skipped(rule: Rule, undeclared: Sequence[MetricKey] = ()) -> Skipped:
+    if rule.ncu_option:
+        return Skipped(rule.name, rule.ncu_option)
+    wanted = [*rule.requires, *undeclared, *rule.optional]
+    names = [metric.name if isinstance(metric, Quantity) else metric for metric in wanted]
+    return Skipped(rule.name, "--metrics " + ",".join(dict.fromkeys(names)))
 
 
 def _parents_first(rules: Sequence[Rule]) -> list[Rule]:
     by_name: dict[str, Rule] = {}
     for rule in rules:
-        if by_name.setdefault(rule.name, rule) is not rule:
+        if rule.name in by_name:
             raise InputError(f"two rules are called {rule.name}; rename one")
+        by_name[rule.name] = rule
+    parents = {rule.name: rule.parents for rule in rules}
     try:
-        names = list(TopologicalSorter({rule.name: rule.parents for rule in rules}).static_order())
+        names = list(TopologicalSorter(parents).static_order())
     except CycleError as error:
         raise InputError(f"rules are each other's parents: {' -> '.join(error.args[1])}") from error
     return [by_name[name] for name in names if name in by_name]

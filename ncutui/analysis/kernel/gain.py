@@ -13,10 +13,15 @@ from collections.abc import Mapping
 from math import hypot, sqrt
 from typing import NamedTuple
 
-from ...model import Launch, Metrics
-from . import utilisation as units
+from ...metrics.catalogue.compute import INSTRUCTIONS
+from ...metrics.catalogue.launch import ACHIEVED_WARPS, THEORETICAL_WARPS
+from ...metrics.catalogue.memory import GLOBAL, L1_REQUESTS, LOAD, LOCAL
+from ...metrics.catalogue.timing import BUSIEST_SM_ACTIVE_CYCLES, ELAPSED_CYCLES, SM_ACTIVE_CYCLES
+from ...model import Launch
+from . import units
+from .shape import block_count, block_size
 from .stalls import stall_cycles
-from .utilisation import Load, busiest
+from .utilisation import Utilisation, busiest
 
 LAUNCH_NS = 3000
 """What even a trivial kernel measures. No fix shortens it."""
@@ -27,8 +32,8 @@ INSTRUCTION_CYCLES = 5
 UNROLLED_LOADS = 4
 """So few loads may each wait for the one before. More mean a loop, which the compiler unrolls to overlap them."""
 
-GLOBAL_LOADS = "l1tex__t_requests_pipe_lsu_mem_global_op_ld.sum"
-LOCAL_LOADS = "l1tex__t_requests_pipe_lsu_mem_local_op_ld.sum"
+GLOBAL_LOADS = L1_REQUESTS[GLOBAL, LOAD]
+LOCAL_LOADS = L1_REQUESTS[LOCAL, LOAD]
 _FOLLOWS_INSTRUCTIONS = (units.ISSUE, units.SM)
 _STALL_KINDS = {
     "instructions": ("selected", "wait", "branch_resolving", "no_instruction"),
@@ -68,15 +73,15 @@ class _Waits(NamedTuple):
     memory_queue: float
 
 
-def likely_gain(launch: Launch, load: Load, relief: Relief) -> Gain | None:
+def likely_gain(launch: Launch, utilisation: Utilisation, relief: Relief) -> Gain | None:
     """None if the report does not say how busy the units were."""
     duration = launch.duration_ns
-    if not load or not duration:
+    if not utilisation or not duration:
         return None
-    spread = _spread(launch.metrics)
-    before = _on_busy_sms(load, spread)
+    spread = _spread(launch)
+    before = _on_busy_sms(utilisation, spread)
     factors = dict.fromkeys(_FOLLOWS_INSTRUCTIONS, relief.instructions) | dict(relief.work)
-    after = {unit: busy * factors.get(unit, 1) for unit, busy in (load if relief.evens_out else before).items()}
+    after = {unit: busy * factors.get(unit, 1) for unit, busy in (utilisation if relief.evens_out else before).items()}
     latency_before, latency_after = _latencies(launch, before, after, relief)
 
     limit = busiest(after)
@@ -92,22 +97,22 @@ def likely_gain(launch: Launch, load: Load, relief: Relief) -> Gain | None:
     return Gain(100 * saved, reason)
 
 
-def _spread(metrics: Metrics) -> float:
+def _spread(launch: Launch) -> float:
     """How long the average SM is active, against the one that is active longest."""
-    average = metrics.number(units.ACTIVE_CYCLES)
-    longest = metrics.number("sm__cycles_active.max") or metrics.number(units.CYCLES)
+    average = launch.get(SM_ACTIVE_CYCLES)
+    longest = launch.get(BUSIEST_SM_ACTIVE_CYCLES) or launch.get(ELAPSED_CYCLES)
     return min(1, average / longest) if average and longest else 1
 
 
-def _on_busy_sms(load: Load, spread: float) -> Load:
-    return {unit: min(1, busy if unit in units.SHARED_UNITS else busy / spread) for unit, busy in load.items()}
+def _on_busy_sms(utilisation: Utilisation, spread: float) -> Utilisation:
+    return {unit: min(1, busy if unit in units.SHARED_UNITS else busy / spread) for unit, busy in utilisation.items()}
 
 
-def _latencies(launch: Launch, before: Load, after: Load, relief: Relief) -> tuple[float, float]:
+def _latencies(launch: Launch, before: Utilisation, after: Utilisation, relief: Relief) -> tuple[float, float]:
     """Latency is what the busiest unit leaves unexplained, but no less than the warps would wait on an idle GPU."""
     top = max(before.values())
-    waits = _measured_waits(launch, before) or _guessed_waits(launch.metrics, before)
-    in_use = _slots_in_use(launch.metrics)
+    waits = _measured_waits(launch, before) or _guessed_waits(launch, before)
+    in_use = _slots_in_use(launch)
     idle_before = waits.instructions + waits.loads + waits.other
     idle_after = waits.instructions * relief.instructions + waits.loads * relief.loads + waits.other
     math_units = [unit for unit in before if unit in units.PIPES or unit == units.SM]
@@ -120,47 +125,47 @@ def _latencies(launch: Launch, before: Load, after: Load, relief: Relief) -> tup
     return latency, max(idle_after * in_use, latency * (idle_after + queues_after)) / relief.warps
 
 
-def _relief_of(group: list[str], before: Load, after: Load) -> float:
+def _relief_of(group: list[str], before: Utilisation, after: Utilisation) -> float:
     """A queue forms at the busiest unit of its group, and shrinks with that unit's work."""
     unit = max(group, key=before.__getitem__)
     return min(1, after[unit] / before[unit]) if before[unit] else 1
 
 
-def _slots_in_use(metrics: Metrics) -> float:
-    achieved, possible = metrics.number(units.ACHIEVED_WARPS), metrics.number(units.THEORETICAL_WARPS)
+def _slots_in_use(launch: Launch) -> float:
+    achieved, possible = launch.get(ACHIEVED_WARPS), launch.get(THEORETICAL_WARPS)
     return min(1, achieved / possible) if achieved and possible else 1
 
 
-def _measured_waits(launch: Launch, load: Load) -> _Waits | None:
-    stalls = stall_cycles(launch.metrics)
+def _measured_waits(launch: Launch, utilisation: Utilisation) -> _Waits | None:
+    stalls = stall_cycles(launch)
     cycles = {kind: sum([stalls.get(reason, 0) for reason in reasons]) for kind, reasons in _STALL_KINDS.items()}
     for_loads = stalls.get("long_scoreboard", 0)
     total = sum(cycles.values()) + for_loads
     if not total or "long_scoreboard" not in stalls:
         return None
-    cycles["loads"] = _unqueued(launch, load, for_loads)
+    cycles["loads"] = _unqueued(launch, utilisation, for_loads)
     cycles["memory_queue"] += for_loads - cycles["loads"]
     return _Waits(**{kind: part / total for kind, part in cycles.items()})
 
 
-def _unqueued(launch: Launch, load: Load, waited: float) -> float:
+def _unqueued(launch: Launch, utilisation: Utilisation, waited: float) -> float:
     """Of the cycles that each instruction waits for loads, those that idle memory would still take."""
-    number = launch.metrics.number
-    estimate = waited * sqrt(1 - max([load.get(unit, 0) for unit in units.MEMORY_UNITS]) ** 2)
+    number = launch.get
+    estimate = waited * sqrt(1 - max([utilisation.get(unit, 0) for unit in units.MEMORY_UNITS]) ** 2)
     loads = (number(GLOBAL_LOADS) or 0) + (number(LOCAL_LOADS) or 0)
-    instructions, cycles, duration = number("smsp__inst_executed.sum"), number(units.CYCLES), launch.duration_ns
+    instructions, cycles, duration = number(INSTRUCTIONS), number(ELAPSED_CYCLES), launch.duration_ns
     if not (loads and instructions and cycles and duration):
         return estimate
     trip = ROUND_TRIP_NS * cycles / duration / instructions
-    warps = units.blocks(launch) * units.block_size(launch) / 32
+    warps = block_count(launch) * block_size(launch) / 32
     return min(waited, loads * trip, max(estimate, UNROLLED_LOADS * warps * trip))
 
 
-def _guessed_waits(metrics: Metrics, load: Load) -> _Waits:
+def _guessed_waits(launch: Launch, utilisation: Utilisation) -> _Waits:
     """Without stall counters: warps queue at the busiest unit for as long as it works, and otherwise wait for loads."""
-    per_scheduler = (metrics.number(units.ACHIEVED_WARPS) or 32) / 4
-    instructions = min(1, load.get(units.ISSUE, 0) * INSTRUCTION_CYCLES / max(1, per_scheduler))
-    unit = busiest(load)
-    queue = min(load[unit], 1 - instructions)
+    per_scheduler = (launch.get(ACHIEVED_WARPS) or 32) / 4
+    instructions = min(1, utilisation.get(units.ISSUE, 0) * INSTRUCTION_CYCLES / max(1, per_scheduler))
+    unit = busiest(utilisation)
+    queue = min(utilisation[unit], 1 - instructions)
     math, memory = (0, queue) if unit in units.MEMORY_UNITS else (queue, 0)
     return _Waits(instructions, 1 - instructions - queue, 0, math, 0, memory)

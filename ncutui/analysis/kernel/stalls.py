@@ -3,7 +3,8 @@
 import re
 from typing import NamedTuple
 
-from ...model import Metrics
+from ...metrics.catalogue import scheduler
+from ...model import Launch
 
 
 class Stall(NamedTuple):
@@ -108,20 +109,21 @@ STALLS = {
     "selected": Stall("issuing", "This is no stall: the warp issued an instruction.", "issuing"),
 }
 _SPELLINGS = {"no_instructions": "no_instruction", "no_inst": "no_instruction", "dispatch": "dispatch_stall"}
-_STALL_METRICS = {reason: f"smsp__average_warps_issue_stalled_{reason}_per_issue_active.ratio" for reason in STALLS}
+_STALL_CYCLES = {reason: scheduler.stall_cycles(reason) for reason in STALLS}
 _AROUND_REASON = re.compile(r"^.*?stalled_|^stall_|(_not_issued|_per_issue_active|_per_warp_active)?(\..*)?$")
 
 
 def explain_stall(reason: str) -> Stall:
-    """`reason` is as in `long_scoreboard`, or the whole name of a stall metric."""
+    """Return what a stall means, given its reason (`long_scoreboard`) or the whole name of its metric."""
     name = _AROUND_REASON.sub("", reason)
     words = name.replace("_", " ")
     unknown = Stall(words, f"The profiler calls this stall {name}; its manual says what that means.", words)
     return STALLS.get(_SPELLINGS.get(name, name), unknown)
 
 
-def stall_cycles(metrics: Metrics) -> dict[str, float]:
-    """The cycles that a warp spends on each reason, per instruction. Empty if stalls were not measured."""
-    if _STALL_METRICS["long_scoreboard"] not in metrics:
+def stall_cycles(launch: Launch) -> dict[str, float]:
+    """Return the cycles that a warp spends on each reason, per instruction, or nothing if they were not measured."""
+    if not _STALL_CYCLES["long_scoreboard"].is_in(launch.metrics):
         return {}
-    return {reason: cycles for reason, name in _STALL_METRICS.items() if (cycles := metrics.number(name)) is not None}
+    cycles = {reason: launch.get(quantity) for reason, quantity in _STALL_CYCLES.items()}
+    return {reason: count for reason, count in cycles.items() if count is not None}

@@ -1,99 +1,78 @@
 """How busy each unit of the GPU was, as a fraction of the launch's time."""
 
-from ...model import Launch, Metrics
+from ...metrics.catalogue import compute, memory
+from ...metrics.catalogue.timing import ELAPSED_CYCLES, SM_ACTIVE_CYCLES
+from ...model import Launch
+from . import units
+from .shape import block_count
 
-ELAPSED = ".avg.pct_of_peak_sustained_elapsed"
-COMPUTE_THROUGHPUT = f"sm__throughput{ELAPSED}"
-MEMORY_THROUGHPUT = f"gpu__compute_memory_throughput{ELAPSED}"
-L1_THROUGHPUT = "l1tex__throughput.avg.pct_of_peak_sustained_active"
-FP64_THROUGHPUT = f"sm__pipe_fp64_cycles_active{ELAPSED}"
-CYCLES = "gpc__cycles_elapsed.max"
-ACTIVE_CYCLES = "sm__cycles_active.avg"
-WAVES = "launch__waves_per_multiprocessor"
-ACHIEVED_WARPS = "sm__warps_active.avg.per_cycle_active"
-THEORETICAL_WARPS = "sm__maximum_warps_avg_per_active_cycle"
-
-DRAM, L2, L1, BLOCK_LAUNCH = "DRAM", "L2", "L1", "block launch"
-ISSUE, TENSOR, FP64, FP32, INTEGER, SFU, LSU, SM = "issue", "tensor", "FP64", "FP32", "ALU", "SFU", "LSU", "SM"
-MEMORY_UNITS = (DRAM, L2, L1)
-LANE_PIPES = (FP32, FP64, INTEGER, SFU, LSU)
-"""A warp with idle lanes keeps these as busy as a full one."""
-SHARED_UNITS = (DRAM, L2, BLOCK_LAUNCH)
-"""The GPU has one of each. It has all other units once in every SM."""
-PIPES = {
-    ISSUE: f"sm__issue_active{ELAPSED}",
-    FP64: FP64_THROUGHPUT,
-    TENSOR: f"sm__pipe_tensor_cycles_active{ELAPSED}",
-    LSU: f"sm__inst_executed_pipe_lsu{ELAPSED}",
-    SFU: f"sm__inst_executed_pipe_xu{ELAPSED}",
-    FP32: f"sm__pipe_fma_cycles_active{ELAPSED}",
-    INTEGER: f"sm__pipe_alu_cycles_active{ELAPSED}",
-}
-UNITS = (*MEMORY_UNITS, *PIPES, SM, BLOCK_LAUNCH)
-_DRAM_THROUGHPUT = f"gpu__dram_throughput{ELAPSED}"
-_L2_THROUGHPUT = f"lts__throughput{ELAPSED}"
-_L1_ELAPSED = f"l1tex__throughput{ELAPSED}"
+Utilisation = dict[str, float]
+"""From 0 to 1, by unit."""
 
 BLOCK_CYCLES = 1.2
 """From the start of one block to that of the next, at best. Measured on an H200."""
 
-Load = dict[str, float]
+_PIPE_THROUGHPUTS = {
+    units.ISSUE: compute.ISSUE_THROUGHPUT,
+    units.FP64: compute.FP64_THROUGHPUT,
+    units.TENSOR: compute.TENSOR_THROUGHPUT,
+    units.LSU: compute.LSU_THROUGHPUT,
+    units.SFU: compute.SFU_THROUGHPUT,
+    units.FP32: compute.FP32_THROUGHPUT,
+    units.ALU: compute.ALU_THROUGHPUT,
+}
 
 
-def memory_load(metrics: Metrics) -> Load:
-    number = metrics.number
+def memory_utilisation(launch: Launch) -> Utilisation:
+    """Return the utilisation of DRAM, L2 and L1, as far as it was measured."""
     percentages = {
-        DRAM: number(_DRAM_THROUGHPUT),
-        L2: number(_L2_THROUGHPUT),
-        L1: number(_L1_ELAPSED),
+        units.DRAM: launch.get(memory.DRAM_THROUGHPUT),
+        units.L2: launch.get(memory.L2_THROUGHPUT),
+        units.L1: _l1_throughput(launch),
     }
-    if percentages[DRAM] is None:
-        percentages[DRAM] = number(f"dram__throughput{ELAPSED}") or number(f"dram__cycles_active{ELAPSED}")
-    if percentages[L1] is None and (busy := number(L1_THROUGHPUT)) is not None:
-        active, cycles = number(ACTIVE_CYCLES), number(CYCLES)
-        percentages[L1] = busy * active / cycles if active and cycles else min(busy, number(MEMORY_THROUGHPUT) or busy)
     return {unit: busy / 100 for unit, busy in percentages.items() if busy is not None}
 
 
-def busiest_pipe(metrics: Metrics) -> str:
-    """Which part of the SM its throughput figure stands for, or `SM` if it is none that has a name here."""
-    nearly_all = 0.97 * (metrics.number(COMPUTE_THROUGHPUT) or 0)
-    return next((pipe for pipe, name in PIPES.items() if (metrics.number(name) or -1) >= nearly_all), SM)
-
-
-def whole_load(launch: Launch, memory: Load) -> Load:
-    """Empty unless both the SM and the memory system were measured, as either may be the limit."""
-    metrics = launch.metrics
-    compute = metrics.number(COMPUTE_THROUGHPUT)
-    if compute is None or not memory:
+def whole_utilisation(launch: Launch, of_memory: Utilisation) -> Utilisation:
+    """Return every unit's utilisation, or none unless both the SM and memory were measured: either may be the limit."""
+    compute_pct = launch.get(compute.COMPUTE_THROUGHPUT)
+    if compute_pct is None or not of_memory:
         return {}
-    load = memory | {pipe: busy / 100 for pipe, name in PIPES.items() if (busy := metrics.number(name))}
-    load.setdefault(busiest_pipe(metrics), compute / 100)
-    if launch.grid and (cycles := metrics.number(CYCLES)):
-        load[BLOCK_LAUNCH] = min(1, blocks(launch) * BLOCK_CYCLES / cycles)
-    return load
+    utilisation = dict(of_memory)
+    for pipe, throughput in _PIPE_THROUGHPUTS.items():
+        if busy := launch.get(throughput):
+            utilisation[pipe] = busy / 100
+    utilisation.setdefault(busiest_pipe(launch), compute_pct / 100)
+    cycles = launch.get(ELAPSED_CYCLES)
+    if launch.grid and cycles:
+        utilisation[units.BLOCK_LAUNCH] = min(1, block_count(launch) * BLOCK_CYCLES / cycles)
+    return utilisation
 
 
-def busiest(load: Load) -> str:
-    return max(load, key=load.__getitem__)
+def busiest_pipe(launch: Launch) -> str:
+    """Return the part of the SM that its throughput figure stands for."""
+    nearly_all = 0.97 * (launch.get(compute.COMPUTE_THROUGHPUT) or 0)
+    for pipe, throughput in _PIPE_THROUGHPUTS.items():
+        busy = launch.get(throughput)
+        if busy and busy >= nearly_all:
+            return pipe
+    return units.SM
 
 
-def blocks(launch: Launch) -> int:
-    x, y, z = launch.grid or (int(launch.metrics.number("launch__grid_size") or 0), 1, 1)
-    return x * y * z
+def busiest(utilisation: Utilisation) -> str:
+    return max(utilisation, key=utilisation.__getitem__)
 
 
-def block_size(launch: Launch) -> int:
-    x, y, z = launch.block or (int(launch.metrics.number("launch__block_size") or 0), 1, 1)
-    return x * y * z
-
-
-def lanes_filled(launch: Launch) -> float:
-    """The share of its warps' lanes that a block's threads fill: 0.75 for a block of 48."""
-    threads = block_size(launch)
-    return threads / (threads + -threads % 32) if threads else 1
-
-
-def sm_count(metrics: Metrics) -> int:
-    """Those that the launch could use: fewer than the GPU's under MPS or a green context."""
-    return int(metrics.number("launch__sm_count") or metrics.number("device__attribute_multiprocessor_count") or 0)
+def _l1_throughput(launch: Launch) -> float | None:
+    """Return L1's throughput over the whole launch. The default set has it only over L1's active cycles."""
+    whole = launch.get(memory.L1_THROUGHPUT)
+    if whole is not None:
+        return whole
+    while_active = launch.get(memory.L1_THROUGHPUT_WHILE_ACTIVE)
+    if while_active is None:
+        return None
+    active = launch.get(SM_ACTIVE_CYCLES)
+    elapsed = launch.get(ELAPSED_CYCLES)
+    if active and elapsed:
+        return while_active * active / elapsed
+    return min(while_active, launch.get(memory.MEMORY_THROUGHPUT) or while_active)

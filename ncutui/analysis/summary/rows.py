@@ -1,15 +1,18 @@
 """A small row for each launch and each kernel: all that stays in memory of a report."""
 
+import sys
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from operator import attrgetter, mul
+from operator import mul
 from typing import NamedTuple
 
-from ...model import Report, Severity
+from ...metrics.catalogue.compute import COMPUTE_THROUGHPUT
+from ...metrics.catalogue.memory import MEMORY_THROUGHPUT
+from ...model import Launch, Report, Severity
 from ...model.launch import Shape
 from ..engine.assessment import Assessment
-from ..kernel.utilisation import COMPUTE_THROUGHPUT, MEMORY_THROUGHPUT
-from ..rule import WORTH_FIXING_PCT
+
+LaunchKey = tuple[Report, int]
 
 
 class LaunchRow(NamedTuple):
@@ -31,6 +34,15 @@ class LaunchRow(NamedTuple):
     """The title and likely gain of each finding that has one."""
     lacks_metrics: bool
     """Whether a rule could not run on it."""
+
+    @property
+    def key(self) -> LaunchKey:
+        """The same for every row that is made of this launch, as when the rules are reloaded."""
+        return self.report, self.id
+
+    def launch(self) -> Launch:
+        """Decode its launch from the report."""
+        return self.report.launch(self.id)
 
 
 class KernelRow(NamedTuple):
@@ -60,41 +72,32 @@ class KernelRow(NamedTuple):
         return max(self.rows, key=lambda row: (row.duration_ns or 0) * (row.likely_gain_pct or 0))
 
 
-class Fix(NamedTuple):
-    """One finding across a kernel's launches."""
-
-    kernel: str
-    title: str
-    saved_ns: float
-    likely_gain_pct: float
-    best: LaunchRow
-    """The launch where it saves most."""
-
-
-def launch_row(report: Report, assessment: Assessment, full_name: str) -> LaunchRow:
-    launch, outlook = assessment.launch, assessment.outlook()
+def launch_row(report: Report, assessment: Assessment) -> LaunchRow:
+    launch = assessment.launch
+    potential = assessment.potential()
+    gains = [(finding.title, finding.likely_gain_pct) for finding in assessment.own if finding.likely_gain_pct]
     return LaunchRow(
-        report,
-        launch.id,
-        full_name,
-        launch.count,
-        launch.duration_ns,
-        outlook.speedup_pct,
-        outlook.likely_gain_pct,
-        launch.metrics.number(COMPUTE_THROUGHPUT),
-        launch.metrics.number(MEMORY_THROUGHPUT),
-        assessment.verdict,
-        outlook.severity,
-        launch.grid,
-        launch.block,
-        launch.ranges,
-        tuple([(found.title, found.likely_gain_pct) for found in assessment.own if found.likely_gain_pct]),
-        bool(assessment.skipped),
+        report=report,
+        id=launch.id,
+        full_name=sys.intern(launch.full_name),  # Names reach 10 KiB, so rows share one copy.
+        launches=launch.count,
+        duration_ns=launch.duration_ns,
+        speedup_pct=potential.speedup_pct,
+        likely_gain_pct=potential.likely_gain_pct,
+        compute_pct=launch.get(COMPUTE_THROUGHPUT),
+        memory_pct=launch.get(MEMORY_THROUGHPUT),
+        verdict=assessment.verdict,
+        severity=potential.severity,
+        grid=launch.grid,
+        block=launch.block,
+        ranges=launch.ranges,
+        gains=tuple(gains),
+        lacks_metrics=bool(assessment.skipped),
     )
 
 
 def kernel_rows(rows: Iterable[LaunchRow], names: Mapping[str, str]) -> list[KernelRow]:
-    """By total time, longest first."""
+    """Return a row for each kernel, the longest in total first."""
     groups: defaultdict[str, list[LaunchRow]] = defaultdict(list)
     for row in rows:
         groups[row.full_name].append(row)
@@ -103,50 +106,42 @@ def kernel_rows(rows: Iterable[LaunchRow], names: Mapping[str, str]) -> list[Ker
 
 
 def total_time(rows: Iterable[LaunchRow | KernelRow]) -> float | None:
+    """Return the sum of the durations that are known, or None if none is."""
     durations = [row.duration_ns for row in rows if row.duration_ns is not None]
     return sum(durations) if durations else None
 
 
-def best_fixes(kernels: Iterable[KernelRow], count: int = 3) -> list[Fix]:
-    """The fixes that would save most time, one a kernel, as a kernel's findings overlap."""
-    fixes = [fix for kernel in kernels if (fix := _best_fix(kernel)) and fix.likely_gain_pct >= WORTH_FIXING_PCT]
-    return sorted(fixes, key=attrgetter("saved_ns"), reverse=True)[:count]
+def time_per_launch(row: LaunchRow | KernelRow) -> float | None:
+    if row.duration_ns is None:
+        return None
+    return row.duration_ns / max(1, row.launches)
 
 
 def _kernel_row(name: str, rows: Sequence[LaunchRow]) -> KernelRow:
-    weights = [row.duration_ns or 0 for row in rows]
+    durations = [row.duration_ns or 0 for row in rows]
     return KernelRow(
         kernel=name,
         full_name=rows[0].full_name,
         rows=tuple(rows),
         launches=sum([row.launches for row in rows]),
         duration_ns=total_time(rows),
-        speedup_pct=_mean([row.speedup_pct for row in rows], weights),
-        likely_gain_pct=_mean([row.likely_gain_pct for row in rows], weights),
-        compute_pct=_mean([row.compute_pct for row in rows], weights),
-        memory_pct=_mean([row.memory_pct for row in rows], weights),
+        speedup_pct=_weighted_mean([row.speedup_pct for row in rows], durations),
+        likely_gain_pct=_weighted_mean([row.likely_gain_pct for row in rows], durations),
+        compute_pct=_weighted_mean([row.compute_pct for row in rows], durations),
+        memory_pct=_weighted_mean([row.memory_pct for row in rows], durations),
         severity=max([row.severity for row in rows]),
-        longest=rows[weights.index(max(weights))],
+        longest=rows[durations.index(max(durations))],
     )
 
 
-def _mean(values: Sequence[float | None], weights: Sequence[float]) -> float | None:
+def _weighted_mean(values: Sequence[float | None], weights: Sequence[float]) -> float | None:
+    """Return the mean of the values that are known. Where none of them has weight, all weigh the same."""
     known = [value for value in values if value is not None]
+    if not known:
+        return None
     if len(known) < len(values):
         weights = [weight for value, weight in zip(values, weights, strict=True) if value is not None]
-    if len(known) > 1 and (total := sum(weights)):
-        return sum(map(mul, known, weights)) / total
-    return sum(known) / len(known) if known else None
-
-
-def _best_fix(kernel: KernelRow) -> Fix | None:
-    savings: defaultdict[str, list[tuple[float, LaunchRow]]] = defaultdict(list)
-    for row in kernel.rows:
-        for title, gain in row.gains:
-            savings[title].append(((row.duration_ns or 0) * gain / 100, row))
-    totals = {title: sum([saved for saved, _ in found]) for title, found in savings.items()}
-    if not totals or not kernel.duration_ns:
-        return None
-    title = max(totals, key=totals.__getitem__)
-    _, best = max(savings[title], key=lambda pair: pair[0])
-    return Fix(kernel.kernel, title, totals[title], 100 * totals[title] / kernel.duration_ns, best)
+    total_weight = sum(weights)
+    if len(known) == 1 or not total_weight:
+        return sum(known) / len(known)
+    return sum(map(mul, known, weights)) / total_weight

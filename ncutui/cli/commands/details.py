@@ -17,6 +17,7 @@ def command(path: str, source_dirs: tuple[str, ...], reading: Reading, printing:
 
     Example: ncutui details run.ncu-rep --launch 3 --format markdown
     """
+    from ...model import Contents
     from ...render.details import details_page, details_records
     from ...render.page import Block
     from ...render.records import DETAIL_KEYS
@@ -24,12 +25,19 @@ def command(path: str, source_dirs: tuple[str, ...], reading: Reading, printing:
     from ..loading import load, with_listings
     from ..output import emit
 
-    workspace, rows = load([path], reading, source_dirs)
+    session = load([path], reading, source_dirs)
+    summary = session.snapshot.summary
+    inspector = session.snapshot.inspector
 
     def page() -> Iterator[Block]:
-        if workspace.reports[0].spans:
-            yield from timeline_page(workspace)
-        for row, listing in with_listings(workspace, rows):
-            yield from details_page(workspace, row, listing)
+        if summary.has(Contents.TIMELINE):
+            yield from timeline_page(summary)
+        for row, listing in with_listings(session):
+            yield from details_page(summary, row, inspector.assessment(row), listing)
 
-    emit(printing, DETAIL_KEYS, lambda: (record for row in rows for record in details_records(workspace, row)), page)
+    emit(
+        printing,
+        DETAIL_KEYS,
+        lambda: (record for row in summary.rows for record in details_records(summary, row)),
+        page,
+    )

@@ -1,9 +1,16 @@
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import click
 
+from ..messages import say, warn
 from ..options import Printing, Reading, percentage, printing_options, reading_options, source_dir_option
+
+if TYPE_CHECKING:
+    from ...analysis.compare.comparison import Diff
+    from ...session import Session
 
 EXIT_FAILED_GATE = 1
 
@@ -63,39 +70,57 @@ def print_diff(
     fail_above: float | None = None,
 ) -> None:
     from ...analysis.compare.gate import gate_failures
-    from ...analysis.compare.pairs import compare_selected
-    from ...analysis.compare.run_settings import differing_conditions
-    from ...analysis.summary.names import full_name_of
     from ...render.comparison import diff_page
     from ...render.comparison_records import PAIR_KEYS, pair_records
-    from ..loading import load_and_select, warn
+    from ..loading import load
     from ..output import emit
 
-    (old, old_rows), (new, new_rows) = (load_and_select(paths, reading, source_dirs) for paths in (before, after))
-    chosen = {full_name_of(now, new.names, "AFTER"): full_name_of(was, old.names, "BEFORE") for was, now in wishes}
-    pairs = compare_selected((old.kernels(), new.kernels()), (old.kernels(old_rows), new.kernels(new_rows)), chosen)
-    if chosen and before == after:  # Every other kernel would be compared with itself.
-        pairs = [pair for pair in pairs if pair.after and pair.after.full_name in chosen]
-    if not pairs:
+    session = load(after, reading, source_dirs, baseline=before)
+    diff = _diff_with_pairs(session, wishes, is_one_report=before == after)
+    statuses = {pair.status for pair in diff.pairs}
+    if not statuses:
         warn("no kernel matches")
-    elif fail_above is None and {pair.status for pair in pairs} == {"new", "vanished"}:
+    elif fail_above is None and statuses == {"new", "vanished"}:
         warn("no kernel is in both reports; --pair OLD=NEW pairs two of different names")
     if printing.format in ("json", "csv"):  # A page has them at its top.
-        for warning in differing_conditions(old.reports, new.reports, pairs):
+        for warning in diff.differing_settings():
             warn(warning)
-
-    failures = [] if fail_above is None else [*gate_failures([*old.reports, *new.reports], pairs, fail_above)]
+    failures = [] if fail_above is None else list(gate_failures(diff, fail_above))
     try:
-        emit(printing, PAIR_KEYS, lambda: pair_records(pairs), lambda: diff_page(old, new, pairs))
+        emit(printing, PAIR_KEYS, lambda: pair_records(diff.pairs), lambda: diff_page(diff, session.snapshot.inspector))
         sys.stdout.flush()
     except BrokenPipeError:
         if not failures:  # `| head` must not turn a failed gate into a pass.
             raise
         sys.stdout = None
-    for status in ("new", "vanished") if fail_above is not None else ():
-        if names := [pair.kernel for pair in pairs if pair.status == status]:
+    if fail_above is not None:
+        _end_gate(diff, failures)
+
+
+def _diff_with_pairs(session: "Session", wishes: Sequence[tuple[str, str]], *, is_one_report: bool) -> "Diff":
+    """Return the session's diff, once the kernels that the user named are paired."""
+    from ...analysis.summary.names import full_name_of
+
+    (diff,) = session.snapshot.comparison.diffs
+    if not wishes:
+        return diff
+    chosen = {}
+    for was, now in wishes:
+        after = full_name_of(now, diff.after.names, "AFTER")
+        chosen[after] = full_name_of(was, diff.before.names, "BEFORE")
+    session.set_pairs(chosen)
+    (diff,) = session.snapshot.comparison.diffs
+    if not is_one_report:
+        return diff
+    # Every other kernel would be compared with itself.
+    return replace(diff, pairs=[pair for pair in diff.pairs if pair.after and pair.after.full_name in chosen])
+
+
+def _end_gate(diff: "Diff", failures: Sequence[str]) -> None:
+    for status in ("new", "vanished"):
+        if names := [pair.kernel for pair in diff.with_status(status)]:
             warn(f"{status}, so not compared: {', '.join(names)}")
     for failure in failures:
-        click.echo(f"ncutui: failed: {failure}", err=True)
+        say(f"failed: {failure}")
     if failures:
         sys.exit(EXIT_FAILED_GATE)

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 import click
 
 from ..options import Printing, printing_options
-from ..running import EXIT_FAILED_RUN, ncu_option, via_option
+from .running import EXIT_FAILED_RUN, ncu_option, via_option
 
 if TYPE_CHECKING:
     from ...profiling.checks import Check

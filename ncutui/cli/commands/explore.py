@@ -10,7 +10,7 @@ from ...samples import SAMPLES, sample_path
 from ..options import Printing, Reading, printing_options, reading_options, source_dir_option
 
 if TYPE_CHECKING:
-    from ...profiling import Request, Run
+    from ...profiling import Request
 
 
 @click.command("explore")
@@ -75,29 +75,21 @@ def explore(
     ascii_only: bool = False,
 ) -> None:
     from ...render.ascii import locale_is_utf8
-    from ..loading import open_workspace, opener
+    from ..loading import open_session
 
-    workspace = open_workspace(paths, reading, source_dirs)
-    before = open_workspace([baseline], reading, source_dirs, like=workspace) if baseline else None
+    session = open_session(paths, reading, source_dirs, [baseline] if baseline else [])
     _take_terminal()
-    status, runs = import_module("ncutui.screens.start").explore(
-        workspace,
-        baseline=before,
-        run=request and _prepare(request),
-        filter_text=reading.query_text,
-        open_report=opener(reading),
-        ascii_only=ascii_only or not locale_is_utf8(),
-    )
-    for run in runs:
+    if request:
+        from ...profiling import Run
+
+        session.start_run(Run(request))
+    # The explorer lies outside the library, which does not import it.
+    start = import_module("ncutui.screens.start")
+    status = start.explore(session, ascii_only=ascii_only or not locale_is_utf8())
+    for run in session.runs:
         if run.report_path.exists():
             click.echo(f"Report: {run.report_path}", err=True)
     sys.exit(status)
-
-
-def _prepare(request: "Request") -> "Run":
-    from ...profiling import Run
-
-    return Run(request)
 
 
 def _take_terminal() -> None:

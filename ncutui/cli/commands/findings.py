@@ -22,11 +22,13 @@ def command(path: str, source_dirs: tuple[str, ...], reading: Reading, printing:
     from ..loading import load, with_listings
     from ..output import emit
 
-    workspace, rows = load([path], reading, source_dirs)
+    session = load([path], reading, source_dirs)
+    summary = session.snapshot.summary
+    inspector = session.snapshot.inspector
 
     def page() -> Iterator[Block]:
-        for row, listing in with_listings(workspace, rows):
-            yield Heading(launch_title(workspace, row), 1)
-            yield from findings_page(workspace.assessment(row), listing)
+        for row, listing in with_listings(session):
+            yield Heading(launch_title(summary, row), 1)
+            yield from findings_page(inspector.assessment(row), listing)
 
-    emit(printing, records.FINDING_KEYS, lambda: records.findings(workspace, rows), page)
+    emit(printing, records.FINDING_KEYS, lambda: records.findings(summary, inspector), page)

@@ -27,22 +27,22 @@ def command(paths: tuple[str, ...], groups: tuple[str, ...], reading: Reading, p
     from ..loading import load
     from ..output import emit
 
-    workspace, rows = load(paths, reading)
+    summary = load(paths, reading).snapshot.summary
     if groups:
         emit(
             printing,
             metric_list.GROUP_KEYS,
-            lambda: metric_list.group_records(workspace, rows, groups),
-            lambda: metric_list.groups_page(workspace, rows, groups),
+            lambda: metric_list.group_records(summary, groups),
+            lambda: metric_list.groups_page(summary, groups),
         )
     elif printing.format == "text":
-        for index, row in enumerate(rows):
-            text = "\n" * bool(index) + metric_list.metrics_text(workspace, row)
+        for index, row in enumerate(summary.rows):
+            text = "\n" * bool(index) + metric_list.metrics_text(summary, row)
             print(to_ascii(text) if printing.ascii or not locale_is_utf8() else text)
     else:
         emit(
             printing,
             records.METRIC_KEYS,
-            lambda: records.metrics(workspace, rows),
-            lambda: metric_list.metrics_page(workspace, rows),
+            lambda: records.metrics(summary),
+            lambda: metric_list.metrics_page(summary),
         )

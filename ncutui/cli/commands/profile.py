@@ -1,7 +1,7 @@
 import click
 
 from ..options import Printing, Reading, printing_options, reading_options, source_dir_option
-from ..running import Running, run_request, running_options
+from .running import Running, run_request, running_options
 
 _NCU_OPTIONS = "ncutui.ncu_options"
 

@@ -3,7 +3,7 @@ from typing import Literal
 import click
 
 from ..options import Printing, Reading, printing_options, reading_options, source_dir_option
-from ..running import Running, run_request, running_options
+from .running import Running, run_request, running_options
 
 
 @click.command("proton", context_settings={"allow_interspersed_args": False})

@@ -21,19 +21,22 @@ def command(path: str, sass: bool, source_dirs: tuple[str, ...], reading: Readin
     from ...render.code_columns import Side
     from ...render.overview import launch_title
     from ...render.page import Block, Heading
-    from ..loading import load, warn
+    from ..loading import load
+    from ..messages import warn
     from ..output import emit
 
-    workspace, rows = load([path], reading, source_dirs)
+    session = load([path], reading, source_dirs)
+    summary = session.snapshot.summary
+    inspector = session.snapshot.inspector
 
     def page() -> Iterator[Block]:
-        for row in rows:
-            listing = workspace.listing(row)
-            yield Heading(launch_title(workspace, row), 1)
+        for row in summary.rows:
+            listing = inspector.listing(row)
+            yield Heading(launch_title(summary, row), 1)
             yield from code_page(Side(listing, by_line=bool(listing.lines) and not (sass and listing.has_sass)))
 
     notes: dict[str, None] = {}
     keys = records.SASS_KEYS if sass else records.SOURCE_KEYS
-    emit(printing, keys, lambda: records.source(workspace, rows, sass=sass, on_note=notes.setdefault), page)
+    emit(printing, keys, lambda: records.source(summary, inspector, sass=sass, on_note=notes.setdefault), page)
     for note in notes:
         warn(note)

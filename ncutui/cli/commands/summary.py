@@ -17,6 +17,7 @@ def command(paths: tuple[str, ...], by: str, reading: Reading, printing: Printin
 
 
 def print_summary(paths: tuple[str, ...], reading: Reading, printing: Printing, by: str = "kernel") -> None:
+    from ...model import Contents
     from ...render import records
     from ...render.calls import calls_page
     from ...render.overview import kernels_page, launches_page
@@ -24,18 +25,14 @@ def print_summary(paths: tuple[str, ...], reading: Reading, printing: Printing, 
     from ..loading import load
     from ..output import emit
 
-    workspace, rows = load(paths, reading)
+    summary = load(paths, reading).snapshot.summary
     if by == "launch":
-        emit(
-            printing,
-            records.LAUNCH_KEYS,
-            lambda: records.launches(workspace, rows),
-            lambda: launches_page(workspace, rows),
-        )
+        emit(printing, records.LAUNCH_KEYS, lambda: records.launches(summary), lambda: launches_page(summary))
         return
 
     def page() -> Page:
-        has_tree = any(report.calls for report in workspace.reports)
-        return kernels_page(workspace, rows) + (calls_page(workspace, rows) if has_tree else [])
+        if summary.has(Contents.CALL_TREE):
+            return kernels_page(summary) + calls_page(summary)
+        return kernels_page(summary)
 
-    emit(printing, records.KERNEL_KEYS, lambda: records.kernels(workspace, rows), page)
+    emit(printing, records.KERNEL_KEYS, lambda: records.kernels(summary), page)

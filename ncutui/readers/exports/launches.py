@@ -7,7 +7,7 @@ from functools import cache, partial
 from typing import NamedTuple
 
 from ...model import Finding, Launch, Metric, MetricRef, MetricTable, Process, Section
-from ...model.launch import Kind
+from ...model.launch import Workload
 from ...model.section import Table
 from ...model.text import inert
 from ..kernel_names import function_name
@@ -16,7 +16,7 @@ from .messages import percentage, to_finding
 from .numbers import DecimalMark, bare, base_unit, parse_number
 from .printed import Caption, PrintedLaunch
 
-_KINDS: dict[str, Kind] = {"range": "range", "graph": "graph", "cmdlist": "command list"}
+_KINDS: dict[str, Workload] = {"range": "range", "graph": "graph", "cmdlist": "command list"}
 _NO_VALUE = frozenset(["", "n/a", "no data"])
 _CAPABILITY = re.compile(r"([0-9]{1,2})(?:[.,]([0-9])0*)?")
 

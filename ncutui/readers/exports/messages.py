@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from ...model import Finding, Scope, Severity
 from ...model.text import inert, inert_lines
+from ..finding_kinds import classified
 from .labels import section_id
 from .printed import Message
 
@@ -72,7 +73,7 @@ _STALLS = {
 def to_finding(message: Message) -> Finding:
     rule, title = _identify(message.text[:_TELLING_LENGTH], message.rule)
     estimate = percentage(message.estimate)
-    return Finding(
+    finding = Finding(
         origin="report",
         rule=inert(rule or section_id(message.section)),
         title=inert(title),
@@ -82,6 +83,7 @@ def to_finding(message: Message) -> Finding:
         speedup_pct=estimate,
         speedup_scope=None if estimate is None else _SCOPES.get(message.scope.lower()),
     )
+    return classified(finding)
 
 
 def percentage(estimate: str) -> float | None:

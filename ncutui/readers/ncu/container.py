@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from google.protobuf.message import DecodeError
 
-from ...model.launch import Kind
+from ...model.launch import Workload
 from . import schema
 from .storage import Storage
 
@@ -16,7 +16,7 @@ KNOWN_VERSION = 7
 MAX_ENTRY_BYTES = 1 << 30
 MAX_HEADER_BYTES = 64 << 20
 
-EntryKind = Literal["module"] | Kind
+EntryKind = Literal["module"] | Workload
 # The block header's counter for each kind of entry, in the order that entries are stored.
 COUNTERS: dict[EntryKind, str] = {
     "module": "modules",

@@ -1,10 +1,12 @@
 """The results of the rules that ncu ran while it profiled."""
 
+from functools import lru_cache
 from itertools import zip_longest
 from typing import Literal
 
-from ...model import Finding, FindingTable, FocusMetric, Grade, Marker, Scope, Severity, Value
+from ...model import Finding, FindingTable, FocusMetric, Grade, Kind, Marker, Scope, Severity, Value
 from ...model.metric import as_number
+from ..finding_kinds import classified, classify
 from . import schema
 from .values import lines, text
 
@@ -21,7 +23,7 @@ def decode_findings(results: list[schema.RuleResult]) -> tuple[Finding, ...]:
         tables = [item.hot_spots for item in items if item.HasField("hot_spots")]
         hot_spots = text(tables[0].metrics[0].name) if tables and tables[0].metrics else ""
         findings += [_finding(result, item, markers, hot_spots) for item in items if item.HasField("message")]
-    return tuple(findings)
+    return tuple(map(classified, findings))
 
 
 def decode_markers(results: list[schema.RuleResult]) -> tuple[Marker, ...]:
@@ -30,12 +32,18 @@ def decode_markers(results: list[schema.RuleResult]) -> tuple[Marker, ...]:
 
 
 def decode_grades(results: list[schema.RuleResult]) -> list[Grade]:
-    return [
-        Grade(text(result.id), _SEVERITIES.get(item.message.type, Severity.INFO), _global_estimate(item.speedup))
-        for result in results[:]
-        for item in result.body.items[:]
-        if item.HasField("message")
-    ]
+    return [_grade(result, item) for result in results[:] for item in result.body.items[:] if item.HasField("message")]
+
+
+def _grade(result: schema.RuleResult, item: schema.RuleItem) -> Grade:
+    message = item.message
+    kind = _kind(result.id, message.title)
+    return Grade(kind, _SEVERITIES.get(message.type, Severity.INFO), _global_estimate(item.speedup))
+
+
+@lru_cache(maxsize=1024)
+def _kind(rule: bytes, title: bytes) -> Kind:
+    return classify(text(rule), text(title)).kind
 
 
 def _global_estimate(speedup: schema.Speedup) -> float | None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from google.protobuf.message import DecodeError
 
 from ...model import Process, SessionInfo
-from ...model.launch import Kind
+from ...model.launch import Workload
 from . import schema, session
 from .container import KNOWN_VERSION, Damage, Entry, Header, Pause, scan
 from .metrics import Names
@@ -18,7 +18,7 @@ from .values import text
 class Slot(NamedTuple):
     """The place of one launch."""
 
-    kind: Kind
+    kind: Workload
     offset: int
     size: int
     process: Process

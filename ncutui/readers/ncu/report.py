@@ -9,7 +9,7 @@ from typing import BinaryIO
 from google.protobuf.message import DecodeError
 
 from ...errors import InputError
-from ...model import Code, Launch, Report
+from ...model import Code, Contents, Launch, Report
 from . import container, schema
 from .index import Index, Slot
 from .results import module_references, parse_result, to_launch
@@ -35,7 +35,7 @@ def read(file: BinaryIO, name: str) -> Report:
 
 class NcuReport(Report):
     def __init__(self, name: str, storage: Storage) -> None:
-        super().__init__(name)
+        super().__init__(name, contents=Contents.COUNTERS | Contents.CODE)
         self._storage = storage
         self._index = Index(storage)
         self._fingerprints: dict[int, int] = {}
@@ -107,6 +107,8 @@ class NcuReport(Report):
             raw = self._storage.read(slot.offset, slot.size)
         except OSError as error:
             raise InputError(f"{self.name} can no longer be read: {error.strerror}") from error
+        except ValueError as error:
+            raise InputError(f"{self.name} has been closed") from error
         fingerprint = zlib.crc32(raw[:_FINGERPRINT_BYTES])
         if len(raw) < slot.size or self._fingerprints.setdefault(launch_id, fingerprint) != fingerprint:
             raise InputError(f"{self.name} was overwritten after it was opened; open it again")

@@ -3,14 +3,14 @@
 from typing import Any, Literal
 
 from ...model import Frame, Launch, Metrics, Process, Section
-from ...model.launch import Kind, Shape, capability
+from ...model.launch import Shape, Workload, capability
 from . import schema
 from .findings import decode_findings, decode_grades, decode_markers
 from .metrics import Names, StoredMetrics
 from .values import text
 
 Result = schema.Kernel | schema.Range | schema.CommandList | schema.Graph
-_MESSAGES: dict[Kind, type[Result]] = {
+_MESSAGES: dict[Workload, type[Result]] = {
     "kernel": schema.Kernel,
     "range": schema.Range,
     "command list": schema.CommandList,
@@ -18,7 +18,7 @@ _MESSAGES: dict[Kind, type[Result]] = {
 }
 
 
-def parse_result(kind: Kind, raw: bytes) -> Result:
+def parse_result(kind: Workload, raw: bytes) -> Result:
     return _MESSAGES[kind].FromString(raw)
 
 
@@ -26,7 +26,7 @@ def module_references(result: Result) -> tuple[int, ...]:
     return (result.module.reference,) if isinstance(result, schema.Kernel) else tuple(dict.fromkeys(result.modules))
 
 
-def to_launch(result: Result, launch_id: int, kind: Kind, process: Process, names: Names) -> Launch:
+def to_launch(result: Result, launch_id: int, kind: Workload, process: Process, names: Names) -> Launch:
     metrics = StoredMetrics(result.metrics, names)
     return Launch(
         id=launch_id,

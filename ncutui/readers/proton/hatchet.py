@@ -9,7 +9,19 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from ...errors import InputError
-from ...model import DURATION, CallNode, Code, Device, Instances, Instruction, Launch, Report, SessionInfo, Value
+from ...model import (
+    DURATION_METRIC,
+    CallNode,
+    Code,
+    Contents,
+    Device,
+    Instances,
+    Instruction,
+    Launch,
+    Report,
+    SessionInfo,
+    Value,
+)
 from ...model.text import inert
 from .fields import EMPTY, MAX_DEPTH, TOO_DEEP, amount, expect, label
 from .kernels import BYTES, COUNT, CYCLES, FLOPS, SAMPLES, STALLED, kernel_launch
@@ -68,9 +80,13 @@ def read_hatchet(document: list[object], name: str) -> Report:
     in_cycles = any("cycles" in node.numbers for node in nodes) and not any(node.numbers.get(_TIME) for node in nodes)
     builder = _Builder(devices, in_cycles)
     calls = CallNode(root.name, tuple(builder.call(child, ()) for child in root.children))
+    contents = Contents.CALL_TREE
+    if builder.code:
+        contents |= Contents.CODE
     return Report(
         name,
         builder.launches,
+        contents=contents,
         session=SessionInfo({"Profiler": "Triton Proton"}, tuple(devices.values())),
         code=builder.code,
         calls=calls,
@@ -149,7 +165,7 @@ class _Builder:
             instructions = tuple(map(_instruction, addresses, lines))
             self.code[launch_id] = Code(instructions=instructions, key=instructions)
         values: dict[str, Value] = {
-            DURATION: node.numbers.get(_TIME),
+            DURATION_METRIC: node.numbers.get(_TIME),
             COUNT: node.numbers.get("count"),
             CYCLES: sum(child.numbers.get("cycles", 0) for child in node.children) if node.is_instrumented else None,
             FLOPS: node.flops,

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from ...model import DURATION, Instances, Launch, Metric, MetricRef, MetricTable, Section, Value
+from ...model import DURATION_METRIC, Instances, Launch, Metric, MetricRef, MetricTable, Section, Value
 from ...model.metric import as_number
 from ...model.section import BarChart, Ordering
 from ...model.units import unit_of
@@ -17,7 +17,7 @@ SAMPLES = "smsp__pcsamp_sample_count"
 STALLED = "smsp__pcsamp_warps_issue_stalled_"
 
 _LABELS = {
-    DURATION: "Duration",
+    DURATION_METRIC: "Duration",
     COUNT: "Launches",
     CYCLES: "Cycles, over all warps",
     FLOPS: "Declared FLOPs",

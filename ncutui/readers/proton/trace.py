@@ -7,7 +7,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from ...errors import InputError
-from ...model import DURATION, CallNode, Launch, Report, SessionInfo, Span
+from ...model import DURATION_METRIC, CallNode, Contents, Launch, Report, SessionInfo, Span
 from ...model.text import inert
 from ...model.timeline import nested
 from .fields import EMPTY, MAX_DEPTH, TOO_DEEP, amount, expect, label
@@ -37,6 +37,7 @@ def read_trace(documents: Iterable[object], name: str) -> Report:
     return Report(
         name,
         launches,
+        contents=(Contents.CALL_TREE | Contents.TIMELINE) if spans else Contents.CALL_TREE,
         session=SessionInfo({"Profiler": "Triton Proton"}),
         calls=_tree("ROOT", leaves),
         spans=sorted(spans, key=lambda span: order[span.track]),
@@ -88,7 +89,9 @@ def _from_streams(events: Sequence[_Event]) -> _Parts:
     launches, spans = [], []
     groups: defaultdict[Path, list[Span]] = defaultdict(list)
     for launch_id, (span, stack, stream, _) in enumerate(events):
-        launches.append(kernel_launch(launch_id, stack[-1], stack[:-1], {DURATION: span.duration}, stream=stream))
+        launches.append(
+            kernel_launch(launch_id, stack[-1], stack[:-1], {DURATION_METRIC: span.duration}, stream=stream)
+        )
         spans.append(span._replace(name=launches[-1].full_name, launch=launch_id))
         groups[stack].append(spans[-1])
     leaves = []

@@ -9,13 +9,14 @@ from pathlib import Path
 
 import pytest
 import zstandard
+from runs import INSPECTOR, summarised
 
 from ncutui.errors import InputError
 from ncutui.readers import open_report
 from ncutui.readers.ncu import storage
 from ncutui.render.details import details_page
 from ncutui.render.layout import lay_out
-from ncutui.session.workspace import Workspace
+from ncutui.session import Session
 from support import corpus, run, unpacked
 
 CASES = int(os.environ.get("NCUTUI_FUZZ_CASES", "60"))
@@ -62,12 +63,13 @@ def test_a_cut_report_gives_exactly_its_whole_launches(write):
 
 def test_a_growing_report_is_read_on(write):
     path = write(BASIC[: ENDS[1] + 100])
-    workspace = Workspace([open_report(path)])
-    assert len([*workspace.read()]) == 2
+    session = Session()
+    session.open([path])
+    assert len(session.read().summary.rows) == 2
     with Path(path).open("ab") as file:
         file.write(BASIC[ENDS[1] + 100 :])
-    assert [row.id for row in workspace.read()] == [*range(2, 10)]
-    assert not workspace.warnings
+    assert [row.id for row in session.read().summary.rows] == [*range(10)]
+    assert not session.snapshot.warnings
 
 
 def test_a_bad_launch_is_left_out_and_the_others_keep_their_ids(write):
@@ -95,17 +97,18 @@ def test_flipped_bytes_give_pages_or_a_message(write, name):
         reach = chance.choice([300, 100_000, len(whole)])
         for _ in range(chance.choice([1, 4, 30])):
             damaged[chance.randrange(4, reach)] = chance.choice([0, 1, 0x7F, 0xFF, chance.randrange(256)])
-        workspace = Workspace([open_report(write(damaged))])
+        report = open_report(write(damaged))
         try:
-            workspace.read_all()
+            summary = summarised(report)
         except InputError as error:
             assert "\n" not in str(error)
             continue
-        for row in chance.sample(workspace.rows, min(1, len(workspace.rows))):
+        for row in chance.sample(summary.rows, min(1, len(summary.rows))):
             assert row.report.code(row.report.launch(row.id)).key
-            assert all(line.text.plain.isprintable() for line in lay_out(details_page(workspace, row, None), 100))
+            page = details_page(summary, row, INSPECTOR.assessment(row), None)
+            assert all(line.text.plain.isprintable() for line in lay_out(page, 100))
             opened += 1
-        workspace.close()
+        summary.reports[0].close()
     assert opened
 
 

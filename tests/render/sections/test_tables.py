@@ -7,7 +7,7 @@ from ncutui.render.layout import lay_out
 from ncutui.render.page import ToCode, ToMetric
 from ncutui.render.sections import outline, section_page
 
-DURATION = MetricRef("gpu__time_duration.sum", "Duration", description="How long it ran.")
+DURATION_METRIC = MetricRef("gpu__time_duration.sum", "Duration", description="How long it ran.")
 
 
 def words(lines):
@@ -15,14 +15,16 @@ def words(lines):
 
 
 def test_a_header_row_has_label_value_and_scaled_unit(invented, page):
-    launch = invented(header=[DURATION], values={DURATION.name: 296_224})
+    launch = invented(header=[DURATION_METRIC], values={DURATION_METRIC.name: 296_224})
     (line,) = lay_out(page(launch, "Custom"), 80)
     assert line.text.plain.split() == ["Duration", "296.22", "µs"]
-    assert line.target == ToMetric(DURATION.name, "How long it ran.")
+    assert line.target == ToMetric(DURATION_METRIC.name, "How long it ran.")
 
 
 def test_the_baseline_has_its_own_scale(invented, shown):
-    after, before = (invented(header=[DURATION], values={DURATION.name: ns}) for ns in (500_000, 2_000_000))
+    after, before = (
+        invented(header=[DURATION_METRIC], values={DURATION_METRIC.name: ns}) for ns in (500_000, 2_000_000)
+    )
     assert words(shown(after, "Custom", baseline=before))[1] == ["Duration", "500", "µs", "2", "ms", "✓", "-75.0%"]
 
 

@@ -1,18 +1,17 @@
 import pytest
-from runs import launch, made_up, paired, recorded
+from runs import diffed, launch, made_up, recorded
 
-from ncutui.analysis.compare.run_settings import CLOCKS, differing_conditions
 from ncutui.model import Device, SessionInfo
 
 
 def taken(options="", version="2025.3.1.0", gpu="H200", hertz=1.5e9, time=1e5):
     session = SessionInfo({"Nsight Compute Target": version}, command=f"ncu {options} ./app")
-    metrics = {"device__attribute_display_name": gpu, CLOCKS["SM"]: hertz}
+    metrics = {"device__attribute_display_name": gpu, "gpc__cycles_elapsed.avg.per_second": hertz}
     return made_up(launch("k", time, metrics=metrics), session=session)
 
 
 def warnings(before, after):
-    return differing_conditions(before.reports, after.reports, paired(before, after))
+    return diffed(before, after).differing_settings()
 
 
 @pytest.mark.parametrize(

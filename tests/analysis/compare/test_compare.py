@@ -3,10 +3,10 @@ import random
 import statistics
 
 import pytest
-from runs import launch, made_up, paired
+from runs import diffed, launch, made_up, paired
 
+from ncutui.analysis.compare.comparison import Comparison
 from ncutui.analysis.compare.gate import gate_failures
-from ncutui.analysis.compare.pairs import CYCLES, counterpart
 
 
 def names(before, after, chosen=None):
@@ -15,7 +15,7 @@ def names(before, after, chosen=None):
 
 
 def failures(before, after, limit=5):
-    return list(gate_failures([], paired(before, after), limit))
+    return list(gate_failures(diffed(before, after), limit))
 
 
 def test_kernels_pair_by_name_and_the_largest_change_comes_first():
@@ -23,7 +23,7 @@ def test_kernels_pair_by_name_and_the_largest_change_comes_first():
         [launch("small()", 10), launch("big()", 1000), launch("old()", 7)],
         [launch("new()", 9), launch("big()", 900), launch("small()", 20)],
     )
-    assert [(pair.kernel, pair.status, pair.before_ns, pair.after_ns, pair.change_pct) for pair in pairs] == [
+    assert [(pair.kernel, pair.status, pair.old.ns, pair.new.ns, pair.change_pct) for pair in pairs] == [
         ("big", "paired", 1000, 900, -10),
         ("small", "paired", 10, 20, 100),
         ("new", "new", None, 9, None),
@@ -67,16 +67,19 @@ def test_the_users_pairs_win_and_leave_no_false_vanishing():
 
 def test_times_are_per_launch():
     (pair,) = paired([launch("k", 100)] * 2, [launch("k", 500, count=5)])
-    assert (pair.before_ns, pair.after_ns, pair.change_pct) == (100, 100, 0)
+    assert (pair.old.ns, pair.new.ns, pair.change_pct) == (100, 100, 0)
     assert (pair.old.launches, pair.new.launches) == (2, 5)
 
 
 def test_spread_is_the_deviation_within_a_shape():
     times = [90, 100, 120]
     (pair,) = paired([launch("k", time) for time in times], [launch("k", 100)])
-    assert pair.spread == (pytest.approx(100 * statistics.stdev(times) / statistics.mean(times)), None)
+    assert (pair.old.spread_pct, pair.new.spread_pct) == (
+        pytest.approx(100 * statistics.stdev(times) / statistics.mean(times)),
+        None,
+    )
     two_shapes = [launch("k", 10, 1), launch("k", 1000, 100)] * 2
-    assert paired(two_shapes, two_shapes)[0].spread == (0, 0)
+    assert paired(two_shapes, two_shapes)[0].new.spread_pct == 0
 
 
 def test_another_order_or_mix_of_the_same_launches_is_no_change():
@@ -117,18 +120,18 @@ def test_an_unknown_time_is_never_zero(unknown):
 
 
 def test_cycles_compare_with_cycles_only():
-    before = made_up(launch("k", None, metrics={CYCLES: 400}, count=2), time_unit="cycle")
-    after = made_up(launch("k", None, metrics={CYCLES: 300}), time_unit="cycle")
+    before = made_up(launch("k", None, metrics={"proton__cycles.sum": 400}, count=2), time_unit="cycle")
+    after = made_up(launch("k", None, metrics={"proton__cycles.sum": 300}), time_unit="cycle")
     (pair,) = paired(before, after)
-    assert (pair.before_ns, pair.after_ns, pair.change_pct) == (None, None, 50)
+    assert (pair.old.ns, pair.new.ns, pair.change_pct) == (None, None, 50)
     assert failures(before, [launch("k", 200)]) == ["k has no times that can be compared"]
 
 
 def test_a_launch_is_shown_beside_the_one_in_its_place():
     before = made_up(launch("k", 1, 8), launch("k", 2, 99), launch("k", 3, 8))
     after = made_up(launch("k", 1, 99), *[launch("k", 1, 8)] * 3, launch("k", 1, 5), launch("new", 1))
-    pairs = paired(before, after)
-    assert [(old := counterpart(row, pairs)) and old.id for row in after.rows] == [1, 0, 2, 2, None, None]
+    comparison = Comparison((diffed(before, after),))
+    assert [(old := comparison.counterpart(row)) and old.id for row in after.rows] == [1, 0, 2, 2, None, None]
 
 
 def test_the_gate_fails_only_above_its_limit():

@@ -12,11 +12,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from .commands.explore import explore, has_screen, print_instead
-from .options import Printing, Reading, bundled_options
+from ..options import Printing, Reading, bundled_options
+from .explore import explore, has_screen, print_instead
 
 if TYPE_CHECKING:
-    from ..profiling import Request, Run
+    from ...profiling import Request, Run
 
 EXIT_FAILED_RUN = 1
 _POLL_SECONDS = 0.2
@@ -34,7 +34,7 @@ class Running:
     baseline: str | None
 
     def request_fields(self) -> dict[str, Any]:
-        from ..profiling import parse_environment, split_words
+        from ...profiling import parse_environment, split_words
 
         return {
             "folder": self.folder,
@@ -62,7 +62,7 @@ running_options = bundled_options(
 def run_request(
     request: "Request", baseline: str | None, source_dirs: tuple[str, ...], reading: Reading, printing: Printing
 ) -> None:
-    from ..profiling import Run, ask_for_password, needs_password
+    from ...profiling import Run, ask_for_password, needs_password
 
     Run(request).close()  # Mistakes show now, in the shell, and before sudo asks for anything.
     if needs_password(request):
@@ -86,10 +86,10 @@ def _run_headless(
 ) -> None:
     import shlex
 
-    from ..errors import InputError
-    from ..model.text import inert
-    from ..profiling import Run
-    from ..profiling.outcome import first_launch
+    from ...errors import InputError
+    from ...model.text import inert
+    from ...profiling import Run
+    from ...profiling.outcome import first_launch
 
     _check_before_running(baseline, reading)
     run = Run(request, on_line=_say, stdin=0 if _has_input() else subprocess.DEVNULL)
@@ -120,14 +120,9 @@ def _run_headless(
 
 def _check_before_running(baseline: str | None, reading: Reading) -> None:
     """A mistake in these would otherwise show only after minutes of profiling."""
-    from ..analysis.engine.rulebook import RuleBook
-    from ..analysis.summary.query import parse_query
-    from .loading import open_showing_progress
+    from ..loading import open_session
 
-    parse_query(reading.query_text)
-    RuleBook(reading.rules)
-    if baseline:
-        open_showing_progress(baseline, reading).close()
+    open_session([], reading, baseline=[baseline] if baseline else []).close()
 
 
 @contextmanager

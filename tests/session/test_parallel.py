@@ -14,23 +14,26 @@ LAUNCHES = 100
 # In a process of its own, as a test runner has threads.
 SCRIPT = """
 import os, sys
-from ncutui.analysis import parallel
-from ncutui.analysis.workspace import Workspace
+from ncutui.session import Inspector, Session, parallel
 from ncutui.readers import open_report
 
 parallel.FEWEST_LAUNCHES, parallel._cores = 10, lambda: 4
-parent, assess, assessed = os.getpid(), Workspace.assess, []
+parent, assess, assessed = os.getpid(), Inspector.assess, []
 
-def watched(workspace, report, launch):
+def watched(inspector, report, launch):
     if launch.id == int(sys.argv[2]) and os.getpid() != parent:
         os.kill(os.getpid(), 9)
     assessed.append(launch.id)
-    return assess(workspace, report, launch)
+    return assess(inspector, report, launch)
 
-alone, together = (Workspace([open_report(sys.argv[1]) for _ in range(2)]) for _ in range(2))
-alone.read_all()
-Workspace.assess = watched
-together.read_all_in_parallel()
+def read(may_fork):
+    session = Session()
+    session.set_reports([open_report(sys.argv[1]) for _ in range(2)])
+    return session.read(may_fork=may_fork).summary
+
+alone = read(may_fork=False)
+Inspector.assess = watched
+together = read(may_fork=True)
 assert [row[1:] for row in alone.rows] == [row[1:] for row in together.rows]
 assert (alone.warnings, alone.names) == (together.warnings, together.names)
 print(len(together.rows) // 2, len(assessed) // 2, len(together.warnings) // 2)

@@ -7,7 +7,7 @@ from ncutui.analysis.kernel.stalls import explain_stall
 from ncutui.cli.commands.metrics import GROUP_NAMES
 from ncutui.cli.main import main
 from ncutui.metrics.groups import GROUPS, with_groups
-from ncutui.model import DURATION, Launch, Metric, MetricTable, Section
+from ncutui.model import DURATION_METRIC, Launch, Metric, MetricTable, Section
 from ncutui.readers import open_report
 from support import rows, sample
 
@@ -35,7 +35,7 @@ def test_groups_stand_in_for_a_lone_catch_all_section(strided):
 
 
 def test_a_duration_alone_makes_no_group():
-    assert with_groups(Launch(0, "k", MetricTable([Metric(DURATION, 1, "ns")]))).sections == ()
+    assert with_groups(Launch(0, "k", MetricTable([Metric(DURATION_METRIC, 1, "ns")]))).sections == ()
 
 
 def test_the_command_lists_what_is_stored(strided):

@@ -5,17 +5,20 @@ import re
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from runs import summarised
 
-from ncutui.analysis.summary.query import parse_query
-from ncutui.analysis.summary.rows import best_fixes
+from ncutui.analysis.summary.fixes import best_fixes
+from ncutui.analysis.summary.metric_columns import MetricColumns
+from ncutui.analysis.summary.query_syntax import parse_query
 from ncutui.cli.options import Reading
 from ncutui.errors import InputError
-from ncutui.model import DURATION, Finding, Launch, Metric, MetricTable, Report, Severity
-from ncutui.session.workspace import Workspace
+from ncutui.model import DURATION_METRIC, Finding, Launch, Metric, MetricTable, Report, Severity
 
 
 def launch(id, name, duration, *estimates, registers=32, ranges=()):
-    metrics = MetricTable([Metric(DURATION, duration, "ns"), Metric("launch__registers_per_thread", registers, "")])
+    metrics = MetricTable(
+        [Metric(DURATION_METRIC, duration, "ns"), Metric("launch__registers_per_thread", registers, "")]
+    )
     findings = tuple(Finding("report", "R", "", Severity.OPTIMIZATION, "", "", *estimate) for estimate in estimates)
     return Launch(id, name, metrics, load_findings=lambda: findings, ranges=ranges)
 
@@ -29,12 +32,11 @@ LAUNCHES = [
     launch(3, "Copy(int)", 5e4, (99.0, "local")),
     launch(4, "broken()", math.nan),
 ]
-WORKSPACE = Workspace([Report("a.ncu-rep", LAUNCHES)])
-WORKSPACE.read_all()
+SUMMARY = summarised(Report("a.ncu-rep", LAUNCHES))
 
 
 def test_a_kernel_s_estimate_is_weighted_by_time_over_the_launches_that_have_one():
-    gemm, copy, broken = WORKSPACE.kernels()
+    gemm, copy, broken = SUMMARY.kernels
     assert (gemm.launches, gemm.duration_ns, gemm.speedup_pct) == (3, 8e6, (3 * 20 + 1 * 60) / 4)
     assert copy.speedup_pct is None
     assert (broken.kernel, broken.duration_ns) == ("broken", None)
@@ -42,18 +44,13 @@ def test_a_kernel_s_estimate_is_weighted_by_time_over_the_launches_that_have_one
 
 def test_fixes_are_ranked_by_the_time_that_they_save():
     gains = [(("Banks", 10.0), ("Grid", 5.0)), (("Grid", 50.0),), (), (("Banks", 90.0),), (("Grid", 99.0),)]
-    rows = [row._replace(gains=gain) for row, gain in zip(WORKSPACE.rows, gains, strict=True)]
-    fixes = [(fix.kernel, fix.title, fix.saved_ns, fix.best.id) for fix in best_fixes(WORKSPACE.kernels(rows))]
+    rows = [row._replace(gains=gain) for row, gain in zip(SUMMARY.rows, gains, strict=True)]
+    fixes = [(fix.kernel, fix.title, fix.saved_ns, fix.best.id) for fix in best_fixes(SUMMARY.selecting(rows).kernels)]
     assert fixes == [("gemm<128>", "Grid", 0.05 * 3e6 + 0.5 * 1e6, 1), ("Copy", "Banks", 45_000, 3)]
 
 
 def test_a_fix_that_gains_next_to_nothing_is_not_listed():
-    assert best_fixes(WORKSPACE.kernels([WORKSPACE.rows[0]._replace(gains=(("Grid", 1.9),))])) == []
-
-
-def test_other_rules_leave_the_names_known_before_anything_is_read_again():
-    fresh = WORKSPACE.with_rules(WORKSPACE.rules)
-    assert (fresh.rows, fresh.names["Copy(int)"]) == ([], "Copy")
+    assert best_fixes(SUMMARY.selecting([SUMMARY.rows[0]._replace(gains=(("Grid", 1.9),))]).kernels) == []
 
 
 @pytest.mark.parametrize(
@@ -83,12 +80,12 @@ def test_other_rules_leave_the_names_known_before_anything_is_read_again():
     ],
 )
 def test_filters(text, ids):
-    assert [row.id for row in parse_query(text).select(WORKSPACE.rows, WORKSPACE)] == ids
+    assert [row.id for row in parse_query(text).select(SUMMARY.rows, SUMMARY.names, MetricColumns())] == ids
 
 
 @pytest.mark.parametrize("pattern", ["", "a b", 'a"b', r"a\"b", r'\\"', '^"', "speedup>5", "-a", "a\tb"])
 def test_a_kernel_option_means_the_same_as_a_filter_word(pattern):
-    (term,) = parse_query(Reading(kernel=re.compile(pattern)).query_text).terms
+    (term,) = parse_query(Reading(kernel=pattern).query_text).terms
     for name in ("a b", 'a"b', '\\"', '"', "speedup>5", "-a", "a\tb", "a"):
         assert bool(term.holds(name)) == bool(re.search(pattern, name))
 
@@ -119,6 +116,12 @@ PIECES = st.sampled_from(
 @given(st.lists(PIECES | st.text(max_size=3), max_size=10).map("".join))
 def test_any_text_selects_rows_or_gives_one_line(text):
     try:
-        assert {row.id for row in parse_query(text).select(WORKSPACE.rows, WORKSPACE)} <= {0, 1, 2, 3, 4}
+        assert {row.id for row in parse_query(text).select(SUMMARY.rows, SUMMARY.names, MetricColumns())} <= {
+            0,
+            1,
+            2,
+            3,
+            4,
+        }
     except InputError as error:
         assert str(error).isprintable()

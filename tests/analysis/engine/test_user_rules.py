@@ -1,14 +1,15 @@
 import re
 from functools import cache
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
-from ncutui.analysis.engine.rulebook import RuleBook
 from ncutui.code.disassembler import Disassembly
 from ncutui.errors import InputError
-from ncutui.model import Code, Instruction, Marker, Severity
+from ncutui.model import Instruction, Marker, Report, Severity
 from ncutui.readers import open_report
+from ncutui.session import Session, Settings
 from support import ROOT, sample
 
 OURS = "from ncutui.analysis.rule import rule\n"
@@ -39,7 +40,8 @@ def assess(tmp_path):
         for name, text in files.items():
             (tmp_path / f"{name}.py").write_text(text)
         listing = Disassembly((Instruction(16, "EXIT", "ret;", "a.cu", 7),))
-        return RuleBook([str(tmp_path)]).assess(strided(), Code, lambda: listing)
+        rules = Session(Settings([str(tmp_path)])).snapshot.inspector.rules
+        return rules.assess(Report("report"), strided(), SimpleNamespace(disassemble=lambda *_: listing))
 
     return with_files
 
@@ -97,7 +99,7 @@ def test_parents_run_first_whatever_their_files_are_called(assess):
 )
 def test_a_rule_that_lacks_a_metric_is_skipped(assess, text):
     assessment = assess(mine=text)
-    assert (theirs(assessment), assessment.skipped) == ([], (("Mine", ("no__such.sum",), "--metrics no__such.sum"),))
+    assert (theirs(assessment), assessment.skipped) == ([], (("Mine", "--metrics no__such.sum"),))
 
 
 @pytest.mark.parametrize(
@@ -147,7 +149,7 @@ def test_rules_that_cannot_be_loaded(assess, files, cause):
 
 def test_a_path_that_does_not_exist(tmp_path):
     with pytest.raises(InputError, match="No such file"):
-        RuleBook([str(Path(tmp_path, "gone.py"))])
+        Session(Settings([str(Path(tmp_path, "gone.py"))]))
 
 
 def test_a_script_s_chart_costs_none_of_its_messages(assess):

@@ -1,0 +1,34 @@
+"""How many blocks, threads and SMs a launch has. Each count is 0 where it is unknown."""
+
+from ...metrics.catalogue.device import SM_COUNT
+from ...metrics.catalogue.launch import BLOCK_SIZE, GRID_SIZE
+from ...model import Launch
+
+WARP_SIZE = 32
+
+
+def block_count(launch: Launch) -> int:
+    if launch.grid:
+        x, y, z = launch.grid
+        return x * y * z
+    return int(launch.get(GRID_SIZE) or 0)
+
+
+def block_size(launch: Launch) -> int:
+    if launch.block:
+        x, y, z = launch.block
+        return x * y * z
+    return int(launch.get(BLOCK_SIZE) or 0)
+
+
+def sm_count(launch: Launch) -> int:
+    return int(launch.get(SM_COUNT) or 0)
+
+
+def lanes_filled(launch: Launch) -> float:
+    """Return the share of its warps' lanes that a block's threads fill: 0.75 for a block of 48."""
+    threads = block_size(launch)
+    if not threads:
+        return 1
+    empty_lanes = -threads % WARP_SIZE
+    return threads / (threads + empty_lanes)

@@ -1,0 +1,57 @@
+"""One run of a program, as far as it has been read: its reports, and a row for each launch."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from ...model import Contents, Report
+from .rows import KernelRow, LaunchRow, kernel_rows, total_time
+
+
+@dataclass(frozen=True, eq=False)
+class Summary:
+    reports: tuple[Report, ...] = ()
+    all_rows: tuple[LaunchRow, ...] = ()
+    rows: tuple[LaunchRow, ...] = ()
+    """Those that pass the filter."""
+    names: Mapping[str, str] = field(default_factory=dict)
+    """Short names by full name."""
+    launches: int = 0
+    """How many there are in all. A row may stand for several."""
+    total_ns: float | None = None
+    """The time of all launches, whichever are chosen."""
+    errors: tuple[str, ...] = ()
+    """Why some of the files that were asked for are missing."""
+    warnings: tuple[str, ...] = ()
+    """What was wrong with the reports, or with a rule."""
+    progress: float = 1.0
+    """How much of the files has been read, from 0 to 1."""
+
+    @classmethod
+    def of(cls, reports: Sequence[Report], rows: Sequence[LaunchRow], names: Mapping[str, str]) -> "Summary":
+        all_rows = tuple(rows)
+        launches = sum([row.launches for row in all_rows])
+        return cls(tuple(reports), all_rows, all_rows, names, launches, total_time(all_rows))
+
+    def selecting(self, rows: Sequence[LaunchRow]) -> "Summary":
+        """Return the same run with these rows chosen."""
+        return replace(self, rows=tuple(rows))
+
+    @cached_property
+    def kernels(self) -> list[KernelRow]:
+        """The kernels of the chosen rows."""
+        return kernel_rows(self.rows, self.names)
+
+    @cached_property
+    def all_kernels(self) -> list[KernelRow]:
+        if not self.is_filtered:
+            return self.kernels
+        return kernel_rows(self.all_rows, self.names)
+
+    @property
+    def is_filtered(self) -> bool:
+        return len(self.rows) < len(self.all_rows)
+
+    def has(self, contents: Contents) -> bool:
+        """Return whether any of its reports has these contents."""
+        return any(contents in report.contents for report in self.reports)

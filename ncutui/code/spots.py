@@ -1,0 +1,99 @@
+"""Places in a listing, and how hot each is."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from . import counters
+from .counters import Column
+from .flow import AWAITED
+from .listing import Listing
+
+
+class Spot(NamedTuple):
+    """A line and an instruction, as indices into a listing. Either is None where the report does not have it."""
+
+    line: int | None = None
+    instruction: int | None = None
+
+
+def at_instruction(listing: Listing, instruction: int) -> Spot:
+    return Spot(listing.line_of(instruction), instruction)
+
+
+def at_line(listing: Listing, line: int, *, marked_first: bool = True) -> Spot:
+    """Return the line with the hottest of its instructions, or of those that are marked."""
+    candidates = listing.lines[line].instructions
+    if marked_first:
+        marked = [index for index in listing.instruction_markers if listing.line_of(index) == line]
+        candidates = marked or candidates
+    return Spot(line, _hottest_of(candidates, samples_of(listing)))
+
+
+def hottest_spot(listing: Listing, heat: Column) -> Spot:
+    """Return the line with most heat, and its hottest instruction."""
+    totals = listing.per_line(heat)
+    if not totals.any():
+        return at_instruction(listing, int(heat.argmax()))
+    line = int(totals.argmax())
+    return Spot(line, _hottest_of(listing.lines[line].instructions, heat))
+
+
+def by_heat(listing: Listing, *, by_line: bool) -> list[int]:
+    """Return the marked lines or instructions from the hottest down, or without markers all that were sampled."""
+    heat = samples_of(listing)
+    markers = listing.instruction_markers
+    if by_line:
+        heat = listing.per_line(heat)
+        markers = listing.line_markers
+    places = np.array(sorted(markers), dtype=int) if markers else np.flatnonzero(heat)
+    order = np.argsort(-heat[places], kind="stable")
+    return [int(place) for place in places[order]]
+
+
+def opening_spot(listing: Listing) -> Spot:
+    """Return where the source screen opens when nothing in particular is asked for."""
+    if lines := by_heat(listing, by_line=True):
+        return at_line(listing, lines[0])
+    if not listing.instructions:
+        return Spot()
+    instructions = by_heat(listing, by_line=False) or [0]
+    return at_instruction(listing, instructions[0])
+
+
+def stall_shares(listing: Listing, index: int, *, by_line: bool = False) -> list[tuple[str, float]]:
+    """Return the reasons that a line or instruction stalled for, with their part of its samples, largest first."""
+    column_of = listing.by_line if by_line else listing.by_instruction
+    counts = {}
+    for reason in listing.counters.stall_reasons:
+        column = column_of(counters.STALL_PREFIX + reason)
+        if column is not None:
+            counts[reason] = float(column[index])
+    total = sum(counts.values())
+    shares = [(reason, count / total) for reason, count in counts.items() if count > 0]
+    return sorted(shares, key=lambda pair: -pair[1])
+
+
+def awaited(listing: Listing, instruction: int) -> int | None:
+    """Return the instruction that this one waits for, inferred from its registers and its main kind of stall."""
+    suspects = [AWAITED[reason] for reason, _ in stall_shares(listing, instruction) if reason in AWAITED]
+    for opcodes in [*suspects, None]:
+        producer = listing.flow.producer(instruction, opcodes)
+        if producer is not None:
+            return producer
+    return None
+
+
+def samples_of(listing: Listing) -> Column:
+    """Return each instruction's samples, all 0 where none were taken."""
+    samples = listing.by_instruction(counters.SAMPLES)
+    if samples is None:
+        return np.zeros(len(listing.instructions))
+    return samples
+
+
+def _hottest_of(instructions: Sequence[int], heat: Column) -> int | None:
+    if not instructions:
+        return None
+    return instructions[int(heat[instructions].argmax())]

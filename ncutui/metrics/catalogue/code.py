@@ -1,0 +1,34 @@
+"""Metrics that have a value for each instruction."""
+
+import re
+
+from ...model import Excess
+from ..quantity import Quantity
+
+SAMPLES = Quantity("PC samples", "smsp__pcsamp_sample_count")
+EXECUTED = Quantity("Warp instructions executed", "inst_executed")
+THREADS_EXECUTED = Quantity("Threads that were predicated on", "thread_inst_executed_true")
+DIVERGENT_BRANCHES = Quantity("Divergent branches", "smsp__branch_targets_threads_divergent")
+ACCESS_SIZE = Quantity("Access size", "memory_access_size_type")
+
+GLOBAL_LINES = Quantity("L1 lines that global accesses touch", "memory_l1_tag_requests_global")
+GLOBAL_SECTORS = Quantity("Sectors that global accesses ask for", "memory_l2_theoretical_sectors_global")
+IDEAL_GLOBAL_SECTORS = Quantity("Sectors that global accesses need", "memory_l2_theoretical_sectors_global_ideal")
+EXCESSIVE_GLOBAL_SECTORS = Quantity("Excessive L2 sectors", "derived__memory_l2_theoretical_sectors_global_excessive")
+LOCAL_SECTORS = Quantity("Local memory sectors", "memory_l2_theoretical_sectors_local")
+SHARED_WAVEFRONTS = Quantity("Wavefronts that shared accesses take", "memory_l1_wavefronts_shared")
+IDEAL_SHARED_WAVEFRONTS = Quantity("Wavefronts that shared accesses need", "memory_l1_wavefronts_shared_ideal")
+
+GLOBAL_EXCESS = Excess(GLOBAL_SECTORS.name, IDEAL_GLOBAL_SECTORS.name, "global accesses")
+SHARED_EXCESS = Excess(SHARED_WAVEFRONTS.name, IDEAL_SHARED_WAVEFRONTS.name, "shared wavefronts")
+
+STALL_SAMPLES_PREFIX = "smsp__pcsamp_warps_issue_stalled_"
+# Being selected, or waiting only for a turn, is no stall.
+TRUE_STALL_SAMPLES = re.compile(rf"{STALL_SAMPLES_PREFIX}(?!(not_)?selected)\w+(?<!_not_issued)")
+
+_PREFIXES = ("smsp__pcsamp", "derived__", "memory_", "smsp__branch", "smsp__sass", "sass__", "smsp__inst")
+
+
+def may_be_by_instruction(name: str) -> bool:
+    """Return whether a metric is of a family that has a value for each instruction."""
+    return name.startswith(_PREFIXES) or "__" not in name

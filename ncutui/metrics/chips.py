@@ -1,0 +1,49 @@
+"""How each generation of GPUs differs. To support a new one, add it to `CHIPS`."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+
+class Chip(NamedTuple):
+    name: str
+    capability: tuple[int, int]
+    spellings: Mapping[str, str] = {}
+    """Its own name for a counter, by the name in the catalogue. The start of a name stands for all that follow it."""
+
+
+_SYSTEM_L2 = {
+    f"lts__t_sectors_srcunit_tex_aperture_{aperture}": f"syslts__t_sectors_srcunit_tex_aperture_{aperture}"
+    for aperture in ("sysmem", "peer")
+}
+
+CHIPS = (
+    Chip("Volta", (7, 0)),
+    Chip("Turing", (7, 5)),
+    Chip("Ampere, data centre", (8, 0)),
+    Chip("Ampere", (8, 6)),
+    Chip("Ada", (8, 9)),
+    Chip("Hopper", (9, 0)),
+    Chip("Blackwell, data centre", (10, 0), _SYSTEM_L2),
+    Chip(
+        "Blackwell",
+        (12, 0),
+        {
+            **_SYSTEM_L2,
+            "dram__bytes_read": "dram__bytes_op_read",
+            "dram__bytes_write": "dram__bytes_op_write",
+            "dram__sectors_read": "dram__sectors_op_read",
+            "dram__sectors_write": "dram__sectors_op_write",
+        },
+    ),
+)
+
+_SPELLINGS = {(usual, own) for chip in CHIPS for usual, own in chip.spellings.items()}
+
+
+def spellings(name: str) -> list[str]:
+    """Return a metric's name, followed by what other chips call it.
+
+    All are tried on any report, since an export may not say which chip it is from.
+    """
+    others = [own + name.removeprefix(usual) for usual, own in _SPELLINGS if name.startswith(usual)]
+    return [name, *sorted(others)]

@@ -1,0 +1,29 @@
+"""What the user has chosen to look at, and the view of the runs that follows from it."""
+
+from collections.abc import Sequence
+from types import MappingProxyType
+from typing import NamedTuple
+
+from ..analysis.compare.comparison import Comparison, Diff
+from ..analysis.compare.pairs import ChosenPairs
+from ..analysis.summary.metric_columns import MetricColumns
+from ..analysis.summary.query import Query
+from ..analysis.summary.rows import LaunchRow
+from ..analysis.summary.summary import Summary
+
+
+class Choices(NamedTuple):
+    query: Query = Query()
+    pinned: tuple[LaunchRow, ...] = ()
+    pairs: ChosenPairs = MappingProxyType({})
+
+    def apply(self, runs: Sequence[Summary], columns: MetricColumns) -> tuple[Summary, Comparison]:
+        """Return the first run under the filter, and its comparison with the others under the same filter."""
+        current, *earlier = [self._filtered(run, columns) for run in runs]
+        diffs = [Diff.of(before, current, self.pairs) for before in earlier]
+        return current, Comparison(tuple(diffs), self.pinned)
+
+    def _filtered(self, run: Summary, columns: MetricColumns) -> Summary:
+        if not self.query.terms:
+            return run
+        return run.selecting(self.query.select(run.all_rows, run.names, columns))
