@@ -11,9 +11,9 @@ from ..analysis.summary.calls import Call, call_tree, has_calls, walk
 from ..analysis.summary.summary import Summary
 from ..model import Contents, Report
 from . import style
+from .labels import file_name
 from .layout import GAP, shorten
 from .numbers import bar, brief, duration, percent, share
-from .overview import file_name
 from .page import Drawing, Grid, Heading, Line, Page, Prose, ToLaunch
 
 _NO_RANGES = (

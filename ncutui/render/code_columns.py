@@ -5,43 +5,15 @@ from typing import NamedTuple
 
 from rich.text import Text
 
+from ..analysis.kernel.code_view import CodeView
 from ..code import counters
-from ..code.counters import Column
-from ..code.listing import Listing
 from ..code.spots import stall_shares
 from ..metrics.catalogue.code import GLOBAL_EXCESS, SHARED_EXCESS
-from ..model import Excess, Marker
+from ..model import Excess
 from . import style
 from .numbers import bar, brief, percent
 
 _BAR_WIDTH = 4
-
-
-class Side(NamedTuple):
-    """A listing seen as source lines or as instructions, so that one column serves both."""
-
-    listing: Listing
-    by_line: bool
-
-    def column(self, name: str) -> Column | None:
-        return self.listing.by_line(name) if self.by_line else self.listing.by_instruction(name)
-
-    def value(self, name: str, index: int) -> float | None:
-        column = self.column(name)
-        return None if column is None else float(column[index])
-
-    @property
-    def markers(self) -> dict[int, list[Marker]]:
-        return self.listing.line_markers if self.by_line else self.listing.instruction_markers
-
-    def mark(self, index: int) -> Text:
-        severities = [marker.severity for marker in self.markers.get(index, ())]
-        mark = style.severity_mark(max(severities)) if severities else Text(" ")
-        return Text("•") if severities and mark.plain == " " else mark
-
-    def active_threads(self, index: int) -> float | None:
-        warps, threads = self.value(counters.EXECUTED, index), self.value(counters.THREADS_EXECUTED, index)
-        return threads / warps if warps and threads is not None else None
 
 
 class CodeColumn(NamedTuple):
@@ -51,18 +23,18 @@ class CodeColumn(NamedTuple):
     align: str = "r"
 
 
-ColumnMaker = Callable[[Side], CodeColumn | None]
+ColumnMaker = Callable[[CodeView], CodeColumn | None]
 """Gives None where the launch has nothing to show in the column."""
 
 
 def metric_column(title: str, name: str, colour: str = style.ACCENT, *, of_samples: bool = False) -> ColumnMaker:
     """A number with a bar, as a count or as a share of all samples."""
 
-    def make(side: Side) -> CodeColumn | None:
-        column = side.column(name)
+    def make(view: CodeView) -> CodeColumn | None:
+        column = view.column(name)
         if column is None or not column.any():
             return None
-        peak, samples = column.max(), side.listing.launch.metrics.number(counters.SAMPLES)
+        peak, samples = column.max(), view.listing.launch.metrics.number(counters.SAMPLES)
 
         def cell(index: int) -> Text:
             value = float(column[index])
@@ -74,36 +46,36 @@ def metric_column(title: str, name: str, colour: str = style.ACCENT, *, of_sampl
     return make
 
 
-def _excess_share(side: Side) -> CodeColumn | None:
+def _excess_share(view: CodeView) -> CodeColumn | None:
     pairs: dict[str, Excess] = {counters.EXCESS_SECTORS: GLOBAL_EXCESS, counters.EXCESS_WAVEFRONTS: SHARED_EXCESS}
 
     def cell(index: int) -> Text:
         shares = [
             100 * excess / actual
             for name, pair in pairs.items()
-            if (excess := side.value(name, index)) and (actual := side.value(pair.actual, index))
+            if (excess := view.value(name, index)) and (actual := view.value(pair.actual, index))
         ]
         return Text(percent(max(shares)), style.BAD) if shares else Text()
 
-    has_any = any(column is not None and column.any() for column in map(side.column, pairs))
+    has_any = any(column is not None and column.any() for column in map(view.column, pairs))
     return CodeColumn("Excess", 6, cell) if has_any else None
 
 
-def _top_stall(side: Side) -> CodeColumn | None:
+def _top_stall(view: CodeView) -> CodeColumn | None:
     def cell(index: int) -> Text:
-        shares = stall_shares(side.listing, index, by_line=side.by_line)
+        shares = stall_shares(view.listing, index, by_line=view.by_line)
         return Text(shares[0][0].replace("_", " ") if shares else "")
 
-    reasons = side.listing.counters.stall_reasons
+    reasons = view.listing.counters.stall_reasons
     return CodeColumn("Top stall", max(9, *map(len, reasons)), cell, "l") if reasons else None
 
 
-def _threads(side: Side) -> CodeColumn | None:
+def _threads(view: CodeView) -> CodeColumn | None:
     def cell(index: int) -> Text:
-        threads = side.active_threads(index)
+        threads = view.active_threads(index)
         return Text("" if threads is None else f"{threads:.1f}")
 
-    return None if side.column(counters.THREADS_EXECUTED) is None else CodeColumn("Threads", 7, cell)
+    return None if view.column(counters.THREADS_EXECUTED) is None else CodeColumn("Threads", 7, cell)
 
 
 _SAMPLES = metric_column("Samples", counters.SAMPLES, of_samples=True)
@@ -124,5 +96,16 @@ PRESETS: dict[str, Sequence[ColumnMaker]] = {
 }
 
 
-def make_columns(side: Side, makers: Sequence[ColumnMaker]) -> list[CodeColumn]:
-    return [column for make in makers if (column := make(side))]
+def row_mark(view: CodeView, index: int) -> Text:
+    """Return the sign of a row's most severe marker, in one cell."""
+    markers = view.markers.get(index)
+    if not markers:
+        return Text(" ")
+    mark = style.severity_mark(max(marker.severity for marker in markers))
+    if mark.plain == " ":
+        return Text("•")
+    return mark
+
+
+def make_columns(view: CodeView, makers: Sequence[ColumnMaker]) -> list[CodeColumn]:
+    return [column for make in makers if (column := make(view))]

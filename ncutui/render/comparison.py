@@ -18,8 +18,8 @@ from ..session import Inspector
 from . import style
 from .change import BETTER, WORSE, change_text
 from .code_changes import code_changes, opcode_mix
+from .labels import file_name, launch_shape
 from .numbers import UNKNOWN, brief, counted, number, percent, shape
-from .overview import file_name, launch_shape
 from .page import Block, Grid, Heading, Page, Prose, Target, ToLaunch, ToMetric, ToProblem
 
 EXPLAINED_KERNELS = 3

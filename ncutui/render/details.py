@@ -11,7 +11,7 @@ from ..model import Instruction, Section
 from .documents import Record
 from .facts import launch_facts_page
 from .findings import findings_page
-from .overview import launch_title
+from .labels import launch_title
 from .page import Heading, Page
 from .records import identity
 from .sections import Branch, outline, section_page

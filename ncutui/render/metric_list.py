@@ -11,9 +11,9 @@ from ..metrics.groups import GROUPS, missing
 from ..model import Metric
 from . import style
 from .documents import Record
+from .labels import launch_title
 from .layout import shorten
 from .numbers import scaled
-from .overview import launch_title
 from .page import Block, Grid, Heading, Prose
 from .records import METRIC_KEYS, identity
 

@@ -8,36 +8,15 @@ from rich.text import Text
 from ..analysis.summary.fixes import Fix, best_fixes
 from ..analysis.summary.rows import KernelRow, LaunchRow
 from ..analysis.summary.summary import Summary
-from ..model import Report
 from . import style
+from .labels import headline, launch_label, launch_shape
 from .layout import GAP, lay_out, shorten
-from .numbers import UNKNOWN, counted, duration, percent, shape, share
+from .numbers import UNKNOWN, duration, percent, share
 from .page import Drawing, Grid, Heading, Line, Page, Prose, ToLaunch
 
 # Or a kernel with no fix would pass for a healthy one.
 MORE_TO_COLLECT = Text("Some rules lacked metrics; with ncu --set full they may find more.", style.MUTED)
 _FIGURE_HEADERS = ("Time", "Share", "Est.", "Likely", "Compute", "Memory", "Verdict")
-
-
-def file_name(report: Report, among: Sequence[Report] = ()) -> str:
-    """Without its folders, unless a report in another folder has the same name."""
-    name = report.name.rpartition("/")[2]
-    is_ambiguous = any(other.name != report.name and f"/{other.name}".endswith(f"/{name}") for other in among)
-    return report.name if is_ambiguous else name
-
-
-def headline(summary: Summary) -> str:
-    """`zoo.ncu-rep · H200 · 10 launches · 1.80 ms`"""
-    reports = summary.reports
-    devices = dict.fromkeys(device.name for report in reports for device in report.session.devices[:1])
-    total = summary.total_ns
-    parts = [
-        file_name(reports[0]) if len(reports) == 1 else counted(len(reports), "report"),
-        ", ".join(name.removeprefix("NVIDIA ") for name in devices),
-        counted(summary.launches, "launch"),
-        "" if total is None else duration(total),
-    ]
-    return " · ".join(filter(None, parts))
 
 
 def kernels_page(summary: Summary) -> Page:
@@ -56,20 +35,6 @@ def launches_page(summary: Summary) -> Page:
         for row in summary.rows
     ]
     return [Heading(headline(summary), 1), _table(("ID", "Kernel", "Shape"), "rlr", cells)]
-
-
-def launch_label(summary: Summary, row: LaunchRow) -> str:
-    return f"{file_name(row.report, summary.reports)} #{row.id}" if len(summary.reports) > 1 else f"#{row.id}"
-
-
-def launch_shape(row: LaunchRow) -> str:
-    return f"({shape(row.grid)}, {shape(row.block)})" if row.grid else ""
-
-
-def launch_title(summary: Summary, row: LaunchRow) -> str:
-    """`copy_strided #1 · 296 µs · memory-bound (L2 95%)`"""
-    time = "" if row.duration_ns is None else duration(row.duration_ns)
-    return " · ".join(filter(None, [f"{summary.names[row.full_name]} {launch_label(summary, row)}", time, row.verdict]))
 
 
 def fixes_grid(fixes: Sequence[Fix]) -> Grid:

@@ -71,8 +71,8 @@ def findings(summary: Summary, inspector: Inspector) -> Iterator[Record]:
 
 def source(summary: Summary, inspector: Inspector, *, sass: bool, on_note: Callable[[str], object]) -> Iterator[Record]:
     """`on_note` hears of whatever is missing or was read from disk."""
+    from ..analysis.kernel.code_view import CodeView
     from .code import code_records  # It needs numpy, which a summary does not.
-    from .code_columns import Side
 
     for row in summary.rows:
         listing = inspector.listing(row)
@@ -80,7 +80,7 @@ def source(summary: Summary, inspector: Inspector, *, sass: bool, on_note: Calla
             on_note(note)
         if listing.has_sass and not (sass or listing.lines):
             on_note("--sass (in Python, sass=True) gives the instructions without them.")
-        for record in code_records(Side(listing, by_line=not sass)):
+        for record in code_records(CodeView(listing, by_line=not sass)):
             yield {**identity(summary, row), **record}
 
 

@@ -15,9 +15,9 @@ from ..analysis.summary.summary import Summary
 from ..model import Report, Span
 from ..model.timeline import nested
 from . import style
+from .labels import file_name
 from .layout import wrap
 from .numbers import brief, counted, duration
-from .overview import file_name
 from .page import Drawing, Grid, Heading, Line, Page, Prose, Target, ToLaunch
 
 MAX_TRACKS = 512

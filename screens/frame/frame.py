@@ -10,7 +10,7 @@ from textual import getters
 from textual.app import ComposeResult
 
 from ncutui.render import style
-from ncutui.render.overview import headline
+from ncutui.render.labels import headline
 from ncutui.session import Session
 
 from ..widgets.bars import Bar, Buttons, Paragraphs

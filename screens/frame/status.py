@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 from rich.text import Text
 
 from ncutui.render import style
+from ncutui.render.labels import file_name, launch_label
 from ncutui.render.numbers import bar, counted
-from ncutui.render.overview import file_name, launch_label
 from ncutui.render.page import Heading, Page, Prose
 from ncutui.session import Snapshot
 

@@ -11,9 +11,9 @@ from ncutui.analysis.summary.rows import KernelRow, LaunchRow
 from ncutui.model import DURATION_METRIC
 from ncutui.render import style
 from ncutui.render.change import change_text
+from ncutui.render.labels import launch_label, launch_shape
 from ncutui.render.layout import shorten
 from ncutui.render.numbers import bar, duration, percent, share
-from ncutui.render.overview import launch_label, launch_shape
 from ncutui.session import Snapshot
 
 from ..widgets.table import Column

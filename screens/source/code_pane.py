@@ -7,10 +7,11 @@ from functools import lru_cache
 import numpy as np
 from rich.text import Text
 
+from ncutui.analysis.kernel.code_view import CodeView
 from ncutui.code.counters import SAMPLES
 from ncutui.render import style
 from ncutui.render.code import code_table, code_text, position
-from ncutui.render.code_columns import CodeColumn, ColumnMaker, Side, make_columns
+from ncutui.render.code_columns import CodeColumn, ColumnMaker, make_columns, row_mark
 from ncutui.render.page import Page
 
 from ..widgets.table import Column, Table
@@ -24,13 +25,13 @@ class CodePane(Table[int]):
 
     def __init__(self) -> None:
         super().__init__()
-        self.side: Side | None = None
+        self.side: CodeView | None = None
         self._linked_line: int | None = None
         self.pan = 0
         self._makers: Sequence[ColumnMaker] = ()
         self._strip = lru_cache(maxsize=1)(self._heat_strip)
 
-    def set_columns(self, side: Side, makers: Sequence[ColumnMaker], *, with_ptx: bool = False) -> None:
+    def set_columns(self, side: CodeView, makers: Sequence[ColumnMaker], *, with_ptx: bool = False) -> None:
         self.side, self._makers = side, makers
         listing = side.listing
         figures = [_as_column(figure, place) for place, figure in enumerate(make_columns(side, makers))]
@@ -44,7 +45,7 @@ class CodePane(Table[int]):
                 max(digits, 4 if side.by_line else 6),
                 lambda index, _: Text(position(side, index), style.MUTED),
             ),
-            Column("", 1, lambda index, _: side.mark(index)),
+            Column("", 1, lambda index, _: row_mark(side, index)),
             Column(
                 "Source" if side.by_line else "SASS",
                 _NARROWEST_CODE,

@@ -6,12 +6,13 @@ from functools import partial
 from rich.text import Text
 
 from ncutui.analysis.engine.blame import blamed_spot
+from ncutui.analysis.kernel.code_view import CodeView
 from ncutui.code.listing import Listing, SourceLine
 from ncutui.code.spots import Spot, at_instruction, at_line, awaited, by_heat, opening_spot
 from ncutui.errors import InputError
 from ncutui.render import style
 from ncutui.render.code import code_text
-from ncutui.render.code_columns import PRESETS, Side, metric_column
+from ncutui.render.code_columns import PRESETS, metric_column
 from ncutui.render.code_words import describe
 from ncutui.render.page import Page, Prose, ToLine, ToProblem, ToSource
 
@@ -67,11 +68,11 @@ class LinkedCode:
         if index is None:
             return []
         place = listing.lines[index].place if by_line else listing.place(index)
-        return [Text(place, f"bold {style.ACCENT}"), *describe(Side(listing, by_line), index)]
+        return [Text(place, f"bold {style.ACCENT}"), *describe(CodeView(listing, by_line), index)]
 
     def explanation(self) -> Page:
         """The code too, as its pane may cut it off."""
-        side, index = Side(self._listing, self.lead is self._source), self.lead.current
+        side, index = CodeView(self._listing, self.lead is self._source), self.lead.current
         place, *sentences = self.sentences() or [Text()]
         return [Prose(place), *([] if index is None else [Prose(code_text(side, index))]), *map(Prose, sentences)]
 
@@ -200,4 +201,4 @@ class LinkedCode:
     def _set_columns(self) -> None:
         for pane in self.panes:
             is_sass = pane is self._sass
-            pane.set_columns(Side(self._listing, not is_sass), self._makers, with_ptx=is_sass and self._with_ptx)
+            pane.set_columns(CodeView(self._listing, not is_sass), self._makers, with_ptx=is_sass and self._with_ptx)

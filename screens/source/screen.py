@@ -9,7 +9,7 @@ from textual.containers import Container
 
 from ncutui.analysis.summary.rows import LaunchRow
 from ncutui.errors import InputError
-from ncutui.render.overview import launch_title
+from ncutui.render.labels import launch_title
 from ncutui.render.page import Prose, ToSource
 from ncutui.session import Session
 

@@ -17,7 +17,7 @@ def command(path: str, source_dirs: tuple[str, ...], reading: Reading, printing:
     """
     from ...render import records
     from ...render.findings import findings_page
-    from ...render.overview import launch_title
+    from ...render.labels import launch_title
     from ...render.page import Block, Heading
     from ..loading import load, with_listings
     from ..output import emit

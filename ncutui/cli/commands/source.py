@@ -16,10 +16,10 @@ def command(path: str, sass: bool, source_dirs: tuple[str, ...], reading: Readin
 
     Example: ncutui source run.ncu-rep --launch 1 --sass
     """
+    from ...analysis.kernel.code_view import CodeView
     from ...render import records
     from ...render.code import code_page
-    from ...render.code_columns import Side
-    from ...render.overview import launch_title
+    from ...render.labels import launch_title
     from ...render.page import Block, Heading
     from ..loading import load
     from ..messages import warn
@@ -33,7 +33,7 @@ def command(path: str, sass: bool, source_dirs: tuple[str, ...], reading: Readin
         for row in summary.rows:
             listing = inspector.listing(row)
             yield Heading(launch_title(summary, row), 1)
-            yield from code_page(Side(listing, by_line=bool(listing.lines) and not (sass and listing.has_sass)))
+            yield from code_page(CodeView(listing, by_line=bool(listing.lines) and not (sass and listing.has_sass)))
 
     notes: dict[str, None] = {}
     keys = records.SASS_KEYS if sass else records.SOURCE_KEYS
