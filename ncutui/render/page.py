@@ -1,12 +1,13 @@
 """A page is a list of blocks. It has no width yet, so one page serves the terminal, Markdown and CSV."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import NamedTuple
 
 from rich.text import Text
 
 from ..analysis.engine.assessment import Problem
 from ..analysis.summary.rows import LaunchRow
+from . import style
 
 
 class ToMetric(NamedTuple):
@@ -99,3 +100,9 @@ class Drawing(NamedTuple):
 
 Block = Heading | Prose | Grid | Drawing
 Page = list[Block]
+
+
+def facts_grid(facts: Mapping[str, str]) -> Grid:
+    """Return a table of labels and facts, without those that are empty."""
+    rows: list[list[str | Text]] = [[Text(label, style.MUTED), fact] for label, fact in facts.items() if fact]
+    return Grid((), rows, "ll")

@@ -72,7 +72,7 @@ def findings(summary: Summary, inspector: Inspector) -> Iterator[Record]:
 def source(summary: Summary, inspector: Inspector, *, sass: bool, on_note: Callable[[str], object]) -> Iterator[Record]:
     """`on_note` hears of whatever is missing or was read from disk."""
     from ..analysis.kernel.code_view import CodeView
-    from .code import code_records  # It needs numpy, which a summary does not.
+    from .code.table import code_records  # It needs numpy, which a summary does not.
 
     for row in summary.rows:
         listing = inspector.listing(row)

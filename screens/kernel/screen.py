@@ -10,8 +10,8 @@ from textual.timer import Timer
 
 from ncutui.analysis.summary.rows import LaunchRow
 from ncutui.errors import InputError
-from ncutui.render.facts import metric_page
-from ncutui.render.findings import fold_key
+from ncutui.render.kernel.findings import fold_key
+from ncutui.render.kernel.metric import metric_page
 from ncutui.render.labels import launch_title
 from ncutui.render.page import Page, ToCode, ToFold, ToLine, ToMetric, ToProblem, ToSection, ToUrl
 from ncutui.session import Session

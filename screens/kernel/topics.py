@@ -11,9 +11,9 @@ from ncutui.analysis.summary.rows import LaunchRow
 from ncutui.metrics.groups import with_groups
 from ncutui.model import Section, Severity
 from ncutui.render import style
-from ncutui.render.details import by_address
-from ncutui.render.facts import launch_facts_page
-from ncutui.render.findings import findings_page, problems_page
+from ncutui.render.kernel.details import by_address
+from ncutui.render.kernel.facts import launch_facts_page
+from ncutui.render.kernel.findings import findings_page, problems_page
 from ncutui.render.page import Heading, Page, Prose
 from ncutui.render.sections import Branch, outline, section_page
 from ncutui.session import Session
@@ -79,8 +79,8 @@ class OpenLaunch:
             problems = problems_page(self.launch, self._problems_in(section), listing, is_open)
             return [*page, Heading("Findings", 2), *problems] if problems else page
         if topic.title == CHANGES and self._before:
-            from ncutui.render.code_changes import code_changes
-            from ncutui.render.comparison import launch_changes
+            from ncutui.render.compare.code_changes import code_changes
+            from ncutui.render.compare.launch_changes import launch_changes
 
             code = code_changes(baseline_listing, listing) if listing and baseline_listing else [Prose(""), _WAITING]
             return [*launch_changes(self._before, self.assessment), *code]
@@ -106,6 +106,6 @@ def _worst(problems: list[Problem]) -> Severity:
 def _source_page(listing: "Listing | None") -> Page:
     if listing is None:
         return [_WAITING]
-    from ncutui.render.code import hot_spots_page  # It needs numpy, which came with the listing.
+    from ncutui.render.code.hot_lines import hot_spots_page  # It needs numpy, which came with the listing.
 
     return hot_spots_page(listing)

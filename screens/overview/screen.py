@@ -12,8 +12,8 @@ from ncutui.analysis.summary.fixes import best_fixes
 from ncutui.analysis.summary.rows import KernelRow, LaunchRow
 from ncutui.errors import InputError
 from ncutui.render import style
-from ncutui.render.overview import MORE_TO_COLLECT, fixes_in_brief
 from ncutui.render.page import Page, Prose, ToLaunch
+from ncutui.render.summary.overview import MORE_TO_COLLECT, fixes_in_brief
 from ncutui.session import Session
 
 from ..frame.base import ExplorerScreen

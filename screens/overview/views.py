@@ -23,20 +23,20 @@ class _View(NamedTuple):
 
 
 def _changes(session: Session) -> Page:
-    from ncutui.render.comparison import comparison_page
+    from ncutui.render.compare.comparison import comparison_page
 
     diffs = session.snapshot.comparison.diffs
     return [block for diff in diffs for block in comparison_page(diff, session.inspections.assessment)]
 
 
 def _calls(session: Session) -> Page:
-    from ncutui.render.calls import calls_page
+    from ncutui.render.summary.calls import calls_page
 
     return calls_page(session.snapshot.summary)
 
 
 def _timeline(session: Session) -> Page:
-    from ncutui.render.timeline import timeline_page
+    from ncutui.render.summary.timeline import timeline_page
 
     return timeline_page(session.snapshot.summary)
 
@@ -48,7 +48,7 @@ def _roofline(session: Session) -> Page:
 
 
 def _session(session: Session) -> Page:
-    from ncutui.render.facts import session_page
+    from ncutui.render.summary.session_facts import session_page
 
     snapshot = session.snapshot
     return session_page(snapshot.summary.reports, snapshot.errors)

@@ -10,8 +10,8 @@ from rich.text import Text
 from ncutui.analysis.kernel.code_view import CodeView
 from ncutui.code.counters import SAMPLES
 from ncutui.render import style
-from ncutui.render.code import code_table, code_text, position
-from ncutui.render.code_columns import CodeColumn, ColumnMaker, make_columns, row_mark
+from ncutui.render.code.columns import CodeColumn, ColumnMaker, make_columns, row_mark
+from ncutui.render.code.table import code_table, code_text, position
 from ncutui.render.page import Page
 
 from ..widgets.table import Column, Table

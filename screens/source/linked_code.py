@@ -11,9 +11,9 @@ from ncutui.code.listing import Listing, SourceLine
 from ncutui.code.spots import Spot, at_instruction, at_line, awaited, by_heat, opening_spot
 from ncutui.errors import InputError
 from ncutui.render import style
-from ncutui.render.code import code_text
-from ncutui.render.code_columns import PRESETS, metric_column
-from ncutui.render.code_words import describe
+from ncutui.render.code.columns import PRESETS, metric_column
+from ncutui.render.code.explanations import describe
+from ncutui.render.code.table import code_text
 from ncutui.render.page import Page, Prose, ToLine, ToProblem, ToSource
 
 from .code_pane import CodePane

@@ -149,7 +149,7 @@ class SourceScreen(ExplorerScreen):
         await self.app.push_screen(Reader("This line", self.code.explanation))
 
     async def action_columns(self) -> None:
-        from ncutui.render.code_columns import PRESETS
+        from ncutui.render.code.columns import PRESETS
 
         code = self.code
         choices = [

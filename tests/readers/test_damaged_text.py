@@ -9,10 +9,10 @@ from runs import summarised
 
 from ncutui.errors import InputError
 from ncutui.readers import open_report
-from ncutui.render.calls import calls_page
 from ncutui.render.layout import lay_out
-from ncutui.render.overview import kernels_page
-from ncutui.render.timeline import timeline_page
+from ncutui.render.summary.calls import calls_page
+from ncutui.render.summary.overview import kernels_page
+from ncutui.render.summary.timeline import timeline_page
 from support import DATA
 
 ROUNDS = int(os.environ.get("NCUTUI_FUZZ_CASES", "20"))

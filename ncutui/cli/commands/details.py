@@ -18,10 +18,10 @@ def command(path: str, source_dirs: tuple[str, ...], reading: Reading, printing:
     Example: ncutui details run.ncu-rep --launch 3 --format markdown
     """
     from ...model import Contents
-    from ...render.details import details_page, details_records
+    from ...render.kernel.details import details_page, details_records
     from ...render.page import Block
     from ...render.records import DETAIL_KEYS
-    from ...render.timeline import timeline_page
+    from ...render.summary.timeline import timeline_page
     from ..loading import load, with_listings
     from ..output import emit
 

@@ -70,8 +70,8 @@ def print_diff(
     fail_above: float | None = None,
 ) -> None:
     from ...analysis.compare.gate import gate_failures
-    from ...render.comparison import diff_page
-    from ...render.comparison_records import PAIR_KEYS, pair_records
+    from ...render.compare.comparison import diff_page
+    from ...render.compare.records import PAIR_KEYS, pair_records
     from ..loading import load
     from ..output import emit
 

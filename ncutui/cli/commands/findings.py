@@ -16,7 +16,7 @@ def command(path: str, source_dirs: tuple[str, ...], reading: Reading, printing:
     Example: ncutui findings run.ncu-rep --kernel matmul
     """
     from ...render import records
-    from ...render.findings import findings_page
+    from ...render.kernel.findings import findings_page
     from ...render.labels import launch_title
     from ...render.page import Block, Heading
     from ..loading import load, with_listings

@@ -22,8 +22,9 @@ def command(paths: tuple[str, ...], groups: tuple[str, ...], reading: Reading, p
 
     Example: ncutui metrics run.ncu-rep --launch 1 --group memory
     """
-    from ...render import metric_list, records
+    from ...render import records
     from ...render.ascii import locale_is_utf8, to_ascii
+    from ...render.kernel import metric_list
     from ..loading import load
     from ..output import emit
 

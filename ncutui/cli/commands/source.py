@@ -18,7 +18,7 @@ def command(path: str, sass: bool, source_dirs: tuple[str, ...], reading: Readin
     """
     from ...analysis.kernel.code_view import CodeView
     from ...render import records
-    from ...render.code import code_page
+    from ...render.code.table import code_page
     from ...render.labels import launch_title
     from ...render.page import Block, Heading
     from ..loading import load

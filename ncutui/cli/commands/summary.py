@@ -19,9 +19,9 @@ def command(paths: tuple[str, ...], by: str, reading: Reading, printing: Printin
 def print_summary(paths: tuple[str, ...], reading: Reading, printing: Printing, by: str = "kernel") -> None:
     from ...model import Contents
     from ...render import records
-    from ...render.calls import calls_page
-    from ...render.overview import kernels_page, launches_page
     from ...render.page import Page
+    from ...render.summary.calls import calls_page
+    from ...render.summary.overview import kernels_page, launches_page
     from ..loading import load
     from ..output import emit
 

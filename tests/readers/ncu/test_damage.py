@@ -14,7 +14,7 @@ from runs import INSPECTOR, summarised
 from ncutui.errors import InputError
 from ncutui.readers import open_report
 from ncutui.readers.ncu import storage
-from ncutui.render.details import details_page
+from ncutui.render.kernel.details import details_page
 from ncutui.render.layout import lay_out
 from ncutui.session import Session
 from support import corpus, run, unpacked

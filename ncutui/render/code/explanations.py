@@ -4,15 +4,15 @@ from collections.abc import Iterator
 
 from rich.text import Text
 
-from ..analysis.kernel.code_view import CodeView
-from ..analysis.kernel.stalls import explain_stall
-from ..code import counters
-from ..code.flow import AWAITED
-from ..code.spots import awaited, stall_shares
-from ..metrics.catalogue.code import GLOBAL_EXCESS, SHARED_EXCESS
-from . import style
-from .code_columns import row_mark
-from .numbers import brief, percent, share
+from ...analysis.kernel.code_view import CodeView
+from ...analysis.kernel.stalls import explain_stall
+from ...code import counters
+from ...code.flow import AWAITED
+from ...code.spots import awaited, stall_shares
+from ...metrics.catalogue.code import GLOBAL_EXCESS, SHARED_EXCESS
+from .. import style
+from ..numbers import brief, percent, share
+from .columns import row_mark
 
 _SMALLEST_STALL_SHARE = 0.1
 _FEWEST_SAMPLES_PCT = 0.05

@@ -4,18 +4,18 @@ from collections.abc import Iterator, Sequence
 
 from rich.text import Text
 
-from ..analysis.summary.rows import LaunchRow
-from ..analysis.summary.summary import Summary
-from ..metrics.derived import with_derived
-from ..metrics.groups import GROUPS, missing
-from ..model import Metric
-from . import style
-from .documents import Record
-from .labels import launch_title
-from .layout import shorten
-from .numbers import scaled
-from .page import Block, Grid, Heading, Prose
-from .records import METRIC_KEYS, identity
+from ...analysis.summary.rows import LaunchRow
+from ...analysis.summary.summary import Summary
+from ...metrics.derived import with_derived
+from ...metrics.groups import GROUPS, missing
+from ...model import Metric
+from .. import style
+from ..documents import Record
+from ..labels import launch_title
+from ..layout import shorten
+from ..numbers import scaled
+from ..page import Block, Grid, Heading, Prose
+from ..records import METRIC_KEYS, identity
 
 GROUP_KEYS = (*METRIC_KEYS, "group", "label")
 _NAME_WIDTH = 84

@@ -2,7 +2,7 @@ import pytest
 
 from ncutui.analysis.summary.fixes import Fix
 from ncutui.render.layout import lay_out
-from ncutui.render.overview import fixes_in_brief
+from ncutui.render.summary.overview import fixes_in_brief
 
 
 @pytest.mark.parametrize("width", [50, 78, 200])

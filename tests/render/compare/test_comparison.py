@@ -8,8 +8,9 @@ from ncutui.analysis.compare.metric_changes import metric_changes
 from ncutui.analysis.engine.assessment import Assessment, Skipped
 from ncutui.model import Finding, Launch, Severity
 from ncutui.render.ascii import to_ascii
-from ncutui.render.code_changes import code_changes
-from ncutui.render.comparison import comparison_page, launch_changes
+from ncutui.render.compare.code_changes import code_changes
+from ncutui.render.compare.comparison import comparison_page
+from ncutui.render.compare.launch_changes import launch_changes
 from ncutui.render.layout import lay_out
 from ncutui.render.page import ToCode, ToLaunch
 from support import needs_ncu_report

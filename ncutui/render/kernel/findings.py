@@ -5,17 +5,17 @@ from typing import TYPE_CHECKING
 
 from rich.text import Text
 
-from ..analysis.engine.assessment import Assessment, Problem
-from ..model import Finding, FindingTable, Launch, Severity
-from ..model.units import unit_of
-from . import style
-from .layout import PROSE_WIDTH, wrap
-from .links import linked_message
-from .numbers import counted, number, percent, scaled
-from .page import Block, Drawing, Grid, Heading, Line, Page, Prose, ToCode, ToFold, ToMetric, ToProblem, ToUrl
+from ...analysis.engine.assessment import Assessment, Problem
+from ...model import Finding, FindingTable, Launch, Severity
+from ...model.units import unit_of
+from .. import style
+from ..layout import PROSE_WIDTH, wrap
+from ..links import linked_message
+from ..numbers import counted, number, percent, scaled
+from ..page import Block, Drawing, Grid, Heading, Line, Page, Prose, ToCode, ToFold, ToMetric, ToProblem, ToUrl
 
 if TYPE_CHECKING:
-    from ..code.listing import Listing
+    from ...code.listing import Listing
 
 IsOpen = Callable[[Hashable], bool]
 
@@ -114,8 +114,8 @@ def _place(problem: Problem, listing: "Listing | None") -> Text | None:
     is_located = any(finding.markers or finding.excess or finding.hot_spots for finding in problem.findings)
     if listing is None or not is_located or problem.severity < Severity.OPTIMIZATION:
         return None
-    from ..analysis.engine.blame import blamed_spot  # These need numpy and pygments, which came with the listing.
-    from .syntax import sass_text
+    from ...analysis.engine.blame import blamed_spot  # These need numpy and pygments, which came with the listing.
+    from ..code.syntax import sass_text
 
     line, instruction = blamed_spot(listing, problem) or (None, None)
     if line is not None:

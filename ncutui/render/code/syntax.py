@@ -9,8 +9,8 @@ from pygments.lexers import get_lexer_by_name
 from pygments.token import Token
 from rich.text import Text
 
-from ..code.listing import SourceLine
-from . import style
+from ...code.listing import SourceLine
+from .. import style
 
 # A file is lexed a stretch at a time, so that a long header costs no more than a short one.
 _STRETCH = 64

@@ -3,21 +3,21 @@
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from ..analysis.engine.assessment import Assessment
-from ..analysis.summary.rows import LaunchRow
-from ..analysis.summary.summary import Summary
-from ..metrics.groups import with_groups
-from ..model import Instruction, Section
-from .documents import Record
+from ...analysis.engine.assessment import Assessment
+from ...analysis.summary.rows import LaunchRow
+from ...analysis.summary.summary import Summary
+from ...metrics.groups import with_groups
+from ...model import Instruction, Section
+from ..documents import Record
+from ..labels import launch_title
+from ..page import Heading, Page
+from ..records import identity
+from ..sections import Branch, outline, section_page
 from .facts import launch_facts_page
 from .findings import findings_page
-from .labels import launch_title
-from .page import Heading, Page
-from .records import identity
-from .sections import Branch, outline, section_page
 
 if TYPE_CHECKING:
-    from ..code.listing import Listing
+    from ...code.listing import Listing
 
 
 def details_page(summary: Summary, row: LaunchRow, assessment: Assessment, listing: "Listing | None") -> Page:

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
-from ..analysis.compare.pairs import Match, Pair
-from .documents import Record
+from ...analysis.compare.pairs import Match, Pair
+from ..documents import Record
 
 PAIR_KEYS = (
     *("kernel", "status", "before_ns", "after_ns", "change_pct", "before_launches", "after_launches"),

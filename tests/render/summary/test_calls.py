@@ -5,9 +5,9 @@ from runs import summarised
 
 from ncutui.analysis.summary.calls import has_calls
 from ncutui.readers import open_report
-from ncutui.render.calls import calls_page
 from ncutui.render.layout import lay_out
 from ncutui.render.numbers import brief, duration
+from ncutui.render.summary.calls import calls_page
 from support import DATA, sample
 
 

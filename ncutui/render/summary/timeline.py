@@ -11,14 +11,14 @@ from string import ascii_uppercase
 from rich.cells import cell_len
 from rich.text import Text
 
-from ..analysis.summary.summary import Summary
-from ..model import Report, Span
-from ..model.timeline import nested
-from . import style
-from .labels import file_name
-from .layout import wrap
-from .numbers import brief, counted, duration
-from .page import Drawing, Grid, Heading, Line, Page, Prose, Target, ToLaunch
+from ...analysis.summary.summary import Summary
+from ...model import Report, Span
+from ...model.timeline import nested
+from .. import style
+from ..labels import file_name
+from ..layout import wrap
+from ..numbers import brief, counted, duration
+from ..page import Drawing, Grid, Heading, Line, Page, Prose, Target, ToLaunch
 
 MAX_TRACKS = 512
 _NO_TRACE = "This profile has no timeline. Record one with `ncutui proton --data trace -- script.py`."

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from rich.cells import cell_len
 from rich.text import Text
 
-from ..analysis.summary.fixes import Fix, best_fixes
-from ..analysis.summary.rows import KernelRow, LaunchRow
-from ..analysis.summary.summary import Summary
-from . import style
-from .labels import headline, launch_label, launch_shape
-from .layout import GAP, lay_out, shorten
-from .numbers import UNKNOWN, duration, percent, share
-from .page import Drawing, Grid, Heading, Line, Page, Prose, ToLaunch
+from ...analysis.summary.fixes import Fix, best_fixes
+from ...analysis.summary.rows import KernelRow, LaunchRow
+from ...analysis.summary.summary import Summary
+from .. import style
+from ..labels import headline, launch_label, launch_shape
+from ..layout import GAP, lay_out, shorten
+from ..numbers import UNKNOWN, duration, percent, share
+from ..page import Drawing, Grid, Heading, Line, Page, Prose, ToLaunch
 
 # Or a kernel with no fix would pass for a healthy one.
 MORE_TO_COLLECT = Text("Some rules lacked metrics; with ncu --set full they may find more.", style.MUTED)

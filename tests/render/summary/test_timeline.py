@@ -6,7 +6,7 @@ from runs import summarised
 from ncutui.model import Report, Span
 from ncutui.readers import open_report
 from ncutui.render.layout import lay_out
-from ncutui.render.timeline import MAX_TRACKS, timeline_page
+from ncutui.render.summary.timeline import MAX_TRACKS, timeline_page
 from support import DATA
 
 

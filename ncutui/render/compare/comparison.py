@@ -4,27 +4,26 @@ from collections.abc import Callable, Iterator, Sequence
 
 from rich.text import Text
 
-from ..analysis.compare.comparison import Diff, Outcome
-from ..analysis.compare.finding_changes import finding_changes
-from ..analysis.compare.metric_changes import executed_opcodes, metric_changes, per_launch
-from ..analysis.compare.pairing import same_signature
-from ..analysis.compare.pairs import Match, Pair
-from ..analysis.engine.assessment import Assessment, Problem
-from ..analysis.summary.rows import LaunchRow
-from ..analysis.summary.summary import Summary
-from ..metrics.catalogue.timing import DURATION, PROTON_CYCLES
-from ..model import DURATION_METRIC, Launch, Severity
-from ..session import Inspector
-from . import style
-from .change import BETTER, WORSE, change_text
-from .code_changes import code_changes, opcode_mix
-from .labels import file_name, launch_shape
-from .numbers import UNKNOWN, brief, counted, number, percent, shape
-from .page import Block, Grid, Heading, Page, Prose, Target, ToLaunch, ToMetric, ToProblem
+from ...analysis.compare.comparison import Diff, Outcome
+from ...analysis.compare.pairing import same_signature
+from ...analysis.compare.pairs import Match, Pair
+from ...analysis.engine.assessment import Assessment
+from ...analysis.summary.rows import LaunchRow
+from ...analysis.summary.summary import Summary
+from ...metrics.catalogue.timing import DURATION
+from ...model import DURATION_METRIC, Severity
+from ...session import Inspector
+from .. import style
+from ..change import change_text
+from ..labels import file_name, launch_shape
+from ..numbers import UNKNOWN, counted, percent, shape
+from ..page import Block, Grid, Heading, Page, Prose, Target, ToLaunch
+from .code_changes import code_changes
+from .launch_changes import findings_list, launch_changes, metrics_table, time_text, verdict_change
 
 EXPLAINED_KERNELS = 3
 _MOST_SHAPES = 6
-_FEW_METRICS, _MANY_METRICS = 5, 14
+_FEW_METRICS = 5
 _FEW_FINDINGS = 4
 
 
@@ -47,8 +46,8 @@ def comparison_page(diff: Diff, assess: Callable[[LaunchRow], Assessment], expla
         old, new = pair.typical
         title = Text.assemble(f"{pair.kernel}  ", _time_change(pair))
         assessments = assess(old), assess(new)
-        details = [*_verdicts(*assessments), *_metrics(*assessments, _FEW_METRICS)]
-        details += _findings(*assessments, _FEW_FINDINGS, ToLaunch(new))
+        details = [*verdict_change(*assessments), *metrics_table(*assessments, _FEW_METRICS)]
+        details += findings_list(*assessments, _FEW_FINDINGS, ToLaunch(new))
         page += [Heading(title, 2, ToLaunch(new)), *details] if details else []
     return page
 
@@ -64,20 +63,6 @@ def diff_page(diff: Diff, inspector: Inspector) -> Iterator[Block]:
     yield Heading(f"{pairs[0].kernel} #{old.id} → #{new.id}", 2)
     yield from launch_changes(inspector.assessment(old), inspector.assessment(new))
     yield from code_changes(inspector.listing(old), inspector.listing(new))
-
-
-def launch_changes(before: Assessment, after: Assessment) -> Page:
-    executed = executed_opcodes(before.launch), executed_opcodes(after.launch)
-    metrics = _metrics(before, after, _MANY_METRICS) or [Prose("No metric that both have moved notably.", 2)]
-    findings = _findings(before, after) or [Prose("None went away, and none appeared.", 2)]
-    return [
-        Prose(_times(before.launch, after.launch)),
-        *_verdicts(before, after, indent=0),
-        Heading("What moved most"),
-        *metrics,
-        *([Heading("Findings"), *findings] if before.findings or after.findings else []),
-        *(opcode_mix("Opcode mix: warp instructions executed", *executed) if all(executed) else []),
-    ]
 
 
 def _run_names(*runs: Summary) -> list[str]:
@@ -107,13 +92,9 @@ def _outcome(outcome: Outcome, paired: int) -> Text:
     if outcome.total:
         old, new = outcome.total.old, outcome.total.new
         text.append("\nIn all" if outcome.has_same_counts else "\nIn all, at the later run's launch counts")
-        text.append(f": {_time(old.time, old.unit)} → {_time(new.time, new.unit)}  ")
+        text.append(f": {time_text(old.time, old.unit)} → {time_text(new.time, new.unit)}  ")
         text.append(change_text(DURATION.name, old.time, new.time))
     return text
-
-
-def _time(time: float | None, unit: str) -> str:
-    return brief(time, unit) if unit == "ns" or time is None else f"{brief(time)} cycles"
 
 
 def _paired_grid(paired: Sequence[Pair]) -> Grid:
@@ -149,7 +130,7 @@ def _label(kernel: str, notes: Sequence[str]) -> Text:
 def _figures(timed: Pair | Match) -> list[str | Text]:
     spreads = [side.spread_pct for side in (timed.old, timed.new) if side.spread_pct is not None]
     return [
-        *(_time(side.time, side.unit) if side.launches else "" for side in (timed.old, timed.new)),
+        *(time_text(side.time, side.unit) if side.launches else "" for side in (timed.old, timed.new)),
         _time_change(timed) if timed.before and timed.after else "new" if timed.after else "gone",
         f"±{percent(max(spreads))}" if spreads else "",
     ]
@@ -195,59 +176,8 @@ def _shape_change(match: Match) -> str:
 def _lone_grid(pairs: Sequence[Pair]) -> Grid:
     timings = [pair.new if pair.after else pair.old for pair in pairs]
     rows = [
-        [pair.kernel, f"{timing.launches:,}", _time(timing.time, timing.unit)]
+        [pair.kernel, f"{timing.launches:,}", time_text(timing.time, timing.unit)]
         for pair, timing in zip(pairs, timings, strict=True)
     ]
     targets = [ToLaunch(pair.after.longest) if pair.after else None for pair in pairs]
     return Grid(("Kernel", "Launches", "Per launch"), rows, "lrr", targets)
-
-
-def _times(before: Launch, after: Launch) -> Text:
-    quantity, unit = DURATION, "ns"
-    if PROTON_CYCLES.is_in(after.metrics) and not DURATION.is_in(after.metrics):
-        quantity, unit = PROTON_CYCLES, "cycle"
-    old, new = per_launch(before, quantity), per_launch(after, quantity)
-    if old is None and new is None:
-        return Text("Neither launch has a duration.")
-    label = "Time per launch" if max(before.count, after.count) > 1 else "Time"
-    return Text.assemble(
-        (label, style.HEADING), f" {_time(old, unit)} → {_time(new, unit)}  ", change_text(quantity.name, old, new)
-    )
-
-
-def _verdicts(before: Assessment, after: Assessment, indent: int = 2) -> Page:
-    kinds = {side.verdict.partition(" (")[0] for side in (before, after)}  # The figures are among the metrics.
-    differ = len(kinds - {""}) == 2
-    return [Prose(f"Was {before.verdict}; now {after.verdict}.", indent)] if differ else []
-
-
-def _metrics(before: Assessment, after: Assessment, most: int) -> Page:
-    moved = metric_changes(before.launch, after.launch)[:most]
-    rows: list[list[str | Text]] = [
-        [label, _figure(old, unit), _figure(new, unit), change_text(name, old, new)]
-        for name, label, unit, old, new, _ in moved
-    ]
-    targets = [ToMetric(metric.name) for metric in moved]
-    return [Grid(("Metric", "Before", "After", "Change"), rows, "lrrr", targets, indent=2)] if rows else []
-
-
-def _figure(value: float, unit: str) -> str:
-    """The label says what is counted."""
-    if unit == "%":
-        return percent(value)
-    if unit.startswith(("byte", "ns", "hz")):
-        return brief(value, unit.removesuffix("/block"))
-    return number(value) if value == int(value) and abs(value) < 10_000 else brief(value)
-
-
-def _findings(before: Assessment, after: Assessment, most: int | None = None, target: Target | None = None) -> Page:
-    def lines(problems: Sequence[Problem], tag: tuple[str, str], is_new: bool) -> Iterator[Block]:
-        shown = problems[: most - 1] if most and len(problems) > most else problems
-        for problem in shown:
-            leads_to = target or (ToProblem(problem) if is_new else None)
-            yield Prose(Text.assemble(tag, problem.lead.title or problem.lead.rule), 2, leads_to)
-        if rest := len(problems) - len(shown):
-            yield Prose(Text.assemble(tag, (f"{rest} more", style.MUTED)), 2, target)
-
-    gone, new = finding_changes(before, after)
-    return [*lines(gone, (f"{BETTER} gone  ", style.GOOD), False), *lines(new, (f"{WORSE} new   ", style.BAD), True)]

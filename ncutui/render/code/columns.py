@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from rich.text import Text
 
-from ..analysis.kernel.code_view import CodeView
-from ..code import counters
-from ..code.spots import stall_shares
-from ..metrics.catalogue.code import GLOBAL_EXCESS, SHARED_EXCESS
-from ..model import Excess
-from . import style
-from .numbers import bar, brief, percent
+from ...analysis.kernel.code_view import CodeView
+from ...code import counters
+from ...code.spots import stall_shares
+from ...metrics.catalogue.code import GLOBAL_EXCESS, SHARED_EXCESS
+from ...model import Excess
+from .. import style
+from ..numbers import bar, brief, percent
 
 _BAR_WIDTH = 4
 

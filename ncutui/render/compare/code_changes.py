@@ -6,17 +6,17 @@ from typing import TYPE_CHECKING
 
 from rich.text import Text
 
-from ..analysis.compare.line_pairing import LinePair, pair_lines
-from ..analysis.compare.metric_changes import executed_opcodes, per_launch
-from ..metrics.catalogue.timing import DURATION
-from . import style
-from .change import change_text
-from .layout import GAP, as_text, lay_out
-from .numbers import brief, counted
-from .page import Drawing, Grid, Heading, Line, Page, Prose, ToCode
+from ...analysis.compare.line_pairing import LinePair, pair_lines
+from ...analysis.compare.metric_changes import executed_opcodes, per_launch
+from ...metrics.catalogue.timing import DURATION
+from .. import style
+from ..change import change_text
+from ..layout import GAP, as_text, lay_out
+from ..numbers import brief, counted
+from ..page import Drawing, Grid, Heading, Line, Page, Prose, ToCode
 
 if TYPE_CHECKING:
-    from ..code.listing import Listing
+    from ...code.listing import Listing
 
 _MOST_LINES = 10
 _MOST_OPCODES = 12
@@ -57,7 +57,7 @@ def _static_opcodes(listing: "Listing") -> Counter[str]:
 
 
 def _line_tables(before: "Listing", after: "Listing") -> Page:
-    from ..code import counters  # It needs numpy, which came with the listings.
+    from ...code import counters  # It needs numpy, which came with the listings.
 
     # Each title, the column, its unit, and a metric that is better in the same direction.
     figures = [

@@ -1,0 +1,1 @@
+"""Pages of one launch's source and SASS."""

@@ -1,0 +1,1 @@
+"""Pages of one launch: its facts, findings and metrics."""

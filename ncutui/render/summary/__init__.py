@@ -1,0 +1,1 @@
+"""Pages of many launches: the overview, the call tree and the timeline."""
