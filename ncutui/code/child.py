@@ -9,23 +9,10 @@ from collections.abc import Iterator
 from typing import Any
 
 NO_NCU_REPORT = 3
+"""The exit status where the package is not installed."""
 
-
-def instructions(launch: Any, starts: list[int]) -> Iterator[tuple[int, str, str, str, int | None]]:
-    capability = launch.metric_by_name("device__attribute_compute_capability_major")
-    size = 16 if capability is None or capability.as_uint64() >= 7 else 8
-    executed = launch.metric_by_name("inst_executed")
-    if executed is not None and executed.has_correlation_ids():
-        # Functions that the kernel calls may lie anywhere.
-        keys = executed.correlation_ids()
-        starts = starts + [keys.as_uint64(index) for index in range(keys.num_instances())]
-    end = 0
-    for address in sorted(starts):
-        while address >= end and (sass := launch.sass_by_pc(address)):
-            place = launch.source_info(address)
-            file, line = (place.file_name(), place.line()) if place else ("", None)
-            yield address, sass, launch.ptx_by_pc(address), file, line
-            address = end = address + size
+Row = tuple[int, str, str, str, int | None]
+"""An instruction's address, SASS, PTX, file and line."""
 
 
 def main(path: str, *starts: str) -> int:
@@ -35,9 +22,48 @@ def main(path: str, *starts: str) -> int:
         return NO_NCU_REPORT
     report = ncu_report.load_report(path)
     launch = report.range_by_idx(0).action_by_idx(0)
-    descriptions = {name: launch[name].description() for name in launch.metric_names()}
-    json.dump({"instructions": [*instructions(launch, [*map(int, starts)])], "descriptions": descriptions}, sys.stdout)
+    answer = {
+        "instructions": list(_instructions(launch, [int(start) for start in starts])),
+        "descriptions": {name: launch[name].description() for name in launch.metric_names()},
+    }
+    json.dump(answer, sys.stdout)
     return 0
+
+
+def _instructions(launch: Any, starts: list[int]) -> Iterator[Row]:
+    """Yield the instructions from each start to the end of its function, each once."""
+    size = _instruction_bytes(launch)
+    end = 0
+    # Functions that the kernel calls may lie anywhere, so any address that ran is a start too.
+    for address in sorted(starts + _executed_addresses(launch)):
+        if address < end:
+            continue
+        while sass := launch.sass_by_pc(address):
+            yield address, sass, launch.ptx_by_pc(address), *_file_and_line(launch, address)
+            address += size
+            end = address
+
+
+def _instruction_bytes(launch: Any) -> int:
+    major = launch.metric_by_name("device__attribute_compute_capability_major")
+    if major is not None and major.as_uint64() < 7:
+        return 8
+    return 16
+
+
+def _executed_addresses(launch: Any) -> list[int]:
+    executed = launch.metric_by_name("inst_executed")
+    if executed is None or not executed.has_correlation_ids():
+        return []
+    addresses = executed.correlation_ids()
+    return [addresses.as_uint64(index) for index in range(addresses.num_instances())]
+
+
+def _file_and_line(launch: Any, address: int) -> tuple[str, int | None]:
+    place = launch.source_info(address)
+    if not place:
+        return "", None
+    return place.file_name(), place.line()
 
 
 if __name__ == "__main__":

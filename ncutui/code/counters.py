@@ -27,15 +27,23 @@ CAUSED_STALLS = "caused stalls"
 ACCESS_BITS = "access bits"
 
 FIRST_SHOWN = (
-    *(SAMPLES, EXECUTED, THREADS_EXECUTED, LOCAL_SECTORS),
-    *(catalogue.GLOBAL_SECTORS.name, catalogue.SHARED_WAVEFRONTS.name),
-    *(EXCESS_SECTORS, EXCESS_WAVEFRONTS, IDLE_THREADS, CAUSED_STALLS, ACCESS_BITS),
+    SAMPLES,
+    EXECUTED,
+    THREADS_EXECUTED,
+    LOCAL_SECTORS,
+    catalogue.GLOBAL_SECTORS.name,
+    catalogue.SHARED_WAVEFRONTS.name,
+    EXCESS_SECTORS,
+    EXCESS_WAVEFRONTS,
+    IDLE_THREADS,
+    CAUSED_STALLS,
+    ACCESS_BITS,
 )
 """The columns that the source screen shows or explains at once."""
 
 
 class Counters:
-    """A column has a value for each instruction, and is None if the metric was not collected."""
+    """The columns of one launch. A column has a value for each instruction."""
 
     def __init__(self, launch: Launch, flow: Flow) -> None:
         self._metrics = launch.metrics
@@ -43,26 +51,35 @@ class Counters:
         self._columns: dict[str, Column | None] = {}
 
     def column(self, name: str) -> Column | None:
+        """Return the column of a metric or of one of our figures, or None if it was not collected."""
         if name not in self._columns:
             self._columns[name] = self._work_out(name)
         return self._columns[name]
 
     def excess(self, pair: Excess) -> Column | None:
-        actual, ideal = self.column(pair.actual), self.column(pair.ideal)
-        return None if actual is None or ideal is None else np.maximum(actual - ideal, 0)
+        """Return by how much each instruction passes its ideal."""
+        actual = self.column(pair.actual)
+        ideal = self.column(pair.ideal)
+        if actual is None or ideal is None:
+            return None
+        return np.maximum(actual - ideal, 0)
 
     @cached_property
     def stall_reasons(self) -> list[str]:
-        names = [name for name in self._metrics if name.startswith(STALL_PREFIX) and not name.endswith("_not_issued")]
-        return [name.removeprefix(STALL_PREFIX) for name in names if self._metrics.number(name)]
+        """The reasons that some sample was stalled for, such as `long_scoreboard`."""
+        reasons = []
+        for name in self._metrics:
+            is_stall = name.startswith(STALL_PREFIX) and not name.endswith("_not_issued")
+            if is_stall and self._metrics.number(name):
+                reasons.append(name.removeprefix(STALL_PREFIX))
+        return reasons
 
     @cached_property
     def names(self) -> list[str]:
-        """Of the report's metrics that have a value for some instruction."""
+        """The names of the report's metrics that have a value for some instruction."""
+        addresses = self._flow.index_of.keys()
         candidates = filter(catalogue.may_be_by_instruction, self._metrics)
-        return [
-            name for name in candidates if not self._flow.index_of.keys().isdisjoint(self._metrics.instances(name).keys)
-        ]
+        return [name for name in candidates if not addresses.isdisjoint(self._metrics.instances(name).keys)]
 
     def _work_out(self, name: str) -> Column | None:
         if name == EXCESS_SECTORS:
@@ -70,36 +87,47 @@ class Counters:
         if name == EXCESS_WAVEFRONTS:
             return self.excess(catalogue.SHARED_EXCESS)
         if name == IDLE_THREADS:
-            warps, threads = self.column(EXECUTED), self.column(THREADS_EXECUTED)
-            return None if warps is None or threads is None else WARP_SIZE * warps - threads
+            return self._idle_threads()
         if name == CAUSED_STALLS:
             return self._caused_stalls()
         if name == ACCESS_BITS:
             return self._access_bits()
-        return self._stored(name) if name in self._metrics else None
+        if name in self._metrics:
+            return self._stored(name)
+        return None
 
     def _stored(self, name: str) -> Column:
         index_of = self._flow.index_of
         column = np.zeros(len(index_of))  # A metric skips the instructions that it does not apply to.
-        for address, value in zip(*self._metrics.instances(name), strict=True):
+        addresses, values = self._metrics.instances(name)
+        for address, value in zip(addresses, values, strict=True):
             if isinstance(address, int) and address in index_of and isinstance(value, int | float):
                 column[index_of[address]] += value
         return column
 
+    def _idle_threads(self) -> Column | None:
+        warps = self.column(EXECUTED)
+        threads = self.column(THREADS_EXECUTED)
+        if warps is None or threads is None:
+            return None
+        return WARP_SIZE * warps - threads
+
     def _access_bits(self) -> Column:
-        """Below 32 bits ncu stores a code and not the width (8 for 16 bits), so those come from the instruction."""
+        """Return each access's width. Below 32 bits ncu stores a code (8 for 16 bits), so those come from the SASS."""
         bits = self._stored(ACCESS_SIZE)
-        for index in np.flatnonzero((bits > 0) & (bits < 32)).tolist():
+        is_narrow = (bits > 0) & (bits < 32)
+        for index in np.flatnonzero(is_narrow).tolist():
             bits[index] = sass.narrow_bits(self._flow.instructions[index].sass) or 0
         return bits
 
     def _caused_stalls(self) -> Column | None:
-        """Long-scoreboard samples, moved from the instruction that waits to the load that it waits for."""
+        """Return the long-scoreboard samples, moved from the instruction that waits to the load that it waits for."""
         waits = self.column(STALL_PREFIX + "long_scoreboard")
         if waits is None:
             return None
         caused = np.zeros_like(waits)
         for waiting in np.flatnonzero(waits).tolist():
-            if (load := self._flow.producer(waiting, AWAITED["long_scoreboard"])) is not None:
+            load = self._flow.producer(waiting, AWAITED["long_scoreboard"])
+            if load is not None:
                 caused[load] += waits[waiting]
         return caused

@@ -22,9 +22,12 @@ _NO_CODE = (
     "This profile holds no code. For source and SASS, use `ncutui profile`; "
     "for a Triton kernel's Python lines alone, `ncutui proton --mode pcsampling`."
 )
+_NO_NCU_REPORT = "SASS and line numbers need NVIDIA's ncu-report package (Linux only): pip install ncu-report"
 
 
 class Disassembly(NamedTuple):
+    """A launch's instructions, in the order of their addresses."""
+
     instructions: tuple[Instruction, ...] = ()
     problem: str = ""
     """Why instructions are missing or unreadable, and what to do about it."""
@@ -35,38 +38,43 @@ class Disassembler:
 
     def __init__(self) -> None:
         self.descriptions: dict[str, str] = {}
-        """Of every metric seen so far, by name. Reports do not store them."""
+        """The description of every metric seen so far, by name. Reports do not store them."""
         self._cache: OrderedDict[Hashable, Disassembly] = OrderedDict()
         self._turn = threading.Lock()
         self._child: subprocess.Popen[bytes] | None = None
 
     def disassemble(self, launch: Launch, code: Code) -> Disassembly:
+        """Return a launch's instructions, or why there are none."""
         if code.instructions:
             return Disassembly(code.instructions)
         if code.standalone is None:
             return Disassembly(problem=_NO_CODE)
-        if (known := self._cache.get(code.key)) is not None:
+        known = self._cache.get(code.key)
+        if known is not None:
             return known
         with self._turn:
-            if code.key in self._cache:
+            if code.key in self._cache:  # Another thread asked for it meanwhile.
                 return self._cache[code.key]
             try:
-                result = self._ask_child(code.standalone(), launch.function_starts)
-            except (OSError, ChildProcessError) as error:  # Not remembered: the next try may work.
+                disassembly = self._ask_child(code.standalone(), launch.function_starts)
+            except OSError as error:  # Not remembered: the next try may work.
                 return Disassembly(problem=f"The disassembler failed: {error.strerror or error}.")
-            self._remember(code.key, result)
-            return result
+            self._remember(code.key, disassembly)
+            return disassembly
 
     def stop(self) -> None:
-        """Ends the child that is running, if any."""
+        """End the child that is running, if any."""
         if running := self._child:
             running.kill()
 
-    def _remember(self, key: Hashable, result: Disassembly) -> None:
-        room = _CACHED_INSTRUCTIONS - len(result.instructions)
-        while self._cache and sum(len(kept.instructions) for kept in self._cache.values()) > room:
+    def _remember(self, key: Hashable, disassembly: Disassembly) -> None:
+        room = _CACHED_INSTRUCTIONS - len(disassembly.instructions)
+        while self._cache and self._cached_instructions() > room:
             self._cache.popitem(last=False)
-        self._cache[key] = result
+        self._cache[key] = disassembly
+
+    def _cached_instructions(self) -> int:
+        return sum(len(kept.instructions) for kept in self._cache.values())
 
     def _ask_child(self, report: bytes, starts: tuple[int, ...]) -> Disassembly:
         with tempfile.TemporaryDirectory(prefix="ncutui-") as folder:
@@ -74,34 +82,37 @@ class Disassembler:
             path.write_bytes(report)
             status, output = self._run([sys.executable, child.__file__, str(path), *map(str, starts)])
         if status == child.NO_NCU_REPORT:
-            return Disassembly(
-                problem="SASS and line numbers need NVIDIA's ncu-report package (Linux only): pip install ncu-report"
-            )
-        if status:
-            raise ChildProcessError(
-                f"it died ({signal.strsignal(-status)})" if status < 0 else "it cannot read this launch"
-            )
+            return Disassembly(problem=_NO_NCU_REPORT)
+        if status < 0:
+            raise ChildProcessError(f"it died ({signal.strsignal(-status)})")
+        if status > 0:
+            raise ChildProcessError("it cannot read this launch")
         answer = json.loads(output)
         self.descriptions |= {name: inert_lines(text) for name, text in answer["descriptions"].items() if text}
-        instructions = tuple(
-            Instruction(
-                address, inert(" ".join(sass.split())), inert(" ".join(ptx.split())), sys.intern(inert(file)), line
-            )
-            for address, sass, ptx, file, line in answer["instructions"]
-        )
+        instructions = tuple(_instruction(row) for row in answer["instructions"])
         return Disassembly(instructions, _problem_with(instructions))
 
     def _run(self, command: list[str]) -> tuple[int, bytes]:
-        with subprocess.Popen(
-            command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
-        ) as self._child:
+        """Return a command's exit status and output."""
+        process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+        self._child = process
+        with process:
             try:
-                output, _ = self._child.communicate(timeout=TIMEOUT_SECONDS)
+                output, _ = process.communicate(timeout=TIMEOUT_SECONDS)
             except subprocess.TimeoutExpired:
                 raise ChildProcessError(f"no answer in {TIMEOUT_SECONDS} s") from None
             finally:
-                self._child.kill()
-            return self._child.returncode, output
+                process.kill()
+        return process.returncode, output
+
+
+def _instruction(row: child.Row) -> Instruction:
+    address, sass, ptx, file, line = row
+    return Instruction(address, _one_line(sass), _one_line(ptx), sys.intern(inert(file)), line)
+
+
+def _one_line(text: str) -> str:
+    return inert(" ".join(text.split()))
 
 
 def _problem_with(instructions: tuple[Instruction, ...]) -> str:

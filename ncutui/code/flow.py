@@ -16,17 +16,21 @@ _SEARCH_LIMIT = 1000
 
 
 class Flow:
-    """Instructions are named by their index."""
+    """The paths through a function, along its branches and its registers. Instructions are named by their index."""
 
     def __init__(self, instructions: Sequence[Instruction]) -> None:
         self.instructions = instructions
         self.index_of = {instruction.address: index for index, instruction in enumerate(instructions)}
 
     def branch_target(self, index: int) -> int | None:
-        return self.index_of.get(sass.target(self.instructions[index].sass) or -1)
+        """Return the instruction that a branch, call or convergence point names."""
+        address = sass.target(self.instructions[index].sass)
+        if not address:
+            return None
+        return self.index_of.get(address)
 
     def producer(self, index: int, opcodes: Collection[str] | None = None) -> int | None:
-        """The nearest earlier instruction, of these opcodes if given, whose result this one reads."""
+        """Return the nearest earlier instruction, of these opcodes if given, whose result this one reads."""
         paths = deque([(index, self._operation(index).reads)])
         seen: set[int] = set()
         while paths and len(seen) < _SEARCH_LIMIT:
@@ -36,9 +40,12 @@ class Flow:
                     continue
                 seen.add(earlier)
                 operation = self._operation(earlier)
-                if operation.writes & awaited and (opcodes is None or operation.opcode in opcodes):
+                is_suspect = opcodes is None or operation.opcode in opcodes
+                if is_suspect and operation.writes & awaited:
                     return earlier
-                if remaining := awaited if operation.is_conditional else awaited - operation.writes:
+                if operation.is_conditional:
+                    paths.append((earlier, awaited))
+                elif remaining := awaited - operation.writes:
                     paths.append((earlier, remaining))
         return None
 
@@ -46,14 +53,16 @@ class Flow:
         return sass.parse(self.instructions[index].sass)
 
     def _predecessors(self, index: int) -> Iterator[int]:
-        if index and self._operation(index - 1).falls_through:
+        if index > 0 and self._operation(index - 1).falls_through:
             yield index - 1
         yield from self._jumps_to.get(index, ())
 
     @cached_property
     def _jumps_to(self) -> dict[int, list[int]]:
+        """The branches and calls that lead to each instruction."""
         origins = defaultdict(list)
         for index in range(len(self.instructions)):
-            if (target := self.branch_target(index)) is not None and self._operation(index).jumps:
+            target = self.branch_target(index)
+            if target is not None and self._operation(index).jumps:
                 origins[target].append(index)
         return origins

@@ -6,19 +6,25 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ..model import Excess, Launch, Marker, Severity
+from ..model import Excess, Instruction, Launch, Marker, Severity
 from . import sass
 from .counters import EXECUTED, FIRST_SHOWN, SAMPLES, STALL_PREFIX, Column, Counters
 from .disassembler import Disassembly
 from .flow import Flow
-from .sources import SourceFile, base_name, load_source
+from .sources import SourceFile, load_source
 
 # These describe an instruction rather than count something, so a line takes the largest of them.
 _NOT_ADDITIVE = re.compile(r"avg_|nway|(_type| bits)$")
 
+_CodeByLine = dict[int, list[int]]
+"""The instructions of a file, by the number of their line."""
+
 
 class SourceLine(NamedTuple):
+    """A line of a file, and the instructions that it compiled to."""
+
     file: SourceFile
     number: int
     text: str | None
@@ -31,7 +37,7 @@ class SourceLine(NamedTuple):
 
 
 class Listing:
-    """Instructions and lines are named by their index. `lines` holds every line of every file, file after file."""
+    """A launch's code. Instructions and lines are named by their index in `instructions` and `lines`."""
 
     def __init__(
         self,
@@ -43,78 +49,83 @@ class Listing:
         source_dirs: Sequence[str] = (),
     ) -> None:
         self.launch = launch
-        self.instructions, self.problem = disassembly
+        self.instructions = disassembly.instructions
+        self.problem = disassembly.problem
+        self.has_sass = any(instruction.sass for instruction in self.instructions)
         self.flow = Flow(self.instructions)
         self.counters = Counters(launch, self.flow)
-        self.has_sass = any(instruction.sass for instruction in self.instructions)
 
-        places: defaultdict[str, dict[int, list[int]]] = defaultdict(dict)
-        for index, instruction in enumerate(self.instructions):
-            if instruction.file and instruction.line:
-                places[instruction.file].setdefault(instruction.line, []).append(index)
-        for marker in markers:
-            if marker.file and marker.line:
-                places[marker.file].setdefault(marker.line, [])
-        self.files = [load_source(path, embedded, source_dirs) for path in places]
+        self.files: list[SourceFile] = []
         self.lines: list[SourceLine] = []
+        """Every line of every file, file after file."""
         self._file_lines: dict[str, range] = {}
-        for file in self.files:
-            start = len(self.lines)
-            self.lines += _lines_of(file, places[file.path])
-            self._file_lines[file.path] = range(start, len(self.lines))
+        for path, code_by_line in _code_by_file(self.instructions, markers).items():
+            self._add_file(load_source(path, embedded, source_dirs), code_by_line)
         self._line_index = {(line.file.path, line.number): index for index, line in enumerate(self.lines)}
-        self._line_of = np.full(len(self.instructions), len(self.lines))
-        for index, line in enumerate(self.lines):
-            if line.instructions:
-                self._line_of[line.instructions] = index
+        self._line_of = self._line_of_each_instruction()
         self._line_columns: dict[str, Column | None] = {}
 
         self.instruction_markers: dict[int, list[Marker]] = {}
         self.line_markers: dict[int, list[Marker]] = {}
-        self._place_markers(markers)
+        for marker in markers:
+            self._place_marker(marker)
         for excess in dict.fromkeys(excesses):
             self._mark_excess(excess)
 
     def line_of(self, instruction: int) -> int | None:
         line = int(self._line_of[instruction])
-        return line if line < len(self.lines) else None
+        if line == len(self.lines):
+            return None
+        return line
 
     def lines_of(self, file: SourceFile) -> range:
         return self._file_lines[file.path]
 
     def find_line(self, path: str, number: int | None) -> int | None:
-        """A file's name will do for its path."""
-        named = (file.path for file in self.files if file.name == path)
-        return self._line_index.get((path if path in self._file_lines else next(named, ""), number or 0))
+        """Return the line of that file and number. A file's name will do for its path."""
+        if number is None:
+            return None
+        if path in self._file_lines:
+            return self._line_index.get((path, number))
+        for file in self.files:
+            if file.name == path:
+                return self._line_index.get((file.path, number))
+        return None
 
     def offset(self, instruction: int) -> int:
         return self.launch.offset(self.instructions[instruction].address)
 
     def place(self, instruction: int) -> str:
-        """`index.cuh:5`, or the offset where there is no line info."""
-        _, _, _, file, line = self.instructions[instruction]
-        return f"{base_name(file)}:{line}" if file and line else f"offset {self.offset(instruction):#x}"
+        """Return a place such as `index.cuh:5`, or the offset where there is no line info."""
+        line = self.line_of(instruction)
+        if line is None:
+            return f"offset {self.offset(instruction):#x}"
+        return self.lines[line].place
 
     def sass(self, instruction: int) -> str:
-        """With a branch's address, which differs in every run, replaced by its offset."""
+        """Return an instruction's text. A branch's address, which differs in every run, becomes its offset."""
         text = self.instructions[instruction].sass
         target = self.flow.branch_target(instruction)
-        return text if target is None else f"{text[: text.rindex('0x')]}{self.offset(target):#x}"
+        if target is None:
+            return text
+        before_address = text[: text.rindex("0x")]
+        return f"{before_address}{self.offset(target):#x}"
 
     def opcode(self, instruction: int) -> str:
         return sass.opcode(self.instructions[instruction].sass)
 
     def by_instruction(self, name: str) -> Column | None:
+        """Return a figure for each instruction, or None if it was not collected."""
         return self.counters.column(name)
 
     def by_line(self, name: str) -> Column | None:
+        """Return a figure for each line, or None if it was not collected."""
         if name not in self._line_columns:
-            column = self.by_instruction(name)
-            combine = np.maximum if _NOT_ADDITIVE.search(name) else np.add
-            self._line_columns[name] = None if column is None else self.per_line(column, combine)
+            self._line_columns[name] = self._work_out_by_line(name)
         return self._line_columns[name]
 
     def per_line(self, column: Column, combine: np.ufunc = np.add) -> Column:
+        """Return the figures of each line's instructions, combined into one."""
         combined = np.zeros(len(self.lines) + 1)  # The last collects instructions that have no line.
         combine.at(combined, self._line_of, column)
         return combined[:-1]
@@ -122,12 +133,19 @@ class Listing:
     @property
     def notes(self) -> list[str]:
         """What is missing from the listing, and how to get it."""
-        notes = [self.problem] if self.problem else []
-        if self.instructions and not self.lines:
+        notes = []
+        if self.problem:
+            notes.append(self.problem)
+        if not self.instructions:
+            return notes
+        if not self.lines:
             notes.append("No source lines: compile with nvcc -lineinfo.")
-        if self.instructions and self.by_instruction(SAMPLES) is None:
-            has_counters = self.by_instruction(EXECUTED) is not None
-            notes.append(f"No {'stall samples' if has_counters else 'per-line counters'}: profile with ncu --set full.")
+        if self.by_instruction(SAMPLES) is not None:
+            return notes
+        if self.by_instruction(EXECUTED) is None:
+            notes.append("No per-line counters: profile with ncu --set full.")
+        else:
+            notes.append("No stall samples: profile with ncu --set full.")
         return notes
 
     def warm_up(self) -> None:
@@ -136,29 +154,65 @@ class Listing:
         for name in (*stalls, *FIRST_SHOWN):
             self.by_line(name)
 
-    def _place_markers(self, markers: Iterable[Marker]) -> None:
-        for marker in markers:
-            if marker.address in self.flow.index_of:
-                self.instruction_markers.setdefault(self.flow.index_of[marker.address], []).append(marker)
-            elif (line := self.find_line(marker.file, marker.line)) is not None:
-                self.line_markers.setdefault(line, []).append(marker)
+    def _add_file(self, file: SourceFile, code_by_line: _CodeByLine) -> None:
+        start = len(self.lines)
+        texts = dict(enumerate(file.lines, 1))
+        for number in sorted(texts.keys() | code_by_line.keys()):
+            self.lines.append(SourceLine(file, number, texts.get(number), code_by_line.get(number, ())))
+        self.files.append(file)
+        self._file_lines[file.path] = range(start, len(self.lines))
+
+    def _line_of_each_instruction(self) -> NDArray[np.intp]:
+        """Return each instruction's line, which is one past the last for an instruction that has none."""
+        line_of = np.full(len(self.instructions), len(self.lines))
+        for index, line in enumerate(self.lines):
+            if line.instructions:
+                line_of[line.instructions] = index
+        return line_of
+
+    def _work_out_by_line(self, name: str) -> Column | None:
+        column = self.by_instruction(name)
+        if column is None:
+            return None
+        if _NOT_ADDITIVE.search(name):
+            return self.per_line(column, np.maximum)
+        return self.per_line(column)
+
+    def _place_marker(self, marker: Marker) -> None:
+        if marker.address in self.flow.index_of:
+            instruction = self.flow.index_of[marker.address]
+            self.instruction_markers.setdefault(instruction, []).append(marker)
+            return
+        line = self.find_line(marker.file, marker.line)
+        if line is not None:
+            self.line_markers.setdefault(line, []).append(marker)
 
     def _mark_excess(self, pair: Excess) -> None:
-        actual, excess = self.by_instruction(pair.actual), self.counters.excess(pair)
-        if actual is not None and excess is not None:
-            _mark_shares(self.instruction_markers, excess, actual, pair.noun)
-            _mark_shares(self.line_markers, self.per_line(excess), self.per_line(actual), pair.noun)
+        actual = self.by_instruction(pair.actual)
+        excess = self.counters.excess(pair)
+        if actual is None or excess is None:
+            return
+        _mark_shares(self.instruction_markers, excess, actual, pair.noun)
+        _mark_shares(self.line_markers, self.per_line(excess), self.per_line(actual), pair.noun)
 
 
-def _lines_of(file: SourceFile, instructions: dict[int, list[int]]) -> list[SourceLine]:
-    texts = dict(enumerate(file.lines, 1))
-    numbers = sorted(texts.keys() | instructions.keys())
-    return [SourceLine(file, number, texts.get(number), instructions.get(number, ())) for number in numbers]
+def _code_by_file(instructions: Sequence[Instruction], markers: Iterable[Marker]) -> dict[str, _CodeByLine]:
+    """Return the lines that have code or a marker, by the path of their file."""
+    files: defaultdict[str, _CodeByLine] = defaultdict(dict)
+    for index, instruction in enumerate(instructions):
+        if instruction.file and instruction.line:
+            files[instruction.file].setdefault(instruction.line, []).append(index)
+    for marker in markers:
+        if marker.file and marker.line:
+            files[marker.file].setdefault(marker.line, [])
+    return files
 
 
 def _mark_shares(markers: dict[int, list[Marker]], excess: Column, actual: Column, noun: str) -> None:
+    """Mark each place that has an excess with its share, unless ncu has marked it so already."""
     for index in np.flatnonzero(excess > 0).tolist():
         present = markers.setdefault(index, [])
-        if not any(noun in marker.text and "excessive" in marker.text for marker in present):  # As ncu's own do.
-            share = 100 * excess[index] / actual[index]
-            present.append(Marker(f"{share:.1f}% excessive {noun}", Severity.WARNING))
+        if any(noun in marker.text and "excessive" in marker.text for marker in present):
+            continue
+        share = 100 * excess[index] / actual[index]
+        present.append(Marker(f"{share:.1f}% excessive {noun}", Severity.WARNING))

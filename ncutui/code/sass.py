@@ -20,7 +20,18 @@ DOUBLE_PRECISION = frozenset(["DADD", "DMUL", "DFMA", "DSETP", "DMMA"])
 _SPANS = {"64": 2, "WIDE": 2, "128": 4, "256": 8}
 
 
+class _Parts(NamedTuple):
+    """`@P0 LDG.E.64 R2, [R4.64]` has the guard `@P0`, the opcode `LDG` and the modifiers `.E.64`."""
+
+    guard: str
+    opcode: str
+    modifiers: str
+    operands: str
+
+
 class Operation(NamedTuple):
+    """What an instruction does to registers, and to the flow of control."""
+
     opcode: str
     reads: frozenset[str]
     writes: frozenset[str]
@@ -38,58 +49,85 @@ class Operation(NamedTuple):
 
 
 def opcode(sass: str) -> str:
-    return _parts(sass)[1]
+    return _parts(sass).opcode
 
 
 def narrow_bits(sass: str) -> int | None:
-    """The width of an access that is smaller than a register."""
-    narrow = _NARROW.search(_parts(sass)[2])
-    return int(narrow[1]) if narrow else None
+    """Return the width of an access that is smaller than a register."""
+    narrow = _NARROW.search(_parts(sass).modifiers)
+    if narrow is None:
+        return None
+    return int(narrow[1])
 
 
 def target(sass: str) -> int | None:
-    address = _ADDRESS.search(sass) if opcode(sass) in _HAVE_TARGETS else None
-    return int(address[0], 16) if address else None
+    """Return the address that a branch, call or convergence point names."""
+    if opcode(sass) not in _HAVE_TARGETS:
+        return None
+    address = _ADDRESS.search(sass)
+    if address is None:
+        return None
+    return int(address[0], 16)
 
 
 @lru_cache(maxsize=1 << 14)
 def parse(sass: str) -> Operation:
-    guard, name, modifier_text, operand_text = _parts(sass)
-    modifiers, operands = modifier_text.split("."), operand_text.split(", ")
+    parts = _parts(sass)
+    name = parts.opcode
+    operands = parts.operands.split(", ")
     results = _result_count(name, operands)
-    span = _span(name, modifiers)
+    span = _span(name, parts.modifiers.split("."))
+
+    writes: set[str] = set()
+    for operand in operands[:results]:
+        writes |= _registers(operand, span)
+
     # A store's data and a double's inputs are as wide as a result would be; an address shows its own width.
-    input_span = span if name in DOUBLE_PRECISION or not results else 1
-    inputs = [_registers(operand, 1 if "[" in operand else input_span) for operand in operands[results:]]
-    outputs = [_registers(operand, span) for operand in operands[:results]]
-    is_conditional = bool(guard) or (name in _ENDS and len(operands) > 1)
-    return Operation(
-        name, _registers(guard, 1).union(*inputs), frozenset().union(*outputs), is_conditional, target(sass)
-    )
+    has_wide_inputs = name in DOUBLE_PRECISION or results == 0
+    reads = _registers(parts.guard, 1)
+    for operand in operands[results:]:
+        is_wide = has_wide_inputs and "[" not in operand
+        reads |= _registers(operand, span if is_wide else 1)
+
+    has_condition_operand = name in _ENDS and len(operands) > 1
+    is_conditional = bool(parts.guard) or has_condition_operand
+    return Operation(name, frozenset(reads), frozenset(writes), is_conditional, target(sass))
 
 
-def _parts(sass: str) -> tuple[str, ...]:
+def _parts(sass: str) -> _Parts:
     match = _INSTRUCTION.match(sass)
     assert match  # Every part of the pattern is optional.
-    return match.groups("")
+    return _Parts(*match.groups(""))
 
 
 def _result_count(name: str, operands: list[str]) -> int:
+    """Return how many of the first operands are written."""
     if name in _WRITE_NOTHING or "[" in operands[0]:
         return 0
-    first, second = (bool(_PREDICATE.fullmatch(operand)) for operand in [*operands, ""][:2])
-    return 2 if second or (first and name in _PREDICATE_FIRST) else 1
+    if name in _PREDICATE_FIRST and _PREDICATE.fullmatch(operands[0]):
+        return 2
+    if len(operands) > 1 and _PREDICATE.fullmatch(operands[1]):
+        return 2
+    return 1
 
 
 def _span(name: str, modifiers: list[str]) -> int:
+    """Return how many registers a result takes."""
     if name in ("LDSM", "STSM") and modifiers[-1] in ("2", "4"):
         return int(modifiers[-1])
-    return max(2 if name in DOUBLE_PRECISION else 1, *(_SPANS.get(modifier, 1) for modifier in modifiers))
+    span = max(_SPANS.get(modifier, 1) for modifier in modifiers)
+    if name in DOUBLE_PRECISION:
+        return max(span, 2)
+    return span
 
 
-def _registers(operand: str, span: int) -> frozenset[str]:
-    return frozenset(
-        f"{bank}{int(number) + step}"
-        for bank, number, is_pair in _REGISTER.findall(operand)
-        for step in range(1 if bank.endswith("P") else 2 if is_pair else span)
-    )
+def _registers(operand: str, span: int) -> set[str]:
+    registers: set[str] = set()
+    for bank, number, is_pair in _REGISTER.findall(operand):
+        count = span
+        if bank.endswith("P"):
+            count = 1
+        elif is_pair:
+            count = 2
+        registers.update(f"{bank}{int(number) + step}" for step in range(count))
+    return registers

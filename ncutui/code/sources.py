@@ -14,6 +14,8 @@ _KERNEL_FOLDERS = ("/proc", "/sys", "/dev")
 
 
 class SourceFile(NamedTuple):
+    """A source file's text, which is empty if it was not found, and where that came from."""
+
     path: str
     """As the report gives it."""
     lines: tuple[str, ...] = ()
@@ -26,6 +28,7 @@ class SourceFile(NamedTuple):
 
     @property
     def note(self) -> str:
+        """A warning for a file that the report does not embed."""
         if self.embedded:
             return ""
         if self.on_disk:
@@ -38,26 +41,41 @@ def base_name(path: str) -> str:
 
 
 def load_source(path: str, embedded: Mapping[str, str], folders: Sequence[str]) -> SourceFile:
-    on_disk = next(filter(_is_plain_file, _candidates(path, folders)), None)
+    """Return a file as the report embeds it, or else as it is on disk."""
+    on_disk = _find_on_disk(path, folders)
     if path in embedded:
         return SourceFile(path, _split(embedded[path]), embedded=True, on_disk=on_disk)
+    if on_disk is None:
+        return SourceFile(path)
     try:
-        text = on_disk.read_text(encoding="utf-8-sig", errors="replace") if on_disk else ""
+        text = on_disk.read_text(encoding="utf-8-sig", errors="replace")
     except OSError:
         return SourceFile(path)
     return SourceFile(path, _split(inert_lines(text)), on_disk=on_disk)
 
 
 def _split(text: str) -> tuple[str, ...]:
-    return tuple(text.removesuffix("\n").split("\n")) if text else ()
+    if not text:
+        return ()
+    return tuple(text.removesuffix("\n").split("\n"))
+
+
+def _find_on_disk(path: str, folders: Sequence[str]) -> Path | None:
+    for candidate in _candidates(path, folders):
+        if _is_plain_file(candidate):
+            return candidate
+    return None
 
 
 def _candidates(path: str, folders: Sequence[str]) -> Iterator[Path]:
-    """The user's folders with ever shorter tails of the path, then the path itself."""
+    """Yield the user's folders with ever shorter tails of the path, then the path itself."""
     windows_path = PureWindowsPath(path)
-    parts = windows_path.parts[bool(windows_path.anchor) :]
+    parts = windows_path.parts
+    if windows_path.anchor:
+        parts = parts[1:]
     for start in range(len(parts)):
-        yield from (Path(folder, *parts[start:]) for folder in folders)
+        for folder in folders:
+            yield Path(folder, *parts[start:])
     yield Path(path)
 
 
@@ -67,4 +85,7 @@ def _is_plain_file(path: Path) -> bool:
     except (OSError, ValueError):
         return False
     is_small_file = stat.S_ISREG(status.st_mode) and 0 < status.st_size <= MAX_SOURCE_BYTES
-    return is_small_file and os.access(path, os.R_OK) and not any(map(path.resolve().is_relative_to, _KERNEL_FOLDERS))
+    if not is_small_file or not os.access(path, os.R_OK):
+        return False
+    real_path = path.resolve()
+    return not any(real_path.is_relative_to(folder) for folder in _KERNEL_FOLDERS)

@@ -47,7 +47,10 @@ def by_heat(listing: Listing, *, by_line: bool) -> list[int]:
     if by_line:
         heat = listing.per_line(heat)
         markers = listing.line_markers
-    places = np.array(sorted(markers), dtype=int) if markers else np.flatnonzero(heat)
+    if markers:
+        places = np.array(sorted(markers), dtype=int)
+    else:
+        places = np.flatnonzero(heat)
     order = np.argsort(-heat[places], kind="stable")
     return [int(place) for place in places[order]]
 
