@@ -1,1 +1,4 @@
-"""Where a command runs and a file lies: on this machine, or over ssh."""
+"""Where a command runs and a file lies: on this machine, or over ssh.
+
+host.py is the interface, local.py and ssh.py implement it, and paths.py says which host a path is on.
+"""

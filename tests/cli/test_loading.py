@@ -6,7 +6,7 @@ import pytest
 from ncutui.cli.loading import open_session
 from ncutui.cli.options import Reading
 from ncutui.errors import InputError
-from ncutui.hosts import ssh as remote
+from ncutui.hosts import ssh
 from support import DATA
 
 
@@ -17,14 +17,13 @@ def opened(path):
 
 @pytest.fixture
 def fetched(monkeypatch):
-    def fetch(path, on_progress=None):
-        if path.endswith("missing"):
+    def fetch(_host, path, name, transfer):
+        if path == "missing":
             raise InputError("No such file or directory")
-        if on_progress:
-            on_progress(1_500_000, 3_000_000)
+        transfer.on_progress(name, 1_500_000, 3_000_000)
         return DATA / "exports" / "basic.csv"
 
-    monkeypatch.setattr(remote, "fetch", fetch)
+    monkeypatch.setattr(ssh, "fetch", fetch)
 
 
 @pytest.mark.parametrize("is_terminal", [True, False])

@@ -9,22 +9,20 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from sshd import HOST, running_sshd
+from sshd import HOST
+from stalling import running, wait_until
 from terminal import Terminal
 
+from ncutui.cancellation import Cancellation, Cancelled
 from ncutui.errors import InputError
 from ncutui.hosts import cache as remote_cache
-from ncutui.hosts.ssh import fetch, is_remote
+from ncutui.hosts.local import LOCAL
+from ncutui.hosts.paths import locate
+from ncutui.hosts.transfer import Transfer
 from support import rows, run, sample
 
 NOISE = random.Random(0).randbytes(600_000)
 POSIX_TOOLS = ("sh", "cat", "wc", "tr", "ls", "cksum")
-
-
-@pytest.fixture(scope="module")
-def sshd(tmp_path_factory):
-    with running_sshd(tmp_path_factory.mktemp("sshd")) as running:
-        yield running
 
 
 @pytest.fixture
@@ -53,6 +51,17 @@ def far_tools(server, folder, *names, **scripts):
 
 def cached(tmp_path):
     return sorted((tmp_path / "cache/ncutui/remote").iterdir())
+
+
+def fetch(path, on_progress=lambda _done, _total: None, **steering):
+    """The path of the local copy."""
+    host, file = locate(path)
+    with host.open(file, Transfer(lambda _name, done, total: on_progress(done, total), **steering)) as copy:
+        return Path(copy.name)
+
+
+def is_remote(path):
+    return locate(path)[0] is not LOCAL
 
 
 def transfer(path):
@@ -158,6 +167,44 @@ def test_ssh_is_quoted_when_it_fails(server):
         fetch(f"{HOST}:a")
 
 
+@pytest.fixture
+def unknown_host(server):
+    """ssh would ask whether to trust the server's key."""
+    asking = "BatchMode no\nStrictHostKeyChecking ask\nUserKnownHostsFile /dev/null\n"
+    server.ssh_config.write_text(asking + server.ssh_config.read_text())
+
+
+@pytest.mark.parametrize("may_prompt", [True, False])
+def test_ssh_asks_only_if_it_may(unknown_host, tmp_path, monkeypatch, may_prompt):
+    asked = tmp_path / "asked"
+    askpass = tmp_path / "askpass"
+    askpass.write_text(f"#!/bin/sh\ntouch {asked}; echo no\n")
+    askpass.chmod(0o755)
+    monkeypatch.setenv("SSH_ASKPASS", str(askpass))
+    monkeypatch.setenv("SSH_ASKPASS_REQUIRE", "force")
+    with pytest.raises(InputError, match="Host key verification failed") as raised:
+        fetch(f"{HOST}:a", may_prompt=may_prompt)
+    assert asked.exists() == may_prompt
+    assert ("open it from the command line" in str(raised.value)) != may_prompt
+
+
+def test_ssh_asks_on_the_terminal_from_the_command_line_but_not_in_the_explorer(unknown_host):
+    with Terminal(f"{HOST}:a") as terminal:
+        terminal.wait_for("Are you sure")
+        terminal.type("no\n")
+        assert terminal.exit_status() == 2
+    with Terminal(sample("basic")) as terminal:
+        terminal.wait_for("10 launches")
+        terminal.type(f"O{HOST}:a\r")
+        terminal.wait_for("Host key verification failed", "command line")
+        assert b"Are you sure" not in terminal.received
+
+
+def test_a_missing_file_is_not_blamed_on_a_prompt(server):
+    with pytest.raises(InputError, match=r"^No such file or directory$"):
+        fetch(f"{HOST}:absent", may_prompt=False)
+
+
 def test_an_account_without_a_shell_is_quoted_inertly(server):
     server.login_script.write_text("printf 'sftp \\033[31monly\\n'; exit 1\n")
     with pytest.raises(InputError, match=r"sftp \\x1b\[31monly"):
@@ -191,6 +238,28 @@ def test_an_interrupted_transfer_is_not_kept(server, tmp_path):
     with pytest.raises(KeyboardInterrupt):
         fetch(f"{HOST}:a", interrupt)
     assert cached(tmp_path) == []
+
+
+@pytest.mark.parametrize("may_prompt", [True, False])
+@pytest.mark.parametrize("tools", [("zstd",), ("gzip",), ()], ids=["zstd", "gzip", "posix"])
+def test_cancelling_ends_a_stalled_copy_and_keeps_none_of_it(server, tmp_path, tools, may_prompt):
+    far_tools(server, tmp_path, *tools)
+    # It passes on half the file, and then only waits for the link to close.
+    half = "sys.stdout.buffer.write(sys.stdin.buffer.read(400_000)); sys.stdout.flush()"
+    wait = "link = select.poll(); link.register(1, 0); link.poll(60_000)"
+    with server.login_script.open("a") as script:
+        script.write(f"sh | {sys.executable} -c 'import select, sys; {half}; {wait}'; exit\n")
+    cancellation = Cancellation()
+    progress = []
+    with ThreadPoolExecutor() as pool:
+        steering = {"cancellation": cancellation, "may_prompt": may_prompt}
+        fetching = pool.submit(fetch, f"{HOST}:a", lambda done, _: progress.append(done), **steering)
+        wait_until(lambda: any(progress))
+        assert len(cached(tmp_path)) == 1 and running(server.ssh_config)
+        cancellation.request()
+        assert cached(tmp_path) == []
+        assert isinstance(fetching.exception(10), Cancelled)
+    assert (cached(tmp_path), running(server.ssh_config)) == ([], [])
 
 
 def test_a_file_rewritten_meanwhile_is_refused(server, tmp_path):

@@ -7,10 +7,11 @@ from ...errors import InputError
 from ...model import Device, Launch, Report, SessionInfo
 from ...model.launch import capability
 from ...model.text import inert
+from ..decimal_mark import DecimalMark
 from ..decoding import read_text
 from .csv_pages import parse_csv
 from .launches import LaunchMaker
-from .numbers import DecimalMark, settle_decimal_mark
+from .numbers import settle_decimal_mark
 from .others import describe_binary, describe_text, first_error
 from .text_pages import parse_text
 

@@ -10,10 +10,11 @@ from ...model import Finding, Launch, Metric, MetricRef, MetricTable, Process, S
 from ...model.launch import Workload
 from ...model.section import Table
 from ...model.text import inert
+from ..decimal_mark import DecimalMark
 from ..kernel_names import function_name
 from .labels import SECTION_TITLES, identify, known_headers, section_id
 from .messages import percentage, to_finding
-from .numbers import DecimalMark, bare, base_unit, parse_number
+from .numbers import bare, base_unit, parse_number
 from .printed import Caption, PrintedLaunch
 
 _KINDS: dict[str, Workload] = {"range": "range", "graph": "graph", "cmdlist": "command list"}

@@ -4,13 +4,11 @@ import math
 import re
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import Literal
 
 from ...errors import InputError
 from ...model.text import inert
+from ..decimal_mark import DecimalMark
 from .printed import Entry
-
-DecimalMark = Literal["point", "comma"]
 
 _OTHER_SEPARATORS = r"\s'’\ufffd"  # The last is what becomes of a no-break space in a legacy encoding.
 _MARKS: dict[DecimalMark, tuple[str, str]] = {"point": (".", ","), "comma": (",", ".")}

@@ -1,0 +1,25 @@
+"""Which host a path is on. A remote one is written `host:path`, as for scp."""
+
+import os
+import re
+
+from ..errors import InputError
+from .host import Host
+from .local import LOCAL
+
+# A colon before any slash. An IPv6 address is in brackets.
+_REMOTE = re.compile(r"(?P<host>(?:[^/:]*@)?\[[^/\]]+\]|[^/:]+):(?P<file>.*)", re.DOTALL)
+_URL = re.compile(r"(https?|s?ftp|ssh|scp|s3|gs|file)://")
+
+
+def locate(path: str) -> tuple[Host, str]:
+    """Return the host that has the file, and its path there. An existing local file wins over a remote one."""
+    remote = _REMOTE.fullmatch(path)
+    if not remote or os.path.lexists(path):
+        return LOCAL, path
+    if _URL.match(path):
+        raise InputError("a remote report is written as for scp: HOST:PATH")
+
+    from .ssh import SshHost  # Slow to import, and most paths are local.
+
+    return SshHost(remote["host"]), remote["file"]
