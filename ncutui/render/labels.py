@@ -9,35 +9,67 @@ from .numbers import counted, duration, shape
 
 
 def file_name(report: Report, among: Sequence[Report] = ()) -> str:
-    """Without its folders, unless a report in another folder has the same name."""
-    name = report.name.rpartition("/")[2]
-    is_ambiguous = any(other.name != report.name and f"/{other.name}".endswith(f"/{name}") for other in among)
-    return report.name if is_ambiguous else name
+    """Return a report's name without its folders, unless a report in another folder has the same name."""
+    name = _base_name(report)
+    for other in among:
+        if other.name != report.name and _base_name(other) == name:
+            return report.name
+    return name
+
+
+def run_name(reports: Sequence[Report], among: Sequence[Report] = ()) -> str:
+    """Return `zoo.ncu-rep`, or `3 reports`."""
+    if len(reports) == 1:
+        return file_name(reports[0], among)
+    return counted(len(reports), "report")
+
+
+def report_title(title: str, report: Report, summary: Summary) -> str:
+    """Return the title of one report's part of a page, which names the report if there are several."""
+    if len(summary.reports) == 1:
+        return title
+    return f"{title} of {file_name(report, summary.reports)}"
 
 
 def headline(summary: Summary) -> str:
-    """`zoo.ncu-rep · H200 · 10 launches · 1.80 ms`"""
-    reports = summary.reports
-    devices = dict.fromkeys(device.name for report in reports for device in report.session.devices[:1])
-    total = summary.total_ns
-    parts = [
-        file_name(reports[0]) if len(reports) == 1 else counted(len(reports), "report"),
-        ", ".join(name.removeprefix("NVIDIA ") for name in devices),
-        counted(summary.launches, "launch"),
-        "" if total is None else duration(total),
-    ]
-    return " · ".join(filter(None, parts))
+    """Return `zoo.ncu-rep · H200 · 10 launches · 1.80 ms`."""
+    devices = [report.session.devices[0].name for report in summary.reports if report.session.devices]
+    device_names = ", ".join(short_device_name(name) for name in dict.fromkeys(devices))
+    launches = counted(summary.launches, "launch")
+    return _dotted(run_name(summary.reports), device_names, launches, _known_duration(summary.total_ns))
+
+
+def short_device_name(name: str) -> str:
+    return name.removeprefix("NVIDIA ")
 
 
 def launch_label(summary: Summary, row: LaunchRow) -> str:
-    return f"{file_name(row.report, summary.reports)} #{row.id}" if len(summary.reports) > 1 else f"#{row.id}"
+    """Return `#3`, after the report's name if there are several."""
+    if len(summary.reports) > 1:
+        return f"{file_name(row.report, summary.reports)} #{row.id}"
+    return f"#{row.id}"
 
 
 def launch_shape(row: LaunchRow) -> str:
-    return f"({shape(row.grid)}, {shape(row.block)})" if row.grid else ""
+    """Return the grid and the block, as in `(4096, 32×8)`."""
+    if not row.grid:
+        return ""
+    return f"({shape(row.grid)}, {shape(row.block)})"
 
 
 def launch_title(summary: Summary, row: LaunchRow) -> str:
-    """`copy_strided #1 · 296 µs · memory-bound (L2 95%)`"""
-    time = "" if row.duration_ns is None else duration(row.duration_ns)
-    return " · ".join(filter(None, [f"{summary.names[row.full_name]} {launch_label(summary, row)}", time, row.verdict]))
+    """Return `copy_strided #1 · 296 µs · memory-bound (L2 95%)`."""
+    name = f"{summary.names[row.full_name]} {launch_label(summary, row)}"
+    return _dotted(name, _known_duration(row.duration_ns), row.verdict)
+
+
+def _base_name(report: Report) -> str:
+    return report.name.rpartition("/")[2]
+
+
+def _known_duration(nanoseconds: float | None) -> str:
+    return "" if nanoseconds is None else duration(nanoseconds)
+
+
+def _dotted(*parts: str) -> str:
+    return " · ".join(part for part in parts if part)

@@ -42,6 +42,14 @@ def wrap(content: str | Text, width: int) -> list[Text]:
     return wrapped
 
 
+def left_aligned(text: Text, width: int) -> Text:
+    return Text.assemble(text, " " * (width - text.cell_len))
+
+
+def right_aligned(text: Text, width: int) -> Text:
+    return Text.assemble(" " * (width - text.cell_len), text)
+
+
 def shorten(name: str, width: int) -> str:
     """Cuts the middle: kernels' names differ at either end."""
     if cell_len(name) <= width or width < 3:

@@ -1,6 +1,7 @@
 """The links inside a rule's message."""
 
 import re
+from typing import NamedTuple
 
 from rich.text import Text
 
@@ -15,19 +16,35 @@ _LINK = re.compile(
 )
 
 
+class LinkedMessage(NamedTuple):
+    text: Text
+    """The message, with each link as its label."""
+    links: dict[Target, str]
+    """The label of each link, by where it leads."""
+
+
 def plain_message(message: str) -> str:
-    """With each link as its label, and a web address after its label."""
-    return _LINK.sub(lambda link: _label(link) + (f" ({link['url']})" if link["url"] else ""), message)
+    """Return the message with each link as its label, and a web address after its label."""
+    return _LINK.sub(_plain_link, message)
 
 
-def linked_message(message: str) -> tuple[Text, dict[Target, str]]:
-    """With each link as its label, and apart from it, the label of each link."""
-    text, links, end = Text(), {}, 0
+def linked_message(message: str) -> LinkedMessage:
+    text = Text()
+    links = {}
+    end = 0
     for link in _LINK.finditer(message):
-        text.append(message[end : link.start()]).append(_label(link), style.LINK)
+        text.append(message[end : link.start()])
+        text.append(_label(link), style.LINK)
         links[_target(link)] = _label(link)
         end = link.end()
-    return text.append(message[end:]), links
+    text.append(message[end:])
+    return LinkedMessage(text, links)
+
+
+def _plain_link(link: re.Match[str]) -> str:
+    if link["url"]:
+        return f"{_label(link)} ({link['url']})"
+    return _label(link)
 
 
 def _label(link: re.Match[str]) -> str:
@@ -35,10 +52,17 @@ def _label(link: re.Match[str]) -> str:
 
 
 def _target(link: re.Match[str]) -> Target:
-    if address := link["address"]:
-        # Old reports leave the 0x to the label.
-        is_decimal = address.isdecimal() and link["address_label"] != f"0x{address}"
-        return ToCode(int(address, 10 if is_decimal else 16))
+    if link["address"]:
+        return ToCode(_address(link["address"], link["address_label"]))
     if link["file"]:
         return ToLine(link["file"], int(link["line"]) + 1)  # Links count lines from 0.
-    return ToSection(link["section"]) if link["section"] else ToUrl(link["url"])
+    if link["section"]:
+        return ToSection(link["section"])
+    return ToUrl(link["url"])
+
+
+def _address(digits: str, label: str) -> int:
+    # Old reports leave the 0x to the label.
+    if digits.isdecimal() and label != f"0x{digits}":
+        return int(digits)
+    return int(digits, 16)

@@ -53,9 +53,12 @@ ToSource = ToCode | ToLine | ToProblem
 Target = ToMetric | ToSection | ToUrl | ToSource | ToLaunch | ToFold
 """Where Enter leads from a line of a page."""
 
+Cells = list[str | Text]
+"""One row of a table."""
+
 
 class Heading(NamedTuple):
-    """Level 1 is a launch, 2 a section, 3 an item in one."""
+    """A title. Level 1 is a launch, 2 a section, 3 an item in one."""
 
     text: str | Text
     level: int = 3
@@ -102,7 +105,16 @@ Block = Heading | Prose | Grid | Drawing
 Page = list[Block]
 
 
+def note(text: str, indent: int = 0) -> Prose:
+    """Return a paragraph that stands back from the figures around it."""
+    return Prose(style.muted(text), indent)
+
+
+def blank_line() -> Prose:
+    return Prose("")
+
+
 def facts_grid(facts: Mapping[str, str]) -> Grid:
     """Return a table of labels and facts, without those that are empty."""
-    rows: list[list[str | Text]] = [[Text(label, style.MUTED), fact] for label, fact in facts.items() if fact]
+    rows: list[Cells] = [[Text(label, style.MUTED), fact] for label, fact in facts.items() if fact]
     return Grid((), rows, "ll")

@@ -2,49 +2,66 @@
 
 from collections.abc import Callable, Iterator
 
+from ..analysis.kernel.arithmetic import share
 from ..analysis.summary.rows import KernelRow, LaunchRow
 from ..analysis.summary.summary import Summary
+from ..model import Finding
+from ..model.launch import Shape
 from ..session import Inspector
 from .documents import Record
 from .links import plain_message
-from .numbers import share
 
+_IDENTITY = ("report", "launch", "kernel")
 _FIGURES = ("duration_ns", "share_pct", "speedup_pct", "likely_gain_pct", "compute_pct", "memory_pct", "verdict")
-KERNEL_KEYS = ("kernel", "full_name", "launches", *_FIGURES)
-LAUNCH_KEYS = ("report", "launch", "kernel", "full_name", *_FIGURES, "grid", "block", "nvtx")
-METRIC_KEYS = ("report", "launch", "kernel", "name", "value", "unit")
-DETAIL_KEYS = ("report", "launch", "kernel", "section", "label", "name", "value", "unit")
 _CODE_FIGURES = ("samples", "executed", "excessive_sectors", "excessive_wavefronts", "markers")
-SOURCE_KEYS = ("report", "launch", "kernel", "file", "line", "text", *_CODE_FIGURES)
-SASS_KEYS = ("report", "launch", "kernel", "file", "line", "text", "offset", "sass", *_CODE_FIGURES)
+
+KERNEL_KEYS = ("kernel", "full_name", "launches", *_FIGURES)
+LAUNCH_KEYS = (*_IDENTITY, "full_name", *_FIGURES, "grid", "block", "nvtx")
+METRIC_KEYS = (*_IDENTITY, "name", "value", "unit")
+DETAIL_KEYS = (*_IDENTITY, "section", "label", "name", "value", "unit")
+SOURCE_KEYS = (*_IDENTITY, "file", "line", "text", *_CODE_FIGURES)
+SASS_KEYS = (*_IDENTITY, "file", "line", "text", "offset", "sass", *_CODE_FIGURES)
 FINDING_KEYS = (
-    *("report", "launch", "kernel", "origin", "rule", "title", "severity", "message"),
-    *("speedup_pct", "speedup_scope", "likely_gain_pct", "likely_reason", "focus_metrics"),
+    *_IDENTITY,
+    "origin",
+    "rule",
+    "title",
+    "severity",
+    "message",
+    "speedup_pct",
+    "speedup_scope",
+    "likely_gain_pct",
+    "likely_reason",
+    "focus_metrics",
 )
 
 
 def kernels(summary: Summary) -> Iterator[Record]:
-    total = summary.total_ns
+    """Yield a record for each kernel, the longest in total first."""
     for kernel in summary.kernels:
-        yield {"kernel": kernel.kernel, "full_name": kernel.full_name, "launches": kernel.launches} | _figures(
-            kernel, total
-        )
+        yield {
+            "kernel": kernel.kernel,
+            "full_name": kernel.full_name,
+            "launches": kernel.launches,
+            **_figures(summary, kernel),
+        }
 
 
 def launches(summary: Summary) -> Iterator[Record]:
-    total = summary.total_ns
+    """Yield a record for each launch."""
     for row in summary.rows:
         yield {
             **identity(summary, row),
             "full_name": row.full_name,
-            **_figures(row, total),
-            "grid": row.grid and list(row.grid),
-            "block": row.block and list(row.block),
+            **_figures(summary, row),
+            "grid": _as_list(row.grid),
+            "block": _as_list(row.block),
             "nvtx": list(row.ranges),
         }
 
 
 def metrics(summary: Summary) -> Iterator[Record]:
+    """Yield a record for each metric of each launch."""
     for row in summary.rows:
         launch = identity(summary, row)
         for metric in sorted(row.launch().metrics.values()):
@@ -52,49 +69,62 @@ def metrics(summary: Summary) -> Iterator[Record]:
 
 
 def findings(summary: Summary, inspector: Inspector) -> Iterator[Record]:
+    """Yield a record for each finding of each launch, the most promising first."""
     for row in summary.rows:
+        launch = identity(summary, row)
         for finding in inspector.assessment(row).ranked_findings():
-            yield {
-                **identity(summary, row),
-                "origin": finding.origin,
-                "rule": finding.rule,
-                "title": finding.title or finding.rule,
-                "severity": finding.severity.label,
-                "message": plain_message(finding.message),
-                "speedup_pct": finding.speedup_pct,
-                "speedup_scope": finding.speedup_scope,
-                "likely_gain_pct": finding.likely_gain_pct,
-                "likely_reason": finding.likely_reason or None,
-                "focus_metrics": [metric._asdict() for metric in finding.focus_metrics],
-            }
+            yield launch | _finding(finding)
 
 
 def source(summary: Summary, inspector: Inspector, *, sass: bool, on_note: Callable[[str], object]) -> Iterator[Record]:
-    """`on_note` hears of whatever is missing or was read from disk."""
+    """Yield a record for each source line or instruction. `on_note` hears of what is missing or was read from disk."""
+    # These need numpy, which a summary does not.
     from ..analysis.kernel.code_view import CodeView
-    from .code.table import code_records  # It needs numpy, which a summary does not.
+    from .code.records import code_records
 
     for row in summary.rows:
         listing = inspector.listing(row)
-        for note in filter(None, [*listing.notes, *(file.note for file in listing.files)]):
+        file_notes = [file.note for file in listing.files if file.note]
+        for note in [*listing.notes, *file_notes]:
             on_note(note)
-        if listing.has_sass and not (sass or listing.lines):
+        if listing.has_sass and not listing.lines and not sass:
             on_note("--sass (in Python, sass=True) gives the instructions without them.")
+        launch = identity(summary, row)
         for record in code_records(CodeView(listing, by_line=not sass)):
-            yield {**identity(summary, row), **record}
+            yield {**launch, **record}
 
 
 def identity(summary: Summary, row: LaunchRow) -> dict[str, object]:
+    """Return the keys that say which launch a record is about."""
     return {"report": row.report.name, "launch": row.id, "kernel": summary.names[row.full_name]}
 
 
-def _figures(row: KernelRow | LaunchRow, total: float | None) -> dict[str, object]:
+def _figures(summary: Summary, row: KernelRow | LaunchRow) -> dict[str, object]:
     return {
         "duration_ns": row.duration_ns,
-        "share_pct": share(row.duration_ns, total),
+        "share_pct": share(row.duration_ns, summary.total_ns),
         "speedup_pct": row.speedup_pct,
         "likely_gain_pct": row.likely_gain_pct,
         "compute_pct": row.compute_pct,
         "memory_pct": row.memory_pct,
         "verdict": row.verdict or None,
     }
+
+
+def _finding(finding: Finding) -> dict[str, object]:
+    return {
+        "origin": finding.origin,
+        "rule": finding.rule,
+        "title": finding.title or finding.rule,
+        "severity": finding.severity.label,
+        "message": plain_message(finding.message),
+        "speedup_pct": finding.speedup_pct,
+        "speedup_scope": finding.speedup_scope,
+        "likely_gain_pct": finding.likely_gain_pct,
+        "likely_reason": finding.likely_reason or None,
+        "focus_metrics": [metric._asdict() for metric in finding.focus_metrics],
+    }
+
+
+def _as_list(shape: Shape | None) -> list[int] | None:
+    return list(shape) if shape else None

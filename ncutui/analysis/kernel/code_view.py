@@ -5,26 +5,72 @@ from typing import NamedTuple
 from ...code import counters
 from ...code.counters import Column
 from ...code.listing import Listing
+from ...metrics.catalogue.code import GLOBAL_EXCESS, SAMPLES, SHARED_EXCESS
 from ...model import Marker
+from .arithmetic import ratio, share
+
+# The column of each kind of excess, and that of the accesses which it is a part of.
+_EXCESSES = {counters.EXCESS_SECTORS: GLOBAL_EXCESS.actual, counters.EXCESS_WAVEFRONTS: SHARED_EXCESS.actual}
 
 
 class CodeView(NamedTuple):
-    """A listing seen as source lines or as instructions, so that one column serves both."""
+    """A listing whose rows are its source lines, or its instructions. A row is named by its index."""
 
     listing: Listing
     by_line: bool
 
     def column(self, name: str) -> Column | None:
-        return self.listing.by_line(name) if self.by_line else self.listing.by_instruction(name)
+        """Return a figure for every row, or None if it was not collected."""
+        if self.by_line:
+            return self.listing.by_line(name)
+        return self.listing.by_instruction(name)
 
     def value(self, name: str, index: int) -> float | None:
         column = self.column(name)
-        return None if column is None else float(column[index])
+        if column is None:
+            return None
+        return float(column[index])
+
+    def has_any(self, name: str) -> bool:
+        """Return whether a figure is other than 0 on any row."""
+        column = self.column(name)
+        return column is not None and bool(column.any())
 
     @property
     def markers(self) -> dict[int, list[Marker]]:
-        return self.listing.line_markers if self.by_line else self.listing.instruction_markers
+        if self.by_line:
+            return self.listing.line_markers
+        return self.listing.instruction_markers
+
+    def rows_with_code(self) -> list[int]:
+        """Return every instruction, or the lines that have instructions or a marker."""
+        if not self.by_line:
+            return list(range(len(self.listing.instructions)))
+        return [index for index, line in enumerate(self.listing.lines) if line.instructions or index in self.markers]
+
+    def hot_rows(self, most_sampled: int, most_marked: int) -> list[int]:
+        """Return so many of the most sampled rows and of the marked ones, together and the hottest first."""
+        rows = set(list(self.markers)[:most_marked])
+        samples = self.column(counters.SAMPLES)
+        if samples is None:
+            return sorted(rows)
+        hottest = (-samples).argsort()[:most_sampled].tolist()
+        rows.update(index for index in hottest if samples[index])
+        return sorted(rows, key=lambda index: (-samples[index], index))
+
+    def sample_pct(self, index: int, name: str = counters.SAMPLES) -> float | None:
+        """Return a row's samples, or those of another column of samples, as a percentage of all the launch's."""
+        return share(self.value(name, index), self.listing.launch.get(SAMPLES))
 
     def active_threads(self, index: int) -> float | None:
-        warps, threads = self.value(counters.EXECUTED, index), self.value(counters.THREADS_EXECUTED, index)
-        return threads / warps if warps and threads is not None else None
+        """Return how many of a warp's threads ran a row, on average."""
+        return ratio(self.value(counters.THREADS_EXECUTED, index), self.value(counters.EXECUTED, index))
+
+    @property
+    def has_excess(self) -> bool:
+        return any(self.has_any(name) for name in _EXCESSES)
+
+    def excess_pct(self, index: int) -> float | None:
+        """Return the percentage of a row's sectors or wavefronts that it did not need, or None if it wastes none."""
+        shares = [share(self.value(excess, index), self.value(whole, index)) for excess, whole in _EXCESSES.items()]
+        return max(filter(None, shares), default=None)

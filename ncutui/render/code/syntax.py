@@ -32,44 +32,61 @@ _SASS_PARTS = re.compile(
 
 
 def source_text(line: SourceLine) -> Text:
+    """Return a source line in colour."""
     if line.text is None:
         return Text("(source not available)", style.MUTED)
-    lines, index = line.file.lines, line.number - 1
-    start, end = _stretch_around(lines, index)
-    if any(len(text) > _LONGEST_LEXED for text in lines[start:end]):
+    index = line.number - 1
+    start, end = _stretch_around(line.file.lines, index)
+    stretch = line.file.lines[start:end]
+    if any(len(text) > _LONGEST_LEXED for text in stretch):
         return Text(line.text)
-    return _lexed(lines[start:end], line.file.name.rpartition(".")[2].lower())[index - start]
+    suffix = line.file.name.rpartition(".")[2].lower()
+    return _lexed(stretch, suffix)[index - start]
 
 
 def sass_text(sass: str) -> Text:
+    """Return an instruction in colour."""
     text = Text(sass)
     text.highlight_regex(_SASS_PARTS)  # Each group is named for its style.
     return text
 
 
 def _stretch_around(lines: Sequence[str], index: int) -> tuple[int, int]:
-    """Ends are moved back to a blank line, which is seldom inside a comment or string."""
-
-    def boundary(number: int) -> int:
-        at = number * _STRETCH
-        if at >= len(lines):
-            return len(lines)
-        return next((blank for blank in range(at, max(0, at - _STRETCH), -1) if not lines[blank].strip()), at)
-
+    """Return the start and end of the stretch that holds a line."""
     number = index // _STRETCH
-    number += index >= boundary(number + 1)
-    return boundary(number), boundary(number + 1)
+    if index >= _start_of_stretch(lines, number + 1):
+        number += 1
+    return _start_of_stretch(lines, number), _start_of_stretch(lines, number + 1)
+
+
+def _start_of_stretch(lines: Sequence[str], number: int) -> int:
+    """Return where the nth stretch starts. That is moved back to a blank line, which is seldom inside a comment."""
+    start = number * _STRETCH
+    if start >= len(lines):
+        return len(lines)
+    for index in range(start, max(0, start - _STRETCH), -1):
+        if not lines[index].strip():
+            return index
+    return start
 
 
 @lru_cache(maxsize=64)
 def _lexed(lines: tuple[str, ...], suffix: str) -> list[Text]:
+    source = "\n".join(lines) + "\n"
     texts = [Text()]
-    for _, token, content in _lexer(suffix).get_tokens_unprocessed("\n".join(lines) + "\n"):
-        token_style = next((found for kind, found in _TOKEN_STYLES.items() if token[: len(kind)] == kind), None)
+    for _, token, content in _lexer(suffix).get_tokens_unprocessed(source):
+        token_style = _style_of(token)
         first, *rest = content.split("\n")
         texts[-1].append(first, token_style)
         texts += [Text().append(piece, token_style) for piece in rest]
     return texts
+
+
+def _style_of(token: tuple[str, ...]) -> str | None:
+    for kind, token_style in _TOKEN_STYLES.items():
+        if token[: len(kind)] == kind:
+            return token_style
+    return None
 
 
 @lru_cache

@@ -1,100 +1,92 @@
-"""A listing as a page and as records."""
+"""A listing as a table: figures, a line number or offset, and the code."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import groupby
 
 from rich.text import Text
 
 from ...analysis.kernel.code_view import CodeView
-from ...code import counters
-from ...code.listing import Listing
 from .. import style
-from ..documents import Record
-from ..page import Drawing, Grid, Heading, Line, Page, Prose
+from ..layout import right_aligned
+from ..page import Cells, Drawing, Grid, Heading, Line, Page, note
 from .columns import PRESETS, ColumnMaker, make_columns, row_mark
 from .syntax import sass_text, source_text
 
-_COUNTS = {
-    "samples": counters.SAMPLES,
-    "executed": counters.EXECUTED,
-    "excessive_sectors": counters.EXCESS_SECTORS,
-    "excessive_wavefronts": counters.EXCESS_WAVEFRONTS,
-}
 _CONTEXT_LINES = 2
+_BAR_CHARACTERS = " ▏▎▍▌▋▊▉█"
 
 
 def code_page(view: CodeView, makers: Sequence[ColumnMaker] = PRESETS["overview"]) -> Page:
-    """Each file's lines that have code, with a little around them; or all instructions."""
+    """Return each file's lines that have code, with a little around them; or all instructions."""
     listing = view.listing
-    page: Page = [Prose(Text(note, style.MUTED)) for note in listing.notes]
+    page: Page = [note(text) for text in listing.notes]
     if not view.by_line:
-        return [*page, code_table(view, range(len(listing.instructions)), makers)] if listing.instructions else page
-    reach = range(-_CONTEXT_LINES, _CONTEXT_LINES + 1)
-    shown = sorted(
-        {index + step for index in _lines_with_code(listing) for step in reach} & {*range(len(listing.lines))}
-    )
-    for path, indices in groupby(shown, key=lambda index: listing.lines[index].file.path):
-        lines = list(indices)
-        note = listing.lines[lines[0]].file.note
-        page += [Heading(path), *([Prose(Text(note, style.MUTED))] if note else []), code_table(view, lines, makers)]
+        if listing.instructions:
+            page.append(code_table(view, view.rows_with_code(), makers))
+        return page
+    for path, group in groupby(_lines_in_context(view), key=lambda index: listing.lines[index].file.path):
+        lines = list(group)
+        file = listing.lines[lines[0]].file
+        page.append(Heading(path))
+        if file.note:
+            page.append(note(file.note))
+        page.append(code_table(view, lines, makers))
     return page
 
 
-def code_records(view: CodeView) -> Iterator[Record]:
-    listing = view.listing
-    for index in _lines_with_code(listing) if view.by_line else range(len(listing.instructions)):
-        line_index = index if view.by_line else listing.line_of(index)
-        line = None if line_index is None else listing.lines[line_index]
-        counts = {key: view.value(name, index) for key, name in _COUNTS.items()}
-        yield {
-            "file": line and line.file.path,
-            "line": line and line.number,
-            "text": line and line.text,
-            **({} if view.by_line else {"offset": listing.offset(index), "sass": listing.sass(index)}),
-            **{key: None if count is None else round(count) for key, count in counts.items()},
-            "markers": [marker.text for marker in view.markers.get(index, ())],
-        }
-
-
 def position(view: CodeView, index: int) -> str:
-    return str(view.listing.lines[index].number) if view.by_line else f"{view.listing.offset(index):04x}"
+    """Return a row's line number, or its offset in hexadecimal."""
+    if view.by_line:
+        return str(view.listing.lines[index].number)
+    return f"{view.listing.offset(index):04x}"
 
 
 def code_text(view: CodeView, index: int) -> Text:
-    return source_text(view.listing.lines[index]) if view.by_line else sass_text(view.listing.sass(index))
-
-
-def _lines_with_code(listing: Listing) -> list[int]:
-    return [index for index, line in enumerate(listing.lines) if line.instructions or index in listing.line_markers]
+    """Return a row's source or SASS, in colour."""
+    if view.by_line:
+        return source_text(view.listing.lines[index])
+    return sass_text(view.listing.sass(index))
 
 
 def code_table(view: CodeView, indices: Sequence[int], makers: Sequence[ColumnMaker]) -> Drawing:
-    """A drawing, as code keeps its indentation and is cut rather than wrapped."""
+    """Return these rows as a drawing, since code keeps its indentation and is cut rather than wrapped."""
     columns = make_columns(view, makers)
-    headers = [*(column.title for column in columns), "Line" if view.by_line else "Offset"]
-    widths = [*(column.width for column in columns), max(len(headers[-1]), len(position(view, indices[-1])))]
-    rows = [
-        [*(column.cell(index) for column in columns), Text(position(view, index), style.MUTED)] for index in indices
-    ]
+    position_header = "Line" if view.by_line else "Offset"
+    position_width = max(len(position_header), len(position(view, indices[-1])))
+    headers = [column.title for column in columns] + [position_header]
+    widths = [column.width for column in columns] + [position_width]
 
-    def figures(cells: Sequence[Text]) -> Text:
-        return Text(" ").join(
-            Text.assemble(" " * (width - cell.cell_len), cell) for cell, width in zip(cells, widths, strict=True)
-        )
+    rows = {}
+    data: list[Cells] = []
+    for index in indices:
+        cells = [column.cell(index) for column in columns] + [style.muted(position(view, index))]
+        rows[index] = cells
+        figures = [cell.plain.rstrip(_BAR_CHARACTERS) for cell in cells]
+        data.append([*figures, code_text(view, index)])
 
     def draw(width: int) -> list[Line]:
-        texts = [figures([Text(header, style.MUTED) for header in headers])]
-        for index, cells in zip(indices, rows, strict=True):
-            texts.append(Text.assemble(figures(cells), " ", row_mark(view, index), " ", code_text(view, index)))
-            margin = " " * (sum(widths) + len(widths) + 2)
-            texts += [Text(f"{margin}↳ {marker.text}", style.BAD) for marker in view.markers.get(index, ())]
+        code_margin = " " * (sum(widths) + len(widths) + 2)
+        texts = [_aligned([style.muted(header) for header in headers], widths)]
+        for index, cells in rows.items():
+            texts.append(
+                Text.assemble(_aligned(cells, widths), " ", row_mark(view, index), " ", code_text(view, index))
+            )
+            for marker in view.markers.get(index, ()):
+                texts.append(Text(f"{code_margin}↳ {marker.text}", style.BAD))
         for text in texts:
             text.rstrip()
             text.truncate(width, overflow="ellipsis")
         return [Line(text) for text in texts]
 
-    data: list[list[str | Text]] = [
-        [*(cell.plain.rstrip(" ▏▎▍▌▋▊▉█") for cell in cells), code_text(view, index)]
-        for index, cells in zip(indices, rows, strict=True)
-    ]
     return Drawing(draw, Grid([*headers, "Code"], data, "r" * len(headers) + "l"))
+
+
+def _lines_in_context(view: CodeView) -> list[int]:
+    shown: set[int] = set()
+    for index in view.rows_with_code():
+        shown.update(range(index - _CONTEXT_LINES, index + _CONTEXT_LINES + 1))
+    return sorted(index for index in shown if 0 <= index < len(view.listing.lines))
+
+
+def _aligned(cells: Sequence[Text], widths: Sequence[int]) -> Text:
+    return Text(" ").join(right_aligned(cell, width) for cell, width in zip(cells, widths, strict=True))

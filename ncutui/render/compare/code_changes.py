@@ -1,146 +1,121 @@
-"""How a kernel's code changed: line by line, and by opcode."""
+"""How a kernel's code changed, line by line."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
 
 from rich.text import Text
 
-from ...analysis.compare.line_pairing import LinePair, pair_lines
-from ...analysis.compare.metric_changes import executed_opcodes, per_launch
+from ...analysis.compare.code_changes import LineChange, LineCost, compiled_opcodes, line_changes
+from ...analysis.compare.metric_changes import executed_opcodes
+from ...metrics.catalogue.code import EXCESSIVE_GLOBAL_SECTORS, EXECUTED, SHARED_WAVEFRONTS
 from ...metrics.catalogue.timing import DURATION
 from .. import style
 from ..change import change_text
 from ..layout import GAP, as_text, lay_out
 from ..numbers import brief, counted
-from ..page import Drawing, Grid, Heading, Line, Page, Prose, ToCode
+from ..page import Cells, Drawing, Grid, Heading, Line, Page, Prose, ToCode, note
+from .opcodes import opcode_mix
 
 if TYPE_CHECKING:
     from ...code.listing import Listing
 
 _MOST_LINES = 10
-_MOST_OPCODES = 12
 _NARROWEST_CODE = 14
-_NOTABLE = 0.01
+
+
+class _Table(NamedTuple):
+    title: str
+    judged_as: str = ""
+    """A metric that is better in the same direction."""
+    unit: str = ""
+
+
+_TABLES = {
+    LineCost.TIME: _Table("Time by line, from its share of the samples", DURATION.name, "ns"),
+    LineCost.EXCESS_SECTORS: _Table("Excessive sectors by line", EXCESSIVE_GLOBAL_SECTORS.name),
+    LineCost.EXCESS_WAVEFRONTS: _Table("Excessive wavefronts by line", SHARED_WAVEFRONTS.name),
+    LineCost.EXECUTED: _Table("Instructions executed by line", EXECUTED.name),
+    LineCost.CODE_SIZE: _Table("Instructions in the code by line"),
+}
 
 
 def code_changes(before: "Listing", after: "Listing") -> Page:
-    """The lines whose figures changed most, and the compiled opcode mix where the executed one was not counted."""
-    notes = [*before.notes, *after.notes, *(file.note for side in (before, after) for file in side.files)]
-    page: Page = [Prose(Text(note, style.MUTED)) for note in dict.fromkeys(notes) if note]
+    """Return the lines that changed most, and the compiled opcode mix where the executed one was not counted."""
+    page = _notes(before, after)
     if before.lines and after.lines:
-        page += _line_tables(before, after)
+        for cost, changes in line_changes(before, after).items():
+            if changes:
+                page += _line_table(_TABLES[cost], changes, before, after)
+
     is_counted = executed_opcodes(before.launch) and executed_opcodes(after.launch)
     if before.has_sass and after.has_sass and not is_counted:
-        page += opcode_mix("Opcode mix: instructions in the code", _static_opcodes(before), _static_opcodes(after))
-    return [Heading("Code", 2), *(page or [Prose("No line's figures changed notably.")])]
+        page += opcode_mix("Opcode mix: instructions in the code", compiled_opcodes(before), compiled_opcodes(after))
+
+    if not page:
+        page.append(Prose("No line's figures changed notably."))
+    return [Heading("Code", 2), *page]
 
 
-def opcode_mix(title: str, before: Mapping[str, float], after: Mapping[str, float]) -> Page:
-    counts = {opcode: (before.get(opcode, 0), after.get(opcode, 0)) for opcode in {**after, **before}}
-    changed = sorted(
-        (item for item in counts.items() if item[1][0] != item[1][1]), key=lambda item: -abs(item[1][1] - item[1][0])
-    )
-    if not changed:
-        return [Heading(title), Prose("The same in both.", 2)]
-    shown = [("All", (sum(before.values()), sum(after.values()))), *changed[:_MOST_OPCODES]]
-    rows: list[list[str | Text]] = [
-        [opcode, brief(old), brief(new), change_text("", old, new)] for opcode, (old, new) in shown
-    ]
-    page: Page = [Heading(title), Grid(("Opcode", "Before", "After", "Change"), rows, "lrrr", indent=2)]
-    return page + _rest(len(changed) - _MOST_OPCODES, "opcode")
+def _notes(before: "Listing", after: "Listing") -> Page:
+    file_notes = [file.note for file in (*before.files, *after.files) if file.note]
+    notes = dict.fromkeys([*before.notes, *after.notes, *file_notes])
+    return [note(text) for text in notes]
 
 
-def _static_opcodes(listing: "Listing") -> Counter[str]:
-    opcodes = map(listing.opcode, range(len(listing.instructions)))
-    return Counter(opcode for opcode in opcodes if opcode not in ("", "NOP"))  # NOPs only pad the function.
-
-
-def _line_tables(before: "Listing", after: "Listing") -> Page:
-    from ...code import counters  # It needs numpy, which came with the listings.
-
-    # Each title, the column, its unit, and a metric that is better in the same direction.
-    figures = [
-        ("Time by line, from its share of the samples", counters.SAMPLES, "ns", DURATION.name),
-        ("Excessive sectors by line", counters.EXCESS_SECTORS, "", counters.EXCESS_SECTORS),
-        ("Excessive wavefronts by line", counters.EXCESS_WAVEFRONTS, "", counters.EXCESS_WAVEFRONTS),
-        ("Instructions executed by line", counters.EXECUTED, "", counters.EXECUTED),
-    ]
-    pairs = pair_lines(before, after)
-    page: Page = []
-    has_counters = False
-    for title, name, unit, judged_as in figures:
-        old, new = (_column(side, name, as_time=unit == "ns") for side in (before, after))
-        if old and new:
-            has_counters = True
-            page += _line_table(title, before, after, pairs, old, new, unit, judged_as)
-    if not has_counters and before.has_sass and after.has_sass:
-        old, new = ([float(len(line.instructions)) for line in side.lines] for side in (before, after))
-        page += _line_table("Instructions in the code by line", before, after, pairs, old, new, "", "")
+def _line_table(table: _Table, changes: Sequence[LineChange], before: "Listing", after: "Listing") -> Page:
+    shown = changes[:_MOST_LINES]
+    rows = [[_line_label(change, before, after), *_figures(change, table)] for change in shown]
+    targets = [_target(change, after) for change in shown]
+    grid = Grid(("Line", "Before", "After", "Change"), rows, "lrrr", targets, indent=2)
+    page: Page = [Heading(table.title), Drawing(partial(_draw_clipped, grid), grid)]
+    if len(changes) > _MOST_LINES:
+        rest = counted(len(changes) - _MOST_LINES, "line")
+        page.append(note(f"and {rest} that changed less", indent=2))
     return page
 
 
-def _column(listing: "Listing", name: str, *, as_time: bool) -> list[float]:
-    """Samples become time, as their interval differs between runs. Empty if the figure is not known."""
-    by_line, everything = listing.by_line(name), listing.by_instruction(name)
-    if by_line is None or everything is None:
-        return []
-    if not as_time:
-        return list(map(float, by_line))
-    time, samples = per_launch(listing.launch, DURATION), everything.sum()
-    return list(map(float, by_line * time / samples)) if time and samples else []
+def _line_label(change: LineChange, before: "Listing", after: "Listing") -> Text:
+    """Return the line's place and text, and beneath them its earlier text if it was edited."""
+    lines = []
+    if change.old_line is not None:
+        lines.append(before.lines[change.old_line])
+    if change.new_line is not None:
+        lines.append(after.lines[change.new_line])
+    old_text = (lines[0].text or "").strip()
+    new_text = (lines[-1].text or "").strip()
+    label = Text.assemble((lines[-1].place, style.ACCENT), " ", new_text)
+    if old_text and new_text and old_text.replace(" ", "") != new_text.replace(" ", ""):
+        label.append(f"\nwas {old_text}", style.MUTED)
+    return label
 
 
-def _line_table(
-    title: str,
-    before: "Listing",
-    after: "Listing",
-    pairs: Sequence[LinePair],
-    old: Sequence[float],
-    new: Sequence[float],
-    unit: str,
-    name: str,
-) -> Page:
-    values = {(was, now): (0 if was is None else old[was], 0 if now is None else new[now]) for was, now in pairs}
-    sizes = {pair: abs(now - was) for pair, (was, now) in values.items()}
-    least = _NOTABLE * max(sum(old), sum(new))
-    changed = sorted((pair for pair in pairs if sizes[pair] > least), key=lambda pair: -sizes[pair])
-    rows: list[list[str | Text]] = []
-    targets = []
-    for was, now in changed[:_MOST_LINES]:
-        figures = values[was, now]
-        change = "new" if was is None else "gone" if now is None else change_text(name, *figures)
-        cells = ["" if line is None else brief(figure, unit) for line, figure in zip((was, now), figures, strict=True)]
-        rows.append([_line_label(before, after, was, now), *cells, change])
-        targets.append(None if now is None else ToCode(after.instructions[after.lines[now].instructions[0]].address))
-    grid = Grid(("Line", "Before", "After", "Change"), rows, "lrrr", targets, indent=2)
-    return [Heading(title), _clipped(grid), *_rest(len(changed) - _MOST_LINES, "line")] if rows else []
+def _figures(change: LineChange, table: _Table) -> Cells:
+    old = brief(change.before, table.unit)
+    new = brief(change.after, table.unit)
+    if change.old_line is None:
+        return ["", new, "new"]
+    if change.new_line is None:
+        return [old, "", "gone"]
+    return [old, new, change_text(table.judged_as, change.before, change.after)]
 
 
-def _clipped(grid: Grid) -> Drawing:
-    """The table with its first column cut to fit, as wrapped code is hard to read."""
-    columns = [*zip(grid.headers, *grid.rows, strict=True)]
-    taken = grid.indent + sum(max(map(len, column)) + GAP for column in columns[1:])
-
-    def draw(width: int) -> list[Line]:
-        rows = []
-        for label, *figures in grid.rows:
-            lines = as_text(label).split()
-            for line in lines:
-                line.truncate(max(_NARROWEST_CODE, width - taken), overflow="ellipsis")
-            rows.append([Text("\n").join(lines), *figures])
-        return lay_out([grid._replace(rows=rows)], width)
-
-    return Drawing(draw, grid)
+def _target(change: LineChange, after: "Listing") -> ToCode | None:
+    if change.new_line is None:
+        return None
+    first_instruction = after.lines[change.new_line].instructions[0]
+    return ToCode(after.instructions[first_instruction].address)
 
 
-def _line_label(before: "Listing", after: "Listing", was: int | None, now: int | None) -> Text:
-    lines = [listing.lines[index] for listing, index in ((before, was), (after, now)) if index is not None]
-    old, new = ((line.text or "").strip() for line in (lines[0], lines[-1]))
-    label = Text.assemble((lines[-1].place, style.ACCENT), " ", new)
-    is_edited = old and new and old.replace(" ", "") != new.replace(" ", "")
-    return label.append(f"\nwas {old}", style.MUTED) if is_edited else label
-
-
-def _rest(count: int, noun: str) -> Page:
-    return [Prose(Text(f"and {counted(count, noun)} that changed less", style.MUTED), 2)] if count > 0 else []
+def _draw_clipped(grid: Grid, width: int) -> list[Line]:
+    """Draw the table with its first column cut to fit, as wrapped code is hard to read."""
+    _, *figure_columns = zip(grid.headers, *grid.rows, strict=True)
+    figures_width = sum(max(map(len, column)) + GAP for column in figure_columns)
+    code_width = max(_NARROWEST_CODE, width - grid.indent - figures_width)
+    rows = []
+    for label, *figures in grid.rows:
+        lines = as_text(label).split()
+        for line in lines:
+            line.truncate(code_width, overflow="ellipsis")
+        rows.append([Text("\n").join(lines), *figures])
+    return lay_out([grid._replace(rows=rows)], width)

@@ -3,16 +3,30 @@
 from collections.abc import Iterable, Iterator
 
 from ...analysis.compare.pairs import Match, Pair
+from ...analysis.summary.rows import KernelRow
+from ...model.launch import Shape
 from ..documents import Record
 
 PAIR_KEYS = (
-    *("kernel", "status", "before_ns", "after_ns", "change_pct", "before_launches", "after_launches"),
-    *("before_spread_pct", "after_spread_pct", "before_cycles", "after_cycles"),
-    *("before_full_name", "after_full_name", "shapes"),
+    "kernel",
+    "status",
+    "before_ns",
+    "after_ns",
+    "change_pct",
+    "before_launches",
+    "after_launches",
+    "before_spread_pct",
+    "after_spread_pct",
+    "before_cycles",
+    "after_cycles",
+    "before_full_name",
+    "after_full_name",
+    "shapes",
 )
 
 
 def pair_records(pairs: Iterable[Pair]) -> Iterator[Record]:
+    """Yield a record for each kernel of either run."""
     for pair in pairs:
         yield {
             "kernel": pair.kernel,
@@ -22,9 +36,9 @@ def pair_records(pairs: Iterable[Pair]) -> Iterator[Record]:
             "after_spread_pct": pair.new.spread_pct,
             "before_cycles": pair.old.cycles,
             "after_cycles": pair.new.cycles,
-            "before_full_name": pair.before and pair.before.full_name,
-            "after_full_name": pair.after and pair.after.full_name,
-            "shapes": [_shape(match) | _figures(match) for match in pair.shapes],
+            "before_full_name": _full_name(pair.before),
+            "after_full_name": _full_name(pair.after),
+            "shapes": [_shape_record(match) for match in pair.shapes],
         }
 
 
@@ -38,11 +52,21 @@ def _figures(timed: Pair | Match) -> dict[str, object]:
     }
 
 
-def _shape(match: Match) -> dict[str, object]:
-    """A grid or block is null where that side has none, or several."""
-    shapes = {
-        f"{side}_{part}": {getattr(row, part) for row in rows}
-        for side, rows in (("before", match.before), ("after", match.after))
-        for part in ("grid", "block")
+def _full_name(kernel: KernelRow | None) -> str | None:
+    return kernel.full_name if kernel else None
+
+
+def _shape_record(match: Match) -> Record:
+    return {
+        "before_grid": _sole(row.grid for row in match.before),
+        "before_block": _sole(row.block for row in match.before),
+        "after_grid": _sole(row.grid for row in match.after),
+        "after_block": _sole(row.block for row in match.after),
+        **_figures(match),
     }
-    return {key: found.pop() if len(found) == 1 else None for key, found in shapes.items()}
+
+
+def _sole(shapes: Iterable[Shape | None]) -> Shape | None:
+    """Return the shape that all share, or None where there is none or there are several."""
+    different = set(shapes)
+    return different.pop() if len(different) == 1 else None

@@ -1,27 +1,28 @@
-"""Findings as a page."""
+"""A launch's findings as a page. Each problem has a title, its figures and its message, and folds away the rest."""
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 from rich.text import Text
 
-from ...analysis.engine.assessment import Assessment, Problem
-from ...model import Finding, FindingTable, Launch, Severity
-from ...model.units import unit_of
+from ...analysis.engine.assessment import Assessment, Problem, Skipped
+from ...model import Finding, Launch, Severity
 from .. import style
 from ..layout import PROSE_WIDTH, wrap
 from ..links import linked_message
-from ..numbers import counted, number, percent, scaled
-from ..page import Block, Drawing, Grid, Heading, Line, Page, Prose, ToCode, ToFold, ToMetric, ToProblem, ToUrl
+from ..numbers import counted, percent
+from ..page import Drawing, Grid, Heading, Line, Page, Prose, ToFold, ToProblem, blank_line, note
+from .evidence import INDENT, evidence
 
 if TYPE_CHECKING:
     from ...code.listing import Listing
 
 IsOpen = Callable[[Hashable], bool]
+"""Says whether the fold with this key is open."""
 
-INDENT = 5
 _FOLDED_LINES = 3
-_NOTHING = "Rules need counters, and this launch has none. To collect them: ncutui profile -k KERNEL -- PROGRAM"
+_NO_COUNTERS = "Rules need counters, and this launch has none. To collect them: ncutui profile -k KERNEL -- PROGRAM"
 
 
 def always_open(_key: Hashable) -> bool:
@@ -29,129 +30,160 @@ def always_open(_key: Hashable) -> bool:
 
 
 def fold_key(problem: Problem) -> Hashable:
+    """Return the key of a problem's fold, which stays the same when the rules run again."""
     return problem.lead.rule, problem.lead.title, problem.lead.message
 
 
 def findings_page(assessment: Assessment, listing: "Listing | None" = None, is_open: IsOpen = always_open) -> Page:
+    """Return the kernel's problems, then the notes about the capture, then the rules that could not run."""
     problems = assessment.problems()
     about_kernel = [problem for problem in problems if not problem.is_capture_note]
-    notes = [problem for problem in problems if problem.is_capture_note]
-    page = problems_page(assessment.launch, about_kernel, listing, is_open) or [Prose(_NOTHING)]
+    about_capture = [problem for problem in problems if problem.is_capture_note]
+
+    page: Page = []
     if assessment.awaits_user_rules:
-        page.insert(0, Prose(Text("Your own rules are still running on this launch.", style.MUTED)))
-    if notes:
-        page.append(_fold_heading(f"{counted(len(notes), 'note')} about the capture", "notes", is_open))
-        page += problems_page(assessment.launch, notes) if is_open("notes") else []
-    if skipped := assessment.skipped:
-        title = f"{counted(len(skipped), 'rule')} could not run; ncu --set full collects what rules need"
-        page.append(_fold_heading(title, "skipped", is_open))
-        rows = [[rule.rule, rule.ncu_option] for rule in skipped]
-        page += [Grid(("Rule", "Profile with"), rows, "ll", indent=2)] if is_open("skipped") else []
+        page.append(note("Your own rules are still running on this launch."))
+    if about_kernel:
+        page += problems_page(assessment.launch, about_kernel, listing, is_open)
+    else:
+        page.append(Prose(_NO_COUNTERS))
+    if about_capture:
+        page += _capture_notes(assessment.launch, about_capture, is_open)
+    if assessment.skipped:
+        page += _skipped_rules(assessment.skipped, is_open)
     return page
 
 
 def problems_page(
     launch: Launch, problems: Sequence[Problem], listing: "Listing | None" = None, is_open: IsOpen = always_open
 ) -> Page:
-    return [block for problem in problems for block in _problem(launch, problem, listing, is_open)]
+    """Return these problems. With a listing, each names its worst line."""
+    page: Page = []
+    for problem in problems:
+        page += _problem(launch, problem, listing, is_open(fold_key(problem)))
+    return page
+
+
+def _capture_notes(launch: Launch, notes: Sequence[Problem], is_open: IsOpen) -> Page:
+    title = f"{counted(len(notes), 'note')} about the capture"
+    page: Page = [_fold_heading(title, "notes", is_open)]
+    if is_open("notes"):
+        page += problems_page(launch, notes)
+    return page
+
+
+def _skipped_rules(skipped: Sequence[Skipped], is_open: IsOpen) -> Page:
+    title = f"{counted(len(skipped), 'rule')} could not run; ncu --set full collects what rules need"
+    page: Page = [_fold_heading(title, "skipped", is_open)]
+    if is_open("skipped"):
+        rows = [[rule.rule, rule.ncu_option] for rule in skipped]
+        page.append(Grid(("Rule", "Profile with"), rows, "ll", indent=2))
+    return page
 
 
 def _fold_heading(title: str, key: Hashable, is_open: IsOpen) -> Heading:
-    arrow = "" if is_open is always_open else "▾ " if is_open(key) else "▸ "
+    if is_open is always_open:
+        arrow = ""
+    elif is_open(key):
+        arrow = "▾ "
+    else:
+        arrow = "▸ "
     return Heading(Text(arrow + title, f"not bold {style.MUTED}"), target=ToFold(key))
 
 
-def _problem(launch: Launch, problem: Problem, listing: "Listing | None", is_open: IsOpen) -> Iterator[Block]:
-    lead, target, key = problem.lead, ToProblem(problem), fold_key(problem)
-    yield Heading(Text.assemble(style.severity_tag(problem.severity), " ", lead.title or lead.rule), target=target)
-    if numbers := _numbers(problem.estimate, lead):
-        yield Prose(numbers, INDENT, target)
-    message = linked_message(lead.message)[0]
+def _problem(launch: Launch, problem: Problem, listing: "Listing | None", is_unfolded: bool) -> Page:
+    lead = problem.lead
+    target = ToProblem(problem)
+    title = Text.assemble(style.severity_tag(problem.severity), " ", lead.title or lead.rule)
+    page: Page = [Heading(title, target=target)]
+
+    if figures := _figures(problem.estimate, lead):
+        page.append(Prose(figures, INDENT, target))
+
     # Our messages are short and say what to change; ncu's run to a screenful.
-    is_clipped = lead.origin == "report" and not is_open(key)
-    yield _clipped(message, target) if is_clipped else Prose(message, INDENT, target)
-    if place := _place(problem, listing):
-        yield _clipped(place, target, lines=1)
-    if is_open(key):
-        yield from _evidence(launch, lead, listing)
+    is_clipped = lead.origin == "report" and not is_unfolded
+    message = linked_message(lead.message).text
+    if is_clipped:
+        page.append(_clipped(message, target, _FOLDED_LINES))
+    else:
+        page.append(Prose(message, INDENT, target))
+
+    if place := _blamed_place(problem, listing):
+        page.append(_clipped(place, target, lines=1))
+
+    if is_unfolded:
+        page += evidence(launch, lead, listing)
         for stored in problem.stored:
-            byline = Text.assemble((f"ncu: {stored.title}", style.HEADING), "  ", _numbers(stored, stored))
-            yield from (
-                Prose(""),
-                Prose(byline, INDENT, target),
-                Prose(linked_message(stored.message)[0], INDENT, target),
-            )
-            yield from _evidence(launch, stored, listing)
+            page += _stored_finding(stored, target)
+            page += evidence(launch, stored, listing)
     elif is_clipped or problem.stored or lead.focus_metrics or lead.tables:
-        yield Prose(Text("▸ more", style.MUTED), INDENT, ToFold(key))
+        page.append(Prose(style.muted("▸ more"), INDENT, ToFold(fold_key(problem))))
+    return page
 
 
-def _numbers(estimate: Finding, prediction: Finding) -> Text:
+def _stored_finding(finding: Finding, target: ToProblem) -> Page:
+    """Return what ncu says about the same problem as one of our rules."""
+    title = Text.assemble((f"ncu: {finding.title}", style.HEADING), "  ", _figures(finding, finding))
+    message = linked_message(finding.message).text
+    return [blank_line(), Prose(title, INDENT, target), Prose(message, INDENT, target)]
+
+
+def _figures(estimate: Finding, prediction: Finding) -> Text:
+    """Return `est. 48.2% · likely 35%: then DRAM limits it`, as far as each is known."""
     parts = []
     if estimate.speedup_pct is not None:
-        kind = "headroom" if estimate.is_headroom else "est." if estimate.speedup_scope == "global" else "local est."
-        parts.append(Text(f"{kind} {percent(estimate.speedup_pct)}", style.ACCENT))
-    if (gain := prediction.likely_gain_pct) is not None:
-        reason = f": {prediction.likely_reason}" if prediction.likely_reason else ""
-        parts.append(Text(f"likely {percent(gain, 0)}{reason}", style.gain(gain)))
+        parts.append(Text(f"{_kind_of_estimate(estimate)} {percent(estimate.speedup_pct)}", style.ACCENT))
+    gain = prediction.likely_gain_pct
+    if gain is not None:
+        likely = f"likely {percent(gain, 0)}"
+        if prediction.likely_reason:
+            likely += f": {prediction.likely_reason}"
+        parts.append(Text(likely, style.gain(gain)))
     return Text(" · ").join(parts)
 
 
-def _clipped(text: Text, target: ToProblem, lines: int = _FOLDED_LINES) -> Drawing:
-    def draw(width: int) -> list[Line]:
-        room = max(2, min(width, PROSE_WIDTH) - INDENT)
-        *whole, last = wrap(text, room)[:lines]
-        if lines == 1 or len(wrap(text, room)) > lines:
-            last = text.copy() if lines == 1 else Text.assemble(last, " …")
-            last.truncate(room, overflow="ellipsis")
-        return [Line(Text.assemble(" " * INDENT, part), target) for part in (*whole, last)]
-
-    return Drawing(draw, Grid((), [[text]], "l"))
+def _kind_of_estimate(finding: Finding) -> str:
+    if finding.is_headroom:
+        return "headroom"
+    if finding.speedup_scope == "global":
+        return "est."
+    return "local est."
 
 
-def _place(problem: Problem, listing: "Listing | None") -> Text | None:
-    """The worst line, for a finding that is about particular lines."""
+def _blamed_place(problem: Problem, listing: "Listing | None") -> Text | None:
+    """Return the worst line or instruction with its code, for a problem that is about particular ones."""
     is_located = any(finding.markers or finding.excess or finding.hot_spots for finding in problem.findings)
     if listing is None or not is_located or problem.severity < Severity.OPTIMIZATION:
         return None
-    from ...analysis.engine.blame import blamed_spot  # These need numpy and pygments, which came with the listing.
+    # These need numpy and pygments, which came with the listing.
+    from ...analysis.engine.blame import blamed_spot
     from ..code.syntax import sass_text
 
-    line, instruction = blamed_spot(listing, problem) or (None, None)
-    if line is not None:
-        return Text.assemble((listing.lines[line].place, style.LINK), "  ", (listing.lines[line].text or "").strip())
-    if instruction is not None:
-        return Text.assemble((listing.place(instruction), style.LINK), "  ", sass_text(listing.sass(instruction)))
+    spot = blamed_spot(listing, problem)
+    if spot is None:
+        return None
+    if spot.line is not None:
+        line = listing.lines[spot.line]
+        return Text.assemble((line.place, style.LINK), "  ", (line.text or "").strip())
+    if spot.instruction is not None:
+        sass = sass_text(listing.sass(spot.instruction))
+        return Text.assemble((listing.place(spot.instruction), style.LINK), "  ", sass)
     return None
 
 
-def _evidence(launch: Launch, finding: Finding, listing: "Listing | None") -> Iterator[Block]:
-    for metric in finding.focus_metrics:
-        value = " ".join(scaled(metric.value, unit_of(metric.name))).rstrip()
-        weight = "" if metric.severity == "default" else f" ({metric.severity} priority)"
-        text = Text.assemble("• ", (metric.name, style.ACCENT), f" = {value}{weight}  ", (metric.hint, style.MUTED))
-        yield Prose(text, INDENT, ToMetric(metric.name))
-    for table in finding.tables:
-        if table.columns:
-            yield from (Prose(Text(table.title, style.HEADING), INDENT), _table(launch, table, listing))
-    for link, label in linked_message(finding.message)[1].items():
-        address = f" {link.address}" if isinstance(link, ToUrl) else ""
-        yield Prose(Text.assemble("→ ", (label, style.LINK), (address, style.MUTED)), INDENT, link)
+def _clipped(text: Text, target: ToProblem, lines: int) -> Drawing:
+    """Return a paragraph that ends after so many lines, whatever the width."""
+    return Drawing(partial(_draw_clipped, text, target, lines), Grid((), [[text]], "l"))
 
 
-def _table(launch: Launch, table: FindingTable, listing: "Listing | None") -> Grid:
-    columns = range(len(table.columns))
-    align = "".join("l" if any(isinstance(row[column], str) for row in table.rows) else "r" for column in columns)
-    rows: list[list[str | Text]] = [
-        [linked_message(cell)[0] if isinstance(cell, str) else number(cell) for cell in row] for row in table.rows
-    ]
-    if not table.addresses:
-        links = [linked_message(" ".join(map(str, row)))[1] for row in table.rows]
-        return Grid(table.columns, rows, align, [next(iter(found), None) for found in links], INDENT)
-    index_of = listing.flow.index_of if listing else {}
-    places = [
-        listing.place(index_of[address]) if listing and address in index_of else f"offset {launch.offset(address):#x}"
-        for address in table.addresses
-    ]
-    rows = [[place, *row] for place, row in zip(places, rows, strict=False)]
-    return Grid(("Where", *table.columns), rows, f"l{align}", [*map(ToCode, table.addresses)], INDENT)
+def _draw_clipped(text: Text, target: ToProblem, lines: int, width: int) -> list[Line]:
+    room = max(2, min(width, PROSE_WIDTH) - INDENT)
+    if lines == 1:
+        shown = [text.copy()]
+    else:
+        wrapped = wrap(text, room)
+        shown = wrapped[:lines]
+        if len(wrapped) > lines:
+            shown[-1] = Text.assemble(shown[-1], " …")
+    shown[-1].truncate(room, overflow="ellipsis")
+    return [Line(Text.assemble(" " * INDENT, part), target) for part in shown]
