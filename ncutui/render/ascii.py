@@ -32,27 +32,33 @@ _REPLACEMENTS = {fancy: plain for plain, group in _LOOKALIKES.items() for fancy 
 
 
 def locale_is_utf8() -> bool:
+    """Return whether the user's locale says that the terminal shows UTF-8."""
     # Python quietly turns the C locale into UTF-8, which says nothing of the terminal.
-    named = os.environ.get("LC_ALL") or os.environ.get("LC_CTYPE") or os.environ.get("LANG") or ""
-    return named not in ("C", "POSIX") and locale.nl_langinfo(locale.CODESET).upper() == "UTF-8"
+    named = os.environ.get("LC_ALL") or os.environ.get("LC_CTYPE") or os.environ.get("LANG")
+    if named in ("C", "POSIX"):
+        return False
+    return locale.nl_langinfo(locale.CODESET).upper() == "UTF-8"
 
 
 def to_ascii(text: str) -> str:
-    return text if text.isascii() else "".join(map(_plain, text))
+    if text.isascii():
+        return text
+    return "".join(map(_plain, text))
 
 
 @cache
 def _plain(character: str) -> str:
+    if character.isascii():
+        return character
     if character in _REPLACEMENTS:
         return _REPLACEMENTS[character]
     name = unicodedata.name(character, "")
+    if not name:
+        return "?"
     if name.startswith("BOX DRAWINGS"):
         return "+"
     if name.startswith("BRAILLE"):
         return " " if name.endswith("BLANK") else "."
     unaccented = unicodedata.normalize("NFKD", character)[0]
-    return (
-        (unaccented if unaccented.isascii() else "?") * cell_len(character)
-        if name
-        else character.encode("ascii", "replace").decode()
-    )
+    stand_in = unaccented if unaccented.isascii() else "?"
+    return stand_in * cell_len(character)

@@ -3,48 +3,66 @@
 from rich.text import Text
 
 from ..analysis.compare.pairs import NOISE_PCT
-from ..metrics.direction import better_direction
+from ..metrics.direction import Direction, better_direction
 from ..model import Value
 from ..model.metric import as_number
 from ..model.units import unit_of
 from . import style
 from .numbers import UNKNOWN, brief
 
-BETTER, WORSE = "✓", "✗"
+BETTER = "✓"
+WORSE = "✗"
+_SMALLEST_SHOWN = 0.05
+"""A smaller change would read as 0.0%."""
 _SHOWN_AS_FACTOR = 10
+_LARGEST_FACTOR = 1e15
+_MOST_POINTS = 1000
 
 
 def change_text(name: str, before: Value, after: Value) -> Text:
-    """`✓ -78.4%`, `✗ ×12.3`, `+4.0 pp` for a percentage, `=`, or a dash where either side is unknown."""
+    """Return how the metric of this name changed: `✓ -78.4%`, `✗ ×12.3`, `+4.0 pp`, `=`, or a dash if unknown."""
     if isinstance(before, str) and isinstance(after, str):
-        return Text.assemble(("=", style.MUTED) if before == after else "changed")
-    old, new = as_number(before), as_number(after)
-    if old is None or new is None or old == new:
-        return Text.assemble((UNKNOWN if old is None or new is None else "=", style.MUTED))
+        return style.muted("=") if before == after else Text("changed")
+    old = as_number(before)
+    new = as_number(after)
+    if old is None or new is None:
+        return style.muted(UNKNOWN)
+    if old == new:
+        return style.muted("=")
+
     words, size = _describe(old, new, unit_of(name))
+    if size < _SMALLEST_SHOWN:
+        return style.muted("≈")
     if size < NOISE_PCT:
-        return Text.assemble((words if size >= 0.05 else "≈", style.MUTED))
-    return judged(words, better_direction(name) * (1 if new > old else -1))
+        return style.muted(words)
 
-
-def judged(words: str, merit: float) -> Text:
-    """Marked as better where `merit` is positive, and as worse where it is negative."""
-    if not merit:
+    better = better_direction(name)
+    moved = Direction.HIGHER if new > old else Direction.LOWER
+    if better is Direction.NEITHER:
         return Text(words)
-    return Text.assemble((f"{BETTER} {words}", style.GOOD) if merit > 0 else (f"{WORSE} {words}", style.BAD))
+    if better is moved:
+        return Text.assemble((f"{BETTER} {words}", style.GOOD))
+    return Text.assemble((f"{WORSE} {words}", style.BAD))
 
 
 def _describe(old: float, new: float, unit: str) -> tuple[str, float]:
-    """The change in words, and its size in percent or percentage points."""
-    if unit == "%" and abs(new - old) < 1000:
-        return f"{new - old:+.1f} pp", abs(new - old)
-    if not old:
+    """Return the change in words, and its size in percent or percentage points."""
+    difference = new - old
+    if unit == "%" and abs(difference) < _MOST_POINTS:
+        return f"{difference:+.1f} pp", abs(difference)
+    if old == 0:
         return "from 0", 100
-    if not new:
-        return "-100%" if old > 0 else "to 0", 100
+    if new == 0 and old > 0:
+        return "-100%", 100
+    if new == 0:
+        return "to 0", 100
     if old < 0 or new < 0:  # A ratio would have the wrong sign.
-        return f"{new - old:+.3g}", 100 * abs((new - old) / old)
+        return f"{difference:+.3g}", 100 * abs(difference / old)
+
     factor = new / old
+    if factor >= _LARGEST_FACTOR:
+        return "from ≈0", 100
     if factor >= _SHOWN_AS_FACTOR:
-        return f"×{brief(factor)}" if factor < 1e15 else "from ≈0", 100
-    return f"{max(100 * (factor - 1), -99.9):+.1f}%", 100 * abs(factor - 1)
+        return f"×{brief(factor)}", 100
+    change_pct = 100 * (factor - 1)
+    return f"{max(change_pct, -99.9):+.1f}%", abs(change_pct)  # Only what is gone reads as -100%.

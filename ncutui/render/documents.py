@@ -12,41 +12,56 @@ from .page import Block, Drawing, Grid, Heading, Prose, ToUrl
 Record = Mapping[str, object]
 
 MARKDOWN_DRAWING_WIDTH = 96
-# `@` and `#` would mention a user or an issue in a pull request.
 _MARKDOWN_SYNTAX = re.compile(r"[\\`*\[\]|~$!]|(?<![^\W_])_|_(?![^\W_])|^[-+=](?!\d)|(?<=\d)[.)](?= )|:(?=//)")
+# `@` and `#` would mention a user or an issue in a pull request.
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "@": "@&#8203;", "#": "#&#8203;", "\n": "<br>"})
+_WEB_ADDRESS = re.compile(r"https?://[\w./#%?=&~+:-]+")
 _FORMULA = re.compile(r"\s*[=+\-@]")
 _PLAIN_NUMBER = re.compile(r"[-+]?[\d,]*\.?\d+ ?%?")
 
 
 def write_json(records: Iterable[Record], out: TextIO) -> None:
-    """One list, a record a line, written as the records come."""
+    """Write one list, a record a line, as the records come."""
     out.write("[")
-    for index, record in enumerate(records):
-        out.write((",\n" if index else "\n") + json.dumps({key: _finite(value) for key, value in record.items()}))
+    separator = "\n"
+    for record in records:
+        finite = {key: _finite(value) for key, value in record.items()}
+        out.write(separator + json.dumps(finite))
+        separator = ",\n"
     out.write("\n]\n")
 
 
 def write_csv(rows: Iterable[Iterable[object]], out: TextIO) -> None:
-    csv.writer(out, lineterminator="\n").writerows(map(_csv_cell, row) for row in rows)
+    writer = csv.writer(out, lineterminator="\n")
+    writer.writerows(map(_csv_cell, row) for row in rows)
 
 
 def page_rows(page: Iterable[Block]) -> Iterator[Sequence[object]]:
-    """A page as rows for a spreadsheet."""
+    """Yield a page as rows for a spreadsheet."""
     for block in page:
-        grid = block.data if isinstance(block, Drawing) else block
-        if isinstance(grid, Heading | Prose):
-            yield [str(grid.text)]
-        elif grid:
-            yield from ([str(cell) for cell in row] for row in (grid.headers, *grid.rows) if row)
+        match block:
+            case Heading() | Prose():
+                yield [str(block.text)]
+            case Grid():
+                yield from _grid_rows(block)
+            case Drawing(data=Grid() as grid):
+                yield from _grid_rows(grid)
 
 
 def markdown(page: Iterable[Block]) -> str:
-    return "\n\n".join(filter(None, map(_markdown_block, page))) + "\n"
+    blocks = [_markdown_block(block) for block in page]
+    return "\n\n".join(block for block in blocks if block) + "\n"
+
+
+def _grid_rows(grid: Grid) -> list[list[str]]:
+    return [[str(cell) for cell in row] for row in (grid.headers, *grid.rows) if row]
 
 
 def _finite(value: object) -> object:
-    return None if isinstance(value, float) and not math.isfinite(value) else value
+    """Return None for NaN and infinity, which JSON does not have, and any other value as it is."""
+    if isinstance(value, float) and not math.isfinite(value):
+        return None
+    return value
 
 
 def _csv_cell(value: object) -> object:
@@ -58,25 +73,35 @@ def _csv_cell(value: object) -> object:
 
 
 def _escaped(content: object) -> str:
-    return _MARKDOWN_SYNTAX.sub(r"\\\g<0>", str(content).strip()).translate(_ENTITIES)
+    text = _MARKDOWN_SYNTAX.sub(r"\\\g<0>", str(content).strip())
+    return text.translate(_ENTITIES)
 
 
 def _markdown_block(block: Block) -> str:
     match block:
         case Heading(text, level):
             return f"{'#' * (level + 1)} {_escaped(text)}"
-        case Prose(text, _, ToUrl(address)) if re.fullmatch(r"https?://[\w./#%?=&~+:-]+", address):
-            return f"[{_escaped(str(text).removesuffix(address))}]({address})"
+        case Prose(text, _, ToUrl(address)) if _WEB_ADDRESS.fullmatch(address):
+            label = str(text).removesuffix(address)
+            return f"[{_escaped(label)}]({address})"
         case Prose(text):
             return _escaped(text)
-        case Grid(headers, rows, align):
-            table = [
-                [*map(_escaped, headers or [""] * len(align))],
-                ["--:" if side == "r" else "---" for side in align],
-                *([*map(_escaped, row)] for row in rows),
-            ]
-            return "\n".join(f"| {' | '.join(cells)} |" for cells in table)
-        case Drawing(draw):
-            drawn = "\n".join(line.text.plain.rstrip() for line in draw(MARKDOWN_DRAWING_WIDTH))
-            fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", drawn))])
-            return f"{fence}text\n{drawn}\n{fence}"
+        case Grid():
+            return _markdown_table(block)
+        case Drawing():
+            return _markdown_drawing(block)
+
+
+def _markdown_table(grid: Grid) -> str:
+    headers = [_escaped(header) for header in grid.headers] or [""] * len(grid.align)
+    rules = ["--:" if side == "r" else "---" for side in grid.align]
+    rows = [[_escaped(cell) for cell in row] for row in grid.rows]
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in (headers, rules, *rows))
+
+
+def _markdown_drawing(drawing: Drawing) -> str:
+    lines = drawing.draw(MARKDOWN_DRAWING_WIDTH)
+    drawn = "\n".join(line.text.plain.rstrip() for line in lines)
+    longest_backticks = max(map(len, re.findall("`+", drawn)), default=0)
+    fence = "`" * max(3, longest_backticks + 1)
+    return f"{fence}text\n{drawn}\n{fence}"

@@ -17,33 +17,42 @@ _EIGHTHS = " ▏▎▍▌▋▊▉"
 
 
 def number(value: Value) -> str:
-    """In full, with two decimals unless it is whole."""
-    if value is None or isinstance(value, str):
-        return UNKNOWN if value is None else value
-    if not math.isfinite(value):
-        return "NaN" if math.isnan(value) else str(value)
-    return f"{int(value):,}" if value == int(value) else f"{value:,.2f}"
+    """Return a value in full, with two decimals unless it is whole."""
+    if value is None:
+        return UNKNOWN
+    if isinstance(value, str):
+        return value
+    if math.isnan(value):
+        return "NaN"
+    if math.isinf(value):
+        return str(value)
+    if value == int(value):
+        return f"{int(value):,}"
+    return f"{value:,.2f}"
 
 
 def scaled(value: Value, unit: str) -> tuple[str, str]:
-    """A value and its unit, with times, bytes, frequencies and rates scaled: `("296.22", "µs")`."""
+    """Return a value and its unit, with times, bytes, frequencies and rates scaled: `("296.22", "µs")`."""
     if value is None or isinstance(value, str) or not math.isfinite(value):
         return number(value), unit
+    if unit == "%":
+        return f"{value:,.2f}", unit
     value, unit = _rescale(value, unit)
-    return (f"{value:,.2f}" if unit == "%" else number(value)), unit
+    return number(value), unit
 
 
 def brief(value: float | None, unit: str = "") -> str:
-    """Three significant digits and the unit, for narrow places: `296 µs`, `18.9M`."""
+    """Return three significant digits and the unit, for narrow places: `296 µs`, `18.9M`."""
     if value is None or not math.isfinite(value):
         return number(value)
-    value, unit = _rescale(float(f"{value:.3g}"), unit)
+    rounded = float(f"{value:.3g}")
+    value, unit = _rescale(rounded, unit)
     value, prefix = _climb(value, _PREFIXES)
-    digits = (
-        f"{value:.0f}"
-        if abs(value) >= 100 or not value or (value == int(value) and unit in ("", "B"))
-        else f"{value:#.3g}"
-    )
+    is_whole_count = value == int(value) and unit in ("", "B")
+    if abs(value) >= 100 or value == 0 or is_whole_count:
+        digits = f"{value:.0f}"
+    else:
+        digits = f"{value:#.3g}"
     return f"{digits}{prefix} {unit}".rstrip()
 
 
@@ -52,32 +61,39 @@ def duration(nanoseconds: float | None) -> str:
 
 
 def percent(value: float | None, decimals: int = 1) -> str:
-    return UNKNOWN if value is None else f"{value:.{decimals}f}%"
-
-
-def share(part: float | None, whole: float | None) -> float | None:
-    """As a percentage, if both are known."""
-    return 100 * part / whole if part is not None and whole else None
+    if value is None:
+        return UNKNOWN
+    return f"{value:.{decimals}f}%"
 
 
 def shape(dimensions: Shape | None) -> str:
-    """`256` or `32×8`: trailing ones are left out."""
+    """Return `256` or `32×8`: trailing ones are left out."""
     if dimensions is None:
         return UNKNOWN
     return "×".join(map(str, dimensions)).removesuffix("×1").removesuffix("×1")
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" + ("" if count == 1 else "es" if noun.endswith(("ch", "s", "x")) else "s")
+    """Return `1 launch` or `2,048 launches`."""
+    if count == 1:
+        return f"1 {noun}"
+    ending = "es" if noun.endswith(("ch", "s", "x")) else "s"
+    return f"{count:,} {noun}{ending}"
 
 
 def bar(fraction: float | None, width: int) -> str:
-    """Exactly `width` cells, filled to the nearest eighth of one."""
-    eighths = round(8 * width * min(1.0, max(0.0, fraction or 0.0)))
-    return ("█" * (eighths // 8) + _EIGHTHS[eighths % 8].strip()).ljust(width)
+    """Return a bar of exactly `width` cells, filled to the nearest eighth of one."""
+    full_cells, eighths = divmod(round(8 * width * clamped(fraction)), 8)
+    return ("█" * full_cells + _EIGHTHS[eighths].strip()).ljust(width)
+
+
+def clamped(fraction: float | None) -> float:
+    """Return a fraction of a bar or an axis, kept from 0 to 1."""
+    return min(1.0, max(0.0, fraction or 0.0))
 
 
 def _rescale(value: float, unit: str) -> tuple[float, str]:
+    """Return a time, size, frequency or rate in the unit that suits it."""
     quantity, slash, per = unit.partition("/")
     if quantity in _LADDERS:
         value, quantity = _climb(value, _LADDERS[quantity])
@@ -88,7 +104,9 @@ def _rescale(value: float, unit: str) -> tuple[float, str]:
 
 
 def _climb(value: float, ladder: tuple[str, ...]) -> tuple[float, str]:
+    """Return a value divided by 1000 until it is below that, with the name of the step that it has reached."""
     step = 0
     while abs(value) >= 1000 and step < len(ladder) - 1:
-        value, step = value / 1000, step + 1
+        value /= 1000
+        step += 1
     return value, ladder[step]

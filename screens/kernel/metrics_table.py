@@ -2,8 +2,8 @@
 
 from ncutui.model import Launch
 from ncutui.render.change import change_text
-from ncutui.render.layout import shorten
 from ncutui.render.numbers import scaled
+from ncutui.render.text import shorten
 
 from ..widgets.table import Column, Table
 

@@ -9,9 +9,9 @@ from ncutui.analysis.summary.rows import KernelRow, LaunchRow
 from ncutui.analysis.summary.summary import Summary
 from ncutui.render import style
 from ncutui.render.labels import launch_label
-from ncutui.render.layout import shorten
 from ncutui.render.numbers import duration, percent
 from ncutui.render.page import Page, Prose
+from ncutui.render.text import shorten
 
 from ..widgets.cells import spread
 from ..widgets.rows import RowList

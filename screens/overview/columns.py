@@ -7,13 +7,14 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from ncutui.analysis.compare.comparison import Comparison
+from ncutui.analysis.kernel.arithmetic import share
 from ncutui.analysis.summary.rows import KernelRow, LaunchRow
 from ncutui.model import DURATION_METRIC
 from ncutui.render import style
 from ncutui.render.change import change_text
 from ncutui.render.labels import launch_label, launch_shape
-from ncutui.render.layout import shorten
-from ncutui.render.numbers import bar, duration, percent, share
+from ncutui.render.numbers import bar, duration, percent
+from ncutui.render.text import shorten
 from ncutui.session import Snapshot
 
 from ..widgets.table import Column

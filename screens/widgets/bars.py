@@ -9,7 +9,7 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from ncutui.render import style
-from ncutui.render.layout import wrap
+from ncutui.render.text import wrap
 
 from .cells import fit, spread, to_strip
 

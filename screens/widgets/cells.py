@@ -5,7 +5,7 @@ from rich.console import Console
 from rich.text import Text
 from textual.strip import Strip
 
-from ncutui.render.layout import as_text
+from ncutui.render.text import as_text
 
 _RENDERER = Console(width=1)
 

@@ -11,8 +11,8 @@ from textual.containers import Vertical
 from textual.screen import ModalScreen
 
 from ncutui.render import style
-from ncutui.render.layout import shorten
 from ncutui.render.page import Page
+from ncutui.render.text import shorten
 
 from .cells import spread
 from .keys import key

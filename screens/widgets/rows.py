@@ -12,8 +12,8 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from ncutui.render import style
-from ncutui.render.layout import shorten
 from ncutui.render.page import Page
+from ncutui.render.text import shorten
 
 from .cells import fit, to_strip
 from .keys import key

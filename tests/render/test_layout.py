@@ -5,7 +5,8 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from ncutui.render.ascii import to_ascii
-from ncutui.render.layout import fits, lay_out
+from ncutui.render.column_widths import fits
+from ncutui.render.layout import lay_out
 from ncutui.render.page import Grid, Heading, Prose, ToCode
 
 

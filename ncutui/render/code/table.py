@@ -7,8 +7,8 @@ from rich.text import Text
 
 from ...analysis.kernel.code_view import CodeView
 from .. import style
-from ..layout import right_aligned
 from ..page import Cells, Drawing, Grid, Heading, Line, Page, note
+from ..text import right_aligned
 from .columns import PRESETS, ColumnMaker, make_columns, row_mark
 from .syntax import sass_text, source_text
 

@@ -12,9 +12,11 @@ from ...metrics.catalogue.code import EXCESSIVE_GLOBAL_SECTORS, EXECUTED, SHARED
 from ...metrics.catalogue.timing import DURATION
 from .. import style
 from ..change import change_text
-from ..layout import GAP, as_text, lay_out
+from ..column_widths import GAP
+from ..layout import lay_out
 from ..numbers import brief, counted
 from ..page import Cells, Drawing, Grid, Heading, Line, Page, Prose, ToCode, note
+from ..text import as_text
 from .opcodes import opcode_mix
 
 if TYPE_CHECKING:

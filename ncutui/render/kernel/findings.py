@@ -9,10 +9,11 @@ from rich.text import Text
 from ...analysis.engine.assessment import Assessment, Problem, Skipped
 from ...model import Finding, Launch, Severity
 from .. import style
-from ..layout import PROSE_WIDTH, wrap
+from ..layout import PROSE_WIDTH
 from ..links import linked_message
 from ..numbers import counted, percent
 from ..page import Drawing, Grid, Heading, Line, Page, Prose, ToFold, ToProblem, blank_line, note
+from ..text import wrap
 from .evidence import INDENT, evidence
 
 if TYPE_CHECKING:

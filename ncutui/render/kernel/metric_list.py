@@ -12,10 +12,10 @@ from ...model import Metric
 from .. import style
 from ..documents import Record
 from ..labels import launch_title
-from ..layout import shorten
 from ..numbers import scaled
 from ..page import Block, Grid, Heading, Prose
 from ..records import METRIC_KEYS, identity
+from ..text import shorten
 
 GROUP_KEYS = (*METRIC_KEYS, "group", "label")
 _NAME_WIDTH = 84

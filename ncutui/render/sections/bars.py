@@ -9,9 +9,10 @@ from rich.text import Text
 from ...model import Launch
 from ...model.section import Axis, BarChart, Histogram
 from .. import style
-from ..layout import lay_out, wrap
+from ..layout import lay_out
 from ..numbers import UNKNOWN, bar, brief, number
 from ..page import Drawing, Grid, Line, Page, Prose
+from ..text import wrap
 from .readings import Reading, ordered, ratio, read, reading, stall_of
 from .tables import change, figure, muted, note
 

@@ -12,9 +12,9 @@ from ...model import Launch
 from ...model.metric import as_number
 from ...model.section import LineChart
 from .. import style
-from ..layout import wrap
 from ..numbers import brief, number
 from ..page import Drawing, Grid, Line, Page
+from ..text import wrap
 from .axes import framed, round_steps
 from .canvas import Canvas, side_by_side
 from .readings import expand, ratio, read

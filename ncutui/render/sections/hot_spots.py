@@ -11,7 +11,8 @@ from rich.text import Text
 from ...model import Instruction, Launch
 from ...model.section import HotSpotTable
 from .. import style
-from ..layout import fits, lay_out
+from ..column_widths import fits
+from ..layout import lay_out
 from ..numbers import UNKNOWN, number, percent
 from ..page import Drawing, Grid, Line, Page, Target, ToCode
 from .readings import Reading, expand, ratio, stall_of

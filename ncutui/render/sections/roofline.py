@@ -10,9 +10,9 @@ from rich.text import Text
 
 from ...model import Launch
 from ...model.section import Roofline
-from ..layout import shorten
 from ..numbers import UNKNOWN, brief, counted, percent
 from ..page import Drawing, Grid, Heading, Page, Prose
+from ..text import shorten
 from .readings import Reading, ratio
 from .roofline_plot import COLOURS, Mark, draw_roofline
 from .roofs import Chart, Rates, charts, precision, work_unit

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from rich.cells import cell_len
 
 from .. import style
-from ..layout import wrap
 from ..numbers import brief
 from ..page import Line
+from ..text import wrap
 from .axes import framed
 from .canvas import Canvas
 from .roofs import Rates

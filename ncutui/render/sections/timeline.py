@@ -12,9 +12,9 @@ from rich.text import Text
 from ...model import Launch, MetricRef
 from ...model.section import Timeline
 from .. import style
-from ..layout import wrap
 from ..numbers import brief, number, percent
 from ..page import Drawing, Grid, Line, Page, ToMetric
+from ..text import wrap
 from .axes import round_steps, x_axis
 from .readings import expand, ratio
 from .tables import muted, note

@@ -7,14 +7,16 @@ from typing import NamedTuple
 from rich.cells import cell_len
 from rich.text import Text
 
+from ...analysis.kernel.arithmetic import share
 from ...analysis.summary.calls import Call, call_tree, has_calls, walk
 from ...analysis.summary.summary import Summary
 from ...model import Contents, Report
 from .. import style
+from ..column_widths import GAP
 from ..labels import file_name
-from ..layout import GAP, shorten
-from ..numbers import bar, brief, duration, percent, share
+from ..numbers import bar, brief, duration, percent
 from ..page import Drawing, Grid, Heading, Line, Page, Prose, ToLaunch
+from ..text import shorten
 
 _NO_RANGES = (
     "No launch here is inside an NVTX range. Mark the program's phases with nvtxRangePush or "

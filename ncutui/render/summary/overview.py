@@ -11,10 +11,12 @@ from ...analysis.summary.fixes import Fix, best_fixes
 from ...analysis.summary.rows import KernelRow, LaunchRow
 from ...analysis.summary.summary import Summary
 from .. import style
+from ..column_widths import GAP
 from ..labels import headline, launch_label, launch_shape
-from ..layout import GAP, lay_out, shorten
+from ..layout import lay_out
 from ..numbers import UNKNOWN, duration, percent
 from ..page import Cells, Drawing, Grid, Heading, Line, Page, Prose, ToLaunch, blank_line
+from ..text import shorten
 
 MORE_TO_COLLECT = Text("Some rules lacked metrics; with ncu --set full they may find more.", style.MUTED)
 """Without this note, a kernel with no fix would pass for a healthy one."""

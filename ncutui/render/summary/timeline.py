@@ -16,9 +16,9 @@ from ...model import Report, Span
 from ...model.timeline import nested
 from .. import style
 from ..labels import file_name
-from ..layout import wrap
 from ..numbers import brief, counted, duration
 from ..page import Drawing, Grid, Heading, Line, Page, Prose, Target, ToLaunch
+from ..text import wrap
 
 MAX_TRACKS = 512
 _NO_TRACE = "This profile has no timeline. Record one with `ncutui proton --data trace -- script.py`."

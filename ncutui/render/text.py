@@ -1,0 +1,51 @@
+"""Wrapping, cutting and aligning one piece of text."""
+
+from rich.cells import cell_len, set_cell_size
+from rich.console import Console
+from rich.text import Text
+
+_WRAPPER = Console(width=1, color_system=None)
+
+
+def as_text(content: str | Text) -> Text:
+    """Return a string as rich text, without parsing it as markup."""
+    if isinstance(content, Text):
+        return content
+    return Text(content)
+
+
+def wrap(content: str | Text, width: int) -> list[Text]:
+    """Return text as lines of at most `width` cells."""
+    text = as_text(content)
+    if text.cell_len <= width and "\n" not in text.plain:
+        return [text]
+    lines = list(text.wrap(_WRAPPER, max(width, 2), overflow="fold"))
+    for line in lines:
+        line.rstrip()
+    return lines
+
+
+def shorten(name: str, width: int) -> str:
+    """Return a name that fits, cut in the middle: kernels' names differ at either end."""
+    if cell_len(name) <= width or width < 3:
+        return name
+    head_width = (width - 1) * 2 // 5
+    tail_width = width - 1 - head_width
+    head = set_cell_size(name, head_width)
+    tail = set_cell_size(name[::-1], tail_width)[::-1]
+    return f"{head}…{tail}"
+
+
+def left_aligned(text: Text, width: int) -> Text:
+    return Text.assemble(text, " " * (width - text.cell_len))
+
+
+def right_aligned(text: Text, width: int) -> Text:
+    return Text.assemble(" " * (width - text.cell_len), text)
+
+
+def joined(*parts: str | Text | tuple[str, str]) -> Text:
+    """Return the parts as one line, without spaces at its end."""
+    line = Text.assemble(*parts)
+    line.rstrip()
+    return line
