@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 import tempfile
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
@@ -13,6 +14,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from ..errors import InputError
+from ..hosts.host import Command, Host
 from ..model.text import inert
 from . import sudo
 from .ncu import find_ncu
@@ -21,91 +23,109 @@ from .run import Run
 
 EMPTY_KERNEL = Path(__file__).with_name("scripts") / "empty_kernel.py"
 _PATIENCE_SECONDS = 120
+_NO_ANSWER = f"no answer in {_PATIENCE_SECONDS} s"
+_TRIAL_OPTIONS = ("--clock-control", "none", "--metrics", "sm__cycles_elapsed.max")
+_VERSION = re.compile(r"^Version (\S+)", re.MULTILINE)
+_DRIVER_AND_GPU = re.compile(r"([0-9.]+), (.*)")
+_CUDA_ERROR = re.compile(r"cu\w+ failed: |OSError: ")
 
 
 class Check(NamedTuple):
+    """One row of `ncutui doctor`."""
+
     subject: str
     status: Literal["ok", "warning", "failed", "skipped"]
     detail: str
     advice: str = ""
 
 
+class _Probe(NamedTuple):
+    """What came of asking a tool."""
+
+    worked: bool
+    lines: list[str]
+    """What it printed, or why it did not run. There is at least one."""
+
+
 def check_machine(ncu: str = "", via: tuple[str, ...] = ()) -> Iterator[Check]:
-    trial = NcuRequest((sys.executable, "-I", "-S", str(EMPTY_KERNEL)), preset=SURVEY, ncu=ncu, via=via)
-    yield (profiler := _ncu(trial))
-    yield from _driver_and_gpus(via)
-    yield _counters(trial) if profiler.status == "ok" else Check("counters", "skipped", "trying them needs ncu")
-    if find_spec("ncu_report"):
-        yield Check("ncu-report", "ok", "installed")
+    """Yield each check as soon as it is done."""
+    program = (sys.executable, "-I", "-S", str(EMPTY_KERNEL))
+    trial = NcuRequest(program, preset=SURVEY, ncu=ncu, via=via)
+    profiler = _check_ncu(trial)
+    yield profiler
+    yield from _check_driver_and_gpus(trial)
+    if profiler.status == "ok":
+        yield _check_counters(trial)
     else:
-        yield Check(
-            "ncu-report", "warning", "not installed, so no SASS is shown", "pip install ncu-report (Linux only)"
-        )
+        yield Check("counters", "skipped", "trying them needs ncu")
+    yield _check_ncu_report()
 
 
-def _ncu(trial: NcuRequest) -> Check:
+def _check_ncu(trial: NcuRequest) -> Check:
     try:
         path = find_ncu(trial)
     except InputError as error:
         cause, _, advice = str(error).partition("; ")
         return Check("ncu", "failed", cause, advice)
-    worked, said = _ask(trial.via, path, "--version")
-    if worked and (version := re.search(r"^Version (\S+)", "\n".join(said), re.MULTILINE)):
+    probe = _probe(trial.host, *sudo.never_asking(trial.via), path, "--version")
+    version = _VERSION.search("\n".join(probe.lines))
+    if probe.worked and version:
         return Check("ncu", "ok", f"{version[1]} at {inert(path)}")
     # npm-check-updates installs an `ncu` too.
-    return Check("ncu", "failed", f"{inert(path)} does not answer as Nsight Compute: {said[-1]}", "Name it with --ncu.")
+    detail = f"{inert(path)} does not answer as Nsight Compute: {probe.lines[-1]}"
+    return Check("ncu", "failed", detail, "Name it with --ncu.")
 
 
-def _driver_and_gpus(via: tuple[str, ...]) -> Iterator[Check]:
-    query = "--query-gpu=driver_version,name", "--format=csv,noheader"
-    worked, said = _ask(() if sudo.is_sudo(via) else via, "nvidia-smi", *query)
-    gpus = [line.split(", ", 1) for line in said if re.match(r"[0-9.]+, ", line)]
-    if worked and gpus:
-        names = [name for _, name in gpus]
-        yield Check("driver", "ok", gpus[0][0])
-        yield Check("GPU", "ok", ", ".join(f"{names.count(name)} × {name}" for name in dict.fromkeys(names)))
-    else:  # Only a warning: a Jetson profiles well without nvidia-smi, and the trial will tell.
+def _check_driver_and_gpus(trial: NcuRequest) -> list[Check]:
+    via = trial.via if sudo.may_leave_the_host(trial.via) else ()
+    probe = _probe(trial.host, *via, "nvidia-smi", "--query-gpu=driver_version,name", "--format=csv,noheader")
+    gpus = [gpu.groups() for gpu in map(_DRIVER_AND_GPU.match, probe.lines) if gpu]
+    if not (probe.worked and gpus):
+        # Only a warning: a Jetson profiles well without nvidia-smi, and the trial will tell.
         advice = "Install NVIDIA's driver, start the container with `--gpus all`, or add `--via 'srun -G1'`."
-        yield Check("driver", "warning", f"not found ({said[0]})", advice)
-        yield Check("GPU", "skipped", "listing them needs nvidia-smi")
+        return [
+            Check("driver", "warning", f"not found ({probe.lines[0]})", advice),
+            Check("GPU", "skipped", "listing them needs nvidia-smi"),
+        ]
+    driver, _ = gpus[0]
+    counts = Counter(name for _, name in gpus)
+    listed = ", ".join(f"{count} × {name}" for name, count in counts.items())
+    return [Check("driver", "ok", driver), Check("GPU", "ok", listed)]
 
 
-def _counters(trial: NcuRequest) -> Check:
-    """Profiles an empty kernel, which no reading of settings can stand in for."""
-    # Another machine sees the current folder sooner than our temporary one.
-    parent = Path.cwd() if trial.via and os.access(".", os.W_OK) else None
-    options = ("--clock-control", "none", "--metrics", "sm__cycles_elapsed.max")
+def _check_counters(trial: NcuRequest) -> Check:
+    """Profile an empty kernel, which no reading of settings can stand in for."""
+    parent = None
+    if trial.via and os.access(".", os.W_OK):  # Another machine sees this folder sooner than our temporary one.
+        parent = Path.cwd()
     with (
         tempfile.TemporaryDirectory(prefix=".ncutui-", dir=parent) as folder,
-        closing(Run(replace(trial, folder=folder, options=options))) as run,
+        closing(Run(replace(trial, folder=folder, options=_TRIAL_OPTIONS))) as run,
     ):
         run.start()
         if not run.wait(_PATIENCE_SECONDS):
-            return Check("counters", "failed", f"no answer in {_PATIENCE_SECONDS} s", "The GPU may be busy, or hung.")
-        failure = run.status().failure
-        refusal = next((line for line in run.output() if re.match(r"cu\w+ failed: |OSError: ", line)), "")
-    if refusal:
-        return Check(
-            "counters", "failed", f"CUDA does not work here: {refusal}", "Check the driver, and that a GPU is visible."
-        )
-    if failure:
+            return Check("counters", "failed", _NO_ANSWER, "The GPU may be busy, or hung.")
+    for line in run.output():
+        if _CUDA_ERROR.match(line):
+            advice = "Check the driver, and that a GPU is visible."
+            return Check("counters", "failed", f"CUDA does not work here: {line}", advice)
+    if failure := run.status().failure:
         return Check("counters", "failed", failure.cause, failure.advice)
     return Check("counters", "ok", "ncu read a counter of a test kernel")
 
 
-def _ask(via: tuple[str, ...], *command: str) -> tuple[bool, list[str]]:
-    """Whether the command worked, and the lines that it printed: at least one."""
+def _check_ncu_report() -> Check:
+    if find_spec("ncu_report"):
+        return Check("ncu-report", "ok", "installed")
+    return Check("ncu-report", "warning", "not installed, so no SASS is shown", "pip install ncu-report (Linux only)")
+
+
+def _probe(host: Host, *words: str) -> _Probe:
     try:
-        answer = subprocess.run(
-            [*sudo.never_asking(via), *command],
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            errors="replace",
-            timeout=_PATIENCE_SECONDS,
-        )
+        answer = host.run(Command(words), _PATIENCE_SECONDS)
     except OSError as error:
-        return False, [inert(f"{error.filename}: {error.strerror}")]
+        return _Probe(False, [inert(f"{error.filename}: {error.strerror}")])
     except subprocess.TimeoutExpired:
-        return False, [f"no answer in {_PATIENCE_SECONDS} s"]
-    return not answer.returncode, [inert(line) for line in answer.stdout.strip().splitlines()] or ["it prints nothing"]
+        return _Probe(False, [_NO_ANSWER])
+    lines = [inert(line) for line in answer.output.strip().splitlines()]
+    return _Probe(answer.status == 0, lines or ["it prints nothing"])

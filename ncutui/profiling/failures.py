@@ -1,12 +1,22 @@
-"""Why a run failed and what to do about it, from what was printed. Wording shifts, so only fragments are matched."""
+"""Why a run failed and what to do about it, from what was printed."""
 
 import re
 import signal
+import traceback
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import NamedTuple
+
+from ..errors import InputError
+from ..model.text import inert
+from .known_failures import LAUNCHERS, NCU, PROTON, SURVIVORS, Known
 
 _LAST_LINES = 30
 _NAMED_KERNELS = 12
+_EXCEPTION = re.compile(r"[\w.]*(Error|Exception)\b.*")
+_PROGRAM_FAILED = re.compile(r"returned an error code \((\d+)\)")
+_COMPILER_ERROR = re.compile(r"\berror\b.*:")
+_TRY_IT_ALONE = "Read its output, and check that it runs without the profiler."
 
 
 class Failure(NamedTuple):
@@ -14,226 +24,83 @@ class Failure(NamedTuple):
     advice: str
 
 
-class Known(NamedTuple):
-    pattern: str
-    cause: str
-    """May refer to the pattern's groups."""
-    advice: str
-
-
-# Within one line the first that matches wins: the busy counters' message also names ERR_NVGPUCTRPERM.
-_NCU = (
-    Known(
-        "driver resource was unavailable",
-        "Another tool holds the GPU's performance counters.",
-        "End the other profiler, or pause DCGM with `dcgmi profile --pause`.",
-    ),
-    Known(
-        "ERR_NVGPUCTRPERM",
-        "On this machine only administrators may read the GPU's performance counters.",
-        "Run with `--via sudo`, start the container with `--cap-add=SYS_ADMIN`, "
-        "or have the driver loaded with `NVreg_RestrictProfilingToAdminUsers=0`.",
-    ),
-    Known(
-        "LaunchFailed",
-        "A kernel faulted, or cannot be replayed.",
-        "Look for a bad memory access with `compute-sanitizer PROGRAM`. If it finds none, add "
-        "`--replay-mode application`.",
-    ),
-    Known(
-        "'(.*?)' does not exist or is not an executable",
-        r"\1 does not exist, or is not executable.",
-        "Check the path and the folder. A script needs its interpreter in front, as in `python script.py`.",
-    ),
-    Known(
-        "'(.*?)' did not match any section",
-        r"ncu has no section for `\1`.",
-        "`ncu --list-sections` lists them.",
-    ),
-    Known(
-        "No metrics to collect found in sections",
-        "The chosen set or sections hold no metrics.",
-        "`ncu --list-sets` lists the sets of this ncu.",
-    ),
-    Known(
-        "Failed to find metric (?:regex:)?\\^?([\\w.]+)",
-        r"This GPU has no metric \1.",
-        "`ncu --query-metrics` lists its metrics.",
-    ),
-    Known(
-        "already exists",
-        "The report's name is taken, and ncutui overwrites nothing.",
-        "Give another name with `-o`, or leave it out to get a fresh one.",
-    ),
-    Known(
-        "Unable to write to file",
-        "ncu cannot write the report.",
-        "Give `-o` a folder that is writable, and has room, where ncu runs.",
-    ),
-    Known(
-        "not compatible with Nsight Compute|Insufficient driver version",
-        "This ncu is newer than the GPU's driver.",
-        "Choose an older Nsight Compute with `--ncu`, or update the driver.",
-    ),
-    Known(
-        "not supported on device",
-        "This ncu does not know this GPU.",
-        "Choose another version with `--ncu`: a newer one for a new GPU, and one from before 2026 for Volta.",
-    ),
-    Known(
-        "failed to connect to the CUDA driver",
-        "There is no CUDA driver here, or a stub of it comes first on the library path.",
-        "On a login node, add `--via 'srun -G1'`. Otherwise take any `stubs` folder out of LD_LIBRARY_PATH.",
-    ),
-    Known(
-        "Cannot lock GPU clock frequencies",
-        "ncu cannot lock the clocks of this GPU, as happens under MIG.",
-        "Add `--clock-control none`.",
-    ),
-    Known(
-        "InterprocessLockFailed|Failed to open/create lock",
-        "ncu's lock file belongs to another user.",
-        "Have them remove nsight-compute-lock from the temporary folder, or set TMPDIR to a folder of your own.",
-    ),
-    Known(
-        "LibraryNotLoaded",
-        "ncu cannot load the driver's profiling library.",
-        "Check that ncu suits the driver, and that this container or sandbox allows GPU profiling.",
-    ),
-    Known(
-        r"==ERROR== (.*?)\.? Use --help for further details",
-        r"ncu refused its options: \1.",
-        "`ncu --help` lists its options, and `ncutui profile --help` ours.",
-    ),
-    Known(
-        "Invalid regex provided", "The kernel filter is not a regular expression.", "Escape `(`, `[` and `+` with `\\`."
-    ),
-)
-_LAUNCHERS = (
-    Known(
-        "sudo: .*(password is required|terminal is required|authentication is required)",
-        "sudo needs a password, and cannot ask for it here.",
-        "Run `sudo -v` in this terminal, then try again.",
-    ),
-    Known(
-        "is not in the sudoers file|is not allowed to (execute|run sudo)",
-        "sudo does not allow you this command.",
-        "`sudo -l` lists what it allows; name that ncu with `--ncu`.",
-    ),
-    Known("^ncutui: cannot run (.*)", r"Cannot run \1.", "Check its name, and that it is on PATH."),
-    Known(
-        r"execve\(\): (.*): No such file",
-        r"\1 does not exist where the launcher runs it.",
-        "Give its path on that machine with `--ncu` or `--python`.",
-    ),
-)
-_PROTON = (
-    Known(
-        "No module named '(triton|triton.profiler|triton._C.libproton)'",
-        "This Python has no Triton, or one built without Proton.",
-        "Give the Python that runs your script with `--python`.",
-    ),
-    Known(
-        r"\b0 active drivers|Found no NVIDIA driver|No CUDA GPUs are available|libcuda.so cannot found",
-        "Triton finds no GPU here.",
-        "On a login node, add `--via 'srun -G1'`. `ncutui doctor` checks the driver.",
-    ),
-    Known(
-        "Only warp granularity is supported|granularity must be warp",
-        "The installed Triton records only `granularity=warp`.",
-        "Leave granularity out of the mode.",
-    ),
-    Known(
-        "error: buffer-strategy .* is not supported",
-        "The installed Triton supports only `buffer_strategy=circular`.",
-        "Leave buffer_strategy out of the mode.",
-    ),
-    Known(
-        "error: (buffer-size .*)",
-        r"The installed Triton refuses this buffer_size: \1.",
-        "Give a power of 2, such as 4096, or leave it out.",
-    ),
-    Known(
-        r"Failed to execute cu\w+ with error 7\d\d",
-        "A kernel faulted, and Proton could not read its results.",
-        "Try without the mode's options: a tiny buffer_size does this. Then try `compute-sanitizer python SCRIPT`.",
-    ),
-    Known(
-        "Unsupported semantic type",
-        "Triton instruments only Gluon kernels unless it is told otherwise.",
-        'Call `triton.profiler.language.enable_semantic("triton")` before the kernel runs.',
-    ),
-    Known(
-        "unexpected keyword argument '(mode|backend)'|'triton.profiler' has no attribute 'mode'",
-        "The installed Triton is too old for this mode.",
-        "Update Triton, or leave the mode out.",
-    ),
-    Known(
-        r"cupti\w+ with error 35\b|CUPTI_ERROR_INSUFFICIENT_PRIVILEGES",
-        "On this machine only administrators may sample the GPU.",
-        "Run with `--via sudo`, or have the driver loaded with `NVreg_RestrictProfilingToAdminUsers=0`.",
-    ),
-)
-_EXCEPTION = re.compile(r"[\w.]*(Error|Exception)\b.*")
-_PROGRAM_FAILED = re.compile(r"returned an error code \((\d+)\)")
-
-
 def explain_ncu(status: int, messages: Sequence[str], lines: Sequence[str]) -> Failure | None:
-    """The first specific error, since general ones trail it. None if ncu saw nothing wrong."""
+    """Return why ncu failed, from its errors and warnings and all the output, or None if it saw nothing wrong."""
     errors = [message for message in messages if message.startswith("==ERROR==")]
-    failed = bool(status or errors)
-    telling = [*errors, *(message for message in messages if failed or "No metrics to collect" in message)]
-    if failure := _first_known(_NCU, telling):
+    if not status and not errors:
+        return _first_known(NCU, [message for message in messages if "No metrics to collect" in message])
+    # The first specific error is the cause, and general ones trail it.
+    if failure := _first_known(NCU, [*errors, *messages]):
         return failure
-    if not failed:
-        return None
-    if not errors:
-        return _first_known(_LAUNCHERS, lines) or Failure(
-            f"ncu or its launcher {_ending(status)}.", "Its output may say why; so may `ncutui doctor`."
-        )
-    if program := _PROGRAM_FAILED.search(errors[0]):
-        return Failure(
-            f"The program failed with error code {program[1]}.",
-            "Read its output, and check that it runs without the profiler.",
-        )
-    cause = errors[0].removeprefix("==ERROR==").strip().rstrip(".")
+    if errors:
+        return _explain_other_ncu_error(errors[0])
+    if failure := _first_known(LAUNCHERS, lines):
+        return failure
+    return Failure(f"ncu or its launcher {_ending(status)}.", "Its output may say why; so may `ncutui doctor`.")
+
+
+def _explain_other_ncu_error(error: str) -> Failure:
+    if program := _PROGRAM_FAILED.search(error):
+        return Failure(f"The program failed with error code {program[1]}.", _TRY_IT_ALONE)
+    cause = error.removeprefix("==ERROR==").strip().rstrip(".")
     return Failure(f"ncu failed: {cause}.", "`ncutui doctor` checks the set-up.")
 
 
 def explain_proton(status: int, lines: Sequence[str]) -> Failure | None:
+    """Return why a script failed under Proton, or None if it did not."""
     if not status:
         return None
-    if failure := _first_known((*_PROTON, *_LAUNCHERS), lines):
+    if failure := _first_known((*PROTON, *LAUNCHERS), lines):
         return failure
-    raised = next((line for line in reversed(lines[-_LAST_LINES:]) if _EXCEPTION.fullmatch(line)), "")
+    raised = _last_exception(lines)
     if "ncutui: Proton did not start" in lines:
         return Failure(f"Proton did not start: {raised}", "Try without the mode, or with another Triton.")
-    cause = f"The script raised {raised}" if raised else f"The script {_ending(status)}."
-    return Failure(cause, "Read its output, and check that it runs without the profiler.")
+    if raised:
+        return Failure(f"The script raised {raised}", _TRY_IT_ALONE)
+    return Failure(f"The script {_ending(status)}.", _TRY_IT_ALONE)
+
+
+def _last_exception(lines: Sequence[str]) -> str:
+    """Return the last line of a traceback near the end of the output, or nothing."""
+    for line in reversed(lines[-_LAST_LINES:]):
+        if _EXCEPTION.fullmatch(line):
+            return line
+    return ""
 
 
 def explain_build(status: int, lines: Sequence[str]) -> Failure:
-    error = next((line for line in lines if re.search(r"\berror\b.*:", line)), "")
-    return _first_known(_LAUNCHERS, lines) or Failure(
-        f"The build {_ending(status)}, so nothing was profiled.",
-        f"Its first error: {error.strip()}" if error else "Read its output.",
-    )
+    """Return why a build failed."""
+    if failure := _first_known(LAUNCHERS, lines):
+        return failure
+    cause = f"The build {_ending(status)}, so nothing was profiled."
+    for line in lines:
+        if _COMPILER_ERROR.search(line):
+            return Failure(cause, f"Its first error: {line.strip()}")
+    return Failure(cause, "Read its output.")
 
 
 def explain_survivors(lines: Sequence[str]) -> Failure | None:
-    known = Known(
-        "^ncutui: these processes could not be ended: (.*)",
-        r"Some processes are still running: \1.",
-        "They belong to another user, or are stuck in the driver. End them with `sudo kill`.",
-    )
-    return _first_known([known], lines[-_LAST_LINES:])
+    """Return a failure if the guard says that it could not end every process."""
+    return _first_known([SURVIVORS], lines[-_LAST_LINES:])
+
+
+def explain_crash(error: BaseException) -> Failure:
+    """Return an exception from the run's own thread as a failure."""
+    if isinstance(error, OSError | InputError):
+        return Failure(f"The run broke off: {inert(str(error))}.", "Check the folder, and try again.")
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    place = f"{Path(frame.filename).name}:{frame.lineno}"
+    cause = f"ncutui itself failed, at {place}: {type(error).__name__}: {error}"
+    return Failure(inert(cause), "The run has ended, and what it collected is kept. Please report this.")
 
 
 def nothing_profiled(kernels: Sequence[str], *, filtered: bool) -> Failure:
+    """Return the failure of a run without launches. `kernels` are those that ncu says the program has."""
     if kernels:
-        more = f" and {len(kernels) - _NAMED_KERNELS} more" if len(kernels) > _NAMED_KERNELS else ""
-        advice = f"The program launches {', '.join(kernels[:_NAMED_KERNELS])}{more}."
-        return Failure("No kernel matched the filter.", advice)
+        names = ", ".join(kernels[:_NAMED_KERNELS])
+        if len(kernels) > _NAMED_KERNELS:
+            names += f" and {len(kernels) - _NAMED_KERNELS} more"
+        return Failure("No kernel matched the filter.", f"The program launches {names}.")
     if filtered:
         return Failure(
             "No kernel was profiled: none matched the filter, or all were skipped.",
@@ -246,6 +113,7 @@ def nothing_profiled(kernels: Sequence[str], *, filtered: bool) -> Failure:
 
 
 def _first_known(table: Sequence[Known], lines: Iterable[str]) -> Failure | None:
+    """Return the explanation of the first line that the table knows."""
     for line in lines:
         for known in table:
             if match := re.search(known.pattern, line):
@@ -254,6 +122,8 @@ def _first_known(table: Sequence[Known], lines: Iterable[str]) -> Failure | None
 
 
 def _ending(status: int) -> str:
+    """Return how a process ended, as in `was ended by SIGKILL`."""
+    # Python gives a signal as a negative status, and a shell adds 128 to it.
     number = -status if status < 0 else status - 128
     if 0 < number < 32:
         return f"was ended by {signal.Signals(number).name}"

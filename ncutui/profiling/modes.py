@@ -1,7 +1,7 @@
 """Proton's modes, which parse from and print to `name:key=value:key=value`."""
 
 import re
-from dataclasses import dataclass, fields
+from dataclasses import Field, dataclass, fields
 from typing import Any, Literal, get_args, get_origin
 
 from ..errors import InputError
@@ -49,43 +49,57 @@ _MODES: dict[str, type[Mode]] = {"pcsampling": PcSampling, "default": Instrument
 
 
 def parse_mode(text: str) -> Mode | None:
-    """None for no text, which is Proton's plain timing of kernels."""
-    if not text.strip():
+    """Return the mode that the text describes. No text gives None, which is Proton's plain timing of kernels."""
+    text = inert(text.strip())
+    if not text:
         return None
-    name, *settings = (part.strip() for part in inert(text.strip()).split(":"))
+    name, *settings = [part.strip() for part in text.split(":")]
     if name not in _MODES:
         raise InputError(f"there is no mode '{name}'; the modes are {', '.join(_MODES)}")
-    types = {option.name: option.type for option in fields(_MODES[name])[1:]}
-    values: dict[str, Any] = {}
+    types = {option.name: option.type for option in _options(_MODES[name])}
+    values: dict[str, Any] = {"name": name}
     for setting in settings:
-        key, equals, value = (part.strip() for part in setting.partition("="))
+        key, equals, value = [part.strip() for part in setting.partition("=")]
         if key not in types:
             raise InputError(f"mode {name} has no option '{key}'; it has {', '.join(types)}")
         if not equals or key in values:
             raise InputError(f"give {key} one value, as in {name}:{key}=VALUE")
-        values[key] = _value(key, types[key], value)
+        values[key] = _parse_value(key, types[key], value)
     if values.get("sampling_strategy") == "selective" and not values.get("sampling_options"):
         raise InputError("sampling_strategy=selective needs the warps to record, as in sampling_options=0,1")
-    return _MODES[name](**{"name": name, **values})
+    return _MODES[name](**values)
 
 
-def _value(key: str, kind: Any, text: str) -> Any:
+def _options(kind: type[Mode]) -> list[Field[Any]]:
+    return [option for option in fields(kind) if option.name != "name"]
+
+
+def _parse_value(key: str, kind: Any, text: str) -> Any:
+    """Return the text as a value of the option's type: a tuple, a whole number, or one of a Literal's words."""
     if get_origin(kind) is tuple:
-        return tuple(_value(key, get_args(kind)[0], item.strip()) for item in text.split(",") if text)
+        if not text:
+            return ()
+        item_kind = get_args(kind)[0]
+        return tuple(_parse_value(key, item_kind, item.strip()) for item in text.split(","))
     if kind is int:
         least = 1 if key == "interval" else 0
         if not re.fullmatch("[0-9]{1,9}", text) or int(text) < least:
             raise InputError(f"{key} cannot be '{text}'; it takes a whole number from {least} to 999999999")
         return int(text)
-    if text not in get_args(kind):
-        raise InputError(f"{key} cannot be '{text}'; it takes {', '.join(get_args(kind))}")
+    choices = get_args(kind)
+    if text not in choices:
+        raise InputError(f"{key} cannot be '{text}'; it takes {', '.join(choices)}")
     return text
 
 
 def _written(mode: Mode) -> str:
-    """Options at their defaults are left out."""
+    """Return the mode as text, without the options that are at their defaults."""
     parts: list[str] = [mode.name]
-    for option in fields(mode)[1:]:
-        if (value := getattr(mode, option.name)) != option.default:
-            parts.append(f"{option.name}={','.join(map(str, value)) if isinstance(value, tuple) else value}")
+    for option in _options(type(mode)):
+        value = getattr(mode, option.name)
+        if value == option.default:
+            continue
+        if isinstance(value, tuple):
+            value = ",".join(map(str, value))
+        parts.append(f"{option.name}={value}")
     return ":".join(parts)

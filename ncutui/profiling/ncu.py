@@ -2,17 +2,17 @@
 
 import re
 from glob import glob
-from os.path import expanduser, expandvars
+from os.path import expandvars
 from pathlib import Path
 
 from ..errors import InputError, RunError
+from ..metrics.catalogue.timing import DURATION
 from ..metrics.derived import OUR_PREFIX
 from ..metrics.groups import GROUPS
-from ..model import DURATION_METRIC
 from ..model.text import inert
 from . import sudo
 from .ncu_options import COLLECTION, Options, split_command
-from .plan import FreshName, Plan, find_program, folder_of, report_stem
+from .plan import FreshName, Plan, expand_home, find_program, folder_of, report_stem
 from .request import PRESETS, SURVEY, NcuRequest
 
 # In order of preference, and within each the newest version.
@@ -29,14 +29,22 @@ INSTALL_FOLDERS = (
     "$CONDA_PREFIX/nsight-compute*",
     "~/NVIDIA-Nsight-Compute*",
 )
-_SUFFIX, _PACKED_SUFFIX = ".ncu-rep", ".ncu-repz"
+_SUFFIX = ".ncu-rep"
+_PACKED_SUFFIX = ".ncu-repz"
+# In the report's name, ncu replaces these with the host, the process ID, a number or a variable.
+_MACRO = re.compile(r"%[hpiq]")
 
 
 def find_ncu(request: NcuRequest) -> str:
-    for candidate in (request.ncu, f"{request.ncu}/ncu") if request.ncu else ("ncu", *_installed()):
+    """Return the path of the ncu that the request names, or else of the best that is installed."""
+    if request.ncu:
+        candidates = [request.ncu, f"{request.ncu}/ncu"]
+    else:
+        candidates = ["ncu", *_installed()]
+    for candidate in candidates:
         if found := find_program(candidate, request):
             return found
-    if request.via and not sudo.is_sudo(request.via):  # It may be installed only where the launcher goes.
+    if sudo.may_leave_the_host(request.via):  # It may be installed only where the launcher goes.
         return request.ncu or "ncu"
     if request.ncu:
         raise InputError(f"{inert(request.ncu)} is neither the ncu program nor a folder that holds it")
@@ -47,85 +55,135 @@ def find_ncu(request: NcuRequest) -> str:
 
 
 def _installed() -> list[str]:
-    def version(path: str) -> list[int]:
-        return [int(number) for number in re.findall("[0-9]+", path)]
+    """Return each ncu in the usual folders, the best first."""
+    found = []
+    for folder in INSTALL_FOLDERS:
+        pattern = expand_home(expandvars(f"{folder}/ncu"))
+        found += sorted(glob(pattern), key=_version, reverse=True)  # noqa: PTH207 (Path takes no absolute pattern)
+    return found
 
-    patterns = (expanduser(expandvars(f"{folder}/ncu")) for folder in INSTALL_FOLDERS)  # noqa: PTH111
-    return [path for pattern in patterns for path in sorted(glob(pattern), key=version, reverse=True)]  # noqa: PTH207
+
+def _version(path: str) -> list[int]:
+    return [int(number) for number in re.findall("[0-9]+", path)]
 
 
 def options_of(request: NcuRequest) -> Options:
-    """The user's own options, with the request's kernel, skip and count among them."""
+    """Return the user's own options, with the request's kernel, skip and count among them."""
     options, stray = split_command(request.options)
     if stray:
         raise InputError(f"'{inert(stray[0])}' is among the ncu options, but is no option or value")
-    if request.skip < 0 or (request.count is not None and request.count < 1):
-        raise InputError("the launches to skip cannot be fewer than 0, nor those to profile fewer than 1")
-    chosen = {
-        "kernel-name": request.kernel and f"regex:{request.kernel.removeprefix('regex:')}",
-        "launch-skip": request.skip,
-        "launch-count": request.count,
-    }
     words = list(options.words)
-    for name, value in chosen.items():
-        if value and options.has(name):
+    for name, value in _launch_filters(request).items():
+        if options.has(name):
             raise InputError(f"--{name} is given twice: in its own field, and among the ncu options")
-        words += [f"--{name}", str(value)] if value else []
-    return split_command(words)[0]
+        words += [f"--{name}", value]
+    options, _ = split_command(words)
+    return options
+
+
+def _launch_filters(request: NcuRequest) -> dict[str, str]:
+    """Return the request's kernel, skip and count, where they are set, by ncu's names for them."""
+    has_bad_count = request.count is not None and request.count < 1
+    if request.skip < 0 or has_bad_count:
+        raise InputError("the launches to skip cannot be fewer than 0, nor those to profile fewer than 1")
+    filters = {}
+    if request.kernel:
+        filters["kernel-name"] = "regex:" + request.kernel.removeprefix("regex:")
+    if request.skip:
+        filters["launch-skip"] = str(request.skip)
+    if request.count:
+        filters["launch-count"] = str(request.count)
+    return filters
 
 
 def plan(request: NcuRequest) -> Plan:
+    """Return the command for the request, with names reserved for its report and its log."""
     options = options_of(request)
     if options.has("import"):
         raise InputError("--import profiles nothing; to read a report, run `ncutui REPORT`")
     if options.has("export") and not options.value("export"):
         raise InputError("-o needs a name for the report")
-    command = [find_ncu(request), *_collection(request, options)]
-    command += options.without("force-overwrite", "export", "log-file", *(["metrics"] if request.groups else [])).words
+    passed_on = options.without("force-overwrite", "export", "log-file")
+    if request.groups:  # The user's metrics join the groups' in one option.
+        passed_on = passed_on.without("metrics")
+    command = [find_ncu(request), *_defaults(request, options), *passed_on.words]
     program = _program(request)
+    folder = folder_of(request)
 
     log = None
     if options.value("log-file") not in ("", "stdout", "stderr"):
-        log = FreshName(folder_of(request) / options.value("log-file"))
+        log = FreshName(folder / options.value("log-file"))
         command += ["--log-file", str(log.path)]
-    wanted = expanduser(options.value("export") or report_stem(request.program))  # noqa: PTH111
-    wanted += "" if wanted.endswith((_SUFFIX, _PACKED_SUFFIX)) else _SUFFIX
-    name = FreshName(folder_of(request) / wanted, numbered=not options.has("export"))
-    has_macros = bool(re.search(r"%[hpiq]", Path(wanted).name))
-    folder, file = (part.replace("%", "%%") for part in (str(name.path.parent), name.path.name))
-    command += ["-o", str(Path(folder, name.path.name if has_macros else file)), *program]
 
-    written_last = options.value("replay-mode").startswith("app") and options.value("app-replay-buffer") != "memory"
-    grows = not (has_macros or written_last or wanted.endswith(_PACKED_SUFFIX))
+    wanted = _wanted_name(request, options)
+    name = FreshName(folder / wanted, numbered=not options.has("export"))
+    has_macros = bool(_MACRO.search(Path(wanted).name))
+    command += ["-o", _export_argument(name.path, has_macros), *program]
+
+    is_packed = wanted.endswith(_PACKED_SUFFIX)
+    grows = not (has_macros or is_packed or _writes_only_at_the_end(options))
     return Plan(tuple(command), name, grows, log)
 
 
-def _collection(request: NcuRequest, options: Options) -> list[str]:
-    """Our defaults, for whatever the user's options leave open."""
+def _wanted_name(request: NcuRequest, options: Options) -> str:
+    """Return the report's name with its suffix, before any number is added."""
+    name = expand_home(options.value("export") or report_stem(request.program))
+    if name.endswith((_SUFFIX, _PACKED_SUFFIX)):
+        return name
+    return name + _SUFFIX
+
+
+def _export_argument(path: Path, has_macros: bool) -> str:
+    """Return the path with each % doubled, so that ncu sees no macro that the user did not write."""
+    if has_macros:
+        folder = str(path.parent).replace("%", "%%")
+        return str(Path(folder, path.name))
+    return str(path).replace("%", "%%")
+
+
+def _writes_only_at_the_end(options: Options) -> bool:
+    replays_the_program = options.value("replay-mode").startswith("app")
+    return replays_the_program and options.value("app-replay-buffer") != "memory"
+
+
+def _defaults(request: NcuRequest, options: Options) -> list[str]:
+    """Return our options, for whatever the user's leave open."""
     if request.preset not in PRESETS:
         raise InputError(f"there is no preset '{inert(request.preset)}'; the presets are {', '.join(PRESETS)}")
-    surveying = request.preset == SURVEY and not request.groups and not options.has(*COLLECTION)
+    follows_preset = not request.groups and not options.has(*COLLECTION)
+    is_survey = follows_preset and request.preset == SURVEY
+
+    words = []
     if request.groups:
-        words = ["--metrics", ",".join(filter(None, [*_group_metrics(request.groups), options.value("metrics")]))]
-    elif surveying:
-        words = ["--metrics", DURATION_METRIC]
-    else:
-        words = [] if options.has(*COLLECTION) else ["--set", request.preset]
+        metrics = _group_metrics(request.groups)
+        if options.value("metrics"):
+            metrics.append(options.value("metrics"))
+        words += ["--metrics", ",".join(metrics)]
+    elif is_survey:
+        words += ["--metrics", DURATION.name]
+    elif follows_preset:
+        words += ["--set", request.preset]
+
     refuses_source = "range" in options.value("replay-mode") or options.has("import-sass")
-    if not (surveying or refuses_source or options.has("import-source")):
+    if not (is_survey or refuses_source or options.has("import-source")):
         words += ["--import-source", "yes"]
-    return words if options.has("nvtx") else [*words, "--nvtx"]
+    if not options.has("nvtx"):
+        words.append("--nvtx")
+    return words
 
 
-def _group_metrics(names: tuple[str, ...]) -> list[str]:
-    if unknown := [name for name in names if name not in GROUPS]:
-        raise InputError(f"there is no metric group '{inert(unknown[0])}'; the groups are {', '.join(GROUPS)}")
-    metrics = (metric.name for name in names for metric in GROUPS[name].header)
-    return [name for name in dict.fromkeys([DURATION_METRIC, *metrics]) if not name.startswith(OUR_PREFIX)]
+def _group_metrics(groups: tuple[str, ...]) -> list[str]:
+    """Return the metrics that ncu must collect for these groups, each once."""
+    names = [DURATION.name]
+    for group in groups:
+        if group not in GROUPS:
+            raise InputError(f"there is no metric group '{inert(group)}'; the groups are {', '.join(GROUPS)}")
+        names += [metric.name for metric in GROUPS[group].header]
+    return [name for name in dict.fromkeys(names) if not name.startswith(OUR_PREFIX)]
 
 
 def _program(request: NcuRequest) -> tuple[str, ...]:
     name, *arguments = request.program
     if sudo.is_sudo(request.via) and "/" not in name:  # sudo has a PATH of its own, without the user's Python.
         name = find_program(name, request) or name
-    return expanduser(name), *arguments  # noqa: PTH111
+    return expand_home(name), *arguments

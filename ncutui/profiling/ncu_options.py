@@ -1,13 +1,24 @@
 """Reads ncu's command line just well enough to see what the user chose. Their words are kept as they are."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+# The options that choose what is measured, and those that choose which launches are.
 COLLECTION = ("set", "section", "metrics")
 FILTERS = (
-    *("kernel-name", "kernel-id", "range-filter", "devices", "profile-from-start", "target-processes-filter"),
-    *(f"{stack}-{choice}" for stack in ("nvtx", "native", "python") for choice in ("include", "exclude")),
+    "kernel-name",
+    "kernel-id",
+    "range-filter",
+    "devices",
+    "profile-from-start",
+    "target-processes-filter",
+    "nvtx-include",
+    "nvtx-exclude",
+    "native-include",
+    "native-exclude",
+    "python-include",
+    "python-exclude",
 )
 _SHORT = {
     "c": "launch-count",
@@ -26,6 +37,7 @@ _TAKES_NO_VALUE = re.compile(
     r"|open-in-ui|details-all|query-metrics|section-folder-restore|lockstep-kernel-launch"
     r"|(list|disable)-.*|print-(fp|rule-details|metric-attribution)"
 )
+_LOOKS_LIKE_AN_OPTION = re.compile("-[-a-zA-Z]")
 
 
 class Option(NamedTuple):
@@ -33,14 +45,20 @@ class Option(NamedTuple):
     """The long name, without dashes."""
     value: str
     words: tuple[str, ...]
+    """As the user wrote it."""
 
 
 class Options(tuple[Option, ...]):
     def has(self, *names: str) -> bool:
+        """Return whether any of these is given."""
         return any(option.name in names for option in self)
 
     def value(self, name: str) -> str:
-        return next((option.value for option in self if option.name == name), "")
+        """Return the value of the first option with this name, or nothing."""
+        for option in self:
+            if option.name == name:
+                return option.value
+        return ""
 
     def without(self, *names: str) -> "Options":
         return Options(option for option in self if option.name not in names)
@@ -51,32 +69,50 @@ class Options(tuple[Option, ...]):
 
 
 def split_command(words: Sequence[str], others: Mapping[str, bool] | None = None) -> tuple[Options, tuple[str, ...]]:
-    """The options, and the program after them. `others` says of further options whether they take a value."""
-    options, rest = [], list(words)
+    """Return the options, and the program after them. `others` says of further options whether they take a value."""
+    options = []
+    rest = list(words)
     while rest and rest[0].startswith(("-", "@")):
         word = rest.pop(0)
         if word == "--":
             break
-        if word.startswith("-f") and word[2:]:  # As in `-fo NAME`.
-            word, rest = "-f", [f"-{word[2:]}", *rest]
-        name, value = _name_and_value(word)
-        may_take_value = value is None and not _TAKES_NO_VALUE.fullmatch(name)
-        if rest and (others or {}).get(word, may_take_value and not re.match("-[-a-zA-Z]", rest[0])):
-            options.append(Option(name, rest[0], (word, rest.pop(0))))
+        if word.startswith("-f") and word != "-f":  # As in `-fo NAME`.
+            rest.insert(0, f"-{word[2:]}")
+            word = "-f"
+        name, attached_value = _name_and_value(word)
+        if rest and _is_followed_by_its_value(word, rest[0], others or {}):
+            value = rest.pop(0)
+            options.append(Option(name, value, (word, value)))
         else:
-            options.append(Option(name, value or "", (word,)))
+            options.append(Option(name, attached_value or "", (word,)))
     return Options(options), tuple(rest)
 
 
+def _is_followed_by_its_value(word: str, next_word: str, others: Mapping[str, bool]) -> bool:
+    if word in others:
+        return others[word]
+    name, attached_value = _name_and_value(word)
+    if attached_value is not None or _TAKES_NO_VALUE.fullmatch(name):
+        return False
+    return not _LOOKS_LIKE_AN_OPTION.match(next_word)
+
+
 def _name_and_value(word: str) -> tuple[str, str | None]:
+    """Return an option's long name, and its value if that is in the same word, as in `-c2` or `--set=full`."""
     if word.startswith("@"):
         return "response file", word[1:]
     if not word.startswith("--"):
-        return _SHORT.get(word[1:2], word), word[2:] or None
+        letter = word[1:2]
+        return _SHORT.get(letter, word), word[2:] or None
     name, equals, value = word[2:].partition("=")
-    return _completed(name, _WATCHED), value if equals else None
+    if not equals:
+        return _completed(name), None
+    return _completed(name), value
 
 
-def _completed(name: str, names: Iterable[str]) -> str:
-    matches = [full for full in names if full.startswith(name)]
-    return matches[0] if len(matches) == 1 else name
+def _completed(start: str) -> str:
+    """Return the one watched option that starts so, or else the start itself."""
+    matches = [name for name in _WATCHED if name.startswith(start)]
+    if len(matches) == 1:
+        return matches[0]
+    return start

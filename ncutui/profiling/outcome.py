@@ -6,15 +6,17 @@ from pathlib import Path
 from ..errors import InputError
 from ..model import Launch
 from ..model.text import inert
+from ..readers import open_report
 from .failures import Failure, explain_ncu, explain_proton, nothing_profiled
 from .modes import Instrumentation
 from .ncu import options_of
-from .ncu_options import FILTERS
+from .ncu_options import FILTERS, Options
 from .request import NcuRequest, ProtonRequest, Request
 from .transcript import Transcript
 
 
 def judge(request: Request, status: int, transcript: Transcript, report: Path) -> Failure | None:
+    """Return why the run failed, or None if it left the report that was asked for."""
     if isinstance(request, NcuRequest):
         return _judge_ncu(request, status, transcript, report)
     return _judge_proton(request, status, transcript, report)
@@ -23,20 +25,31 @@ def judge(request: Request, status: int, transcript: Transcript, report: Path) -
 def _judge_ncu(request: NcuRequest, status: int, transcript: Transcript, report: Path) -> Failure | None:
     if failure := explain_ncu(status, transcript.messages, transcript.lines()):
         return failure
-    options, launch = options_of(request), first_launch(report)
+    options = options_of(request)
+    launch = first_launch(report)
     if launch is None and transcript.report:
         return _out_of_reach(report)
     if launch is None:
         filtered = options.has(*FILTERS, "launch-skip", "launch-skip-before-match")
         return nothing_profiled(transcript.kernels, filtered=filtered)
-    # ncu passes over a mistyped metric in silence. It adds suffixes to a name, and expands one with a prefix.
-    wanted = [name.strip() for name in options.value("metrics").split(",") if name.strip() and ":" not in name]
-    if missing := [name for name in wanted if not any(stored.startswith(name) for stored in launch.metrics)]:
+    if missing := _missing_metrics(options, launch):
         return Failure(
             f"ncu collected nothing for {inert(', '.join(missing))}.",
             "Check the spelling against `ncu --query-metrics`.",
         )
     return None
+
+
+def _missing_metrics(options: Options, launch: Launch) -> list[str]:
+    """Return the metrics that were asked for by name and not collected. ncu passes over a mistyped one in silence."""
+    missing = []
+    for word in options.value("metrics").split(","):
+        name = word.strip()
+        if not name or ":" in name:  # With a prefix such as regex: it stands for other names.
+            continue
+        if not any(stored.startswith(name) for stored in launch.metrics):  # ncu adds suffixes to a name.
+            missing.append(name)
+    return missing
 
 
 def _judge_proton(request: ProtonRequest, status: int, transcript: Transcript, report: Path) -> Failure | None:
@@ -65,8 +78,7 @@ def _out_of_reach(report: Path) -> Failure:
 
 
 def first_launch(path: Path) -> Launch | None:
-    from ..readers import open_report
-
+    """Return a report's first launch, or None if it has none or cannot be read."""
     with suppress(InputError), closing(open_report(str(path))) as report:
         return next(report.launches(), None)
     return None

@@ -4,8 +4,7 @@ import os
 import re
 import shutil
 import weakref
-from collections.abc import Mapping
-from itertools import count
+from itertools import count, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,68 +12,110 @@ from ..errors import InputError
 from ..model.text import inert
 from .request import Request
 
+_MAX_STEM_LENGTH = 60
+
 
 class FreshName:
     """A path that nothing has. A profiler creates its file late, so until then a hidden marker keeps other runs off."""
 
+    path: Path
+
     def __init__(self, wanted: Path, *, numbered: bool = False) -> None:
-        """Takes `wanted` if it is free and need not be `numbered`; else the number after the highest in use."""
+        """Take `wanted` if it is free and need not be `numbered`; else the number after the highest in use."""
         try:
-            sibling = re.compile(rf"{re.escape(wanted.stem)}-([0-9]{{1,9}})\..*")
-            used = [int(match[1]) for file in wanted.parent.iterdir() if (match := sibling.fullmatch(file.name))]
-            if not numbered and self._claim(wanted):
+            used = _numbers_in_use(wanted)
+            if not numbered and self._reserve(wanted):
                 return
-            for number in count(max(used, default=0 if numbered else 1) + 1):
-                if self._claim(wanted.with_stem(f"{wanted.stem}-{number}")):
+            highest = max(used, default=0 if numbered else 1)
+            for number in count(highest + 1):
+                if self._reserve(wanted.with_stem(f"{wanted.stem}-{number}")):
                     return
         except OSError as error:
             raise InputError(f"cannot write a report in {inert(str(wanted.parent))}: {error.strerror}") from error
 
-    def _claim(self, path: Path) -> bool:
+    @property
+    def is_reserved(self) -> bool:
+        return self._remove_marker.alive
+
+    def release(self) -> None:
+        self._remove_marker()
+
+    def _reserve(self, path: Path) -> bool:
+        """Take the path if it is free, and return whether it was."""
         marker = path.with_name(f".{path.name}.reserved")
         try:
             marker.touch(exist_ok=False)
         except FileExistsError:
             return False
         self.path = path
-        self.release = weakref.finalize(self, marker.unlink, missing_ok=True)
+        self._remove_marker = weakref.finalize(self, marker.unlink, missing_ok=True)
         # An ncu that does not know .ncu-repz adds its own suffix to such a name.
-        if taken := os.path.lexists(path) or os.path.lexists(f"{path}.ncu-rep"):
+        if os.path.lexists(path) or os.path.lexists(f"{path}.ncu-rep"):
             self.release()
-        return not taken
+            return False
+        return True
+
+
+def _numbers_in_use(wanted: Path) -> list[int]:
+    """Return the numbers of the files beside it that are named like it, such as 7 for `app-7.ncu-rep`."""
+    numbered = re.compile(rf"{re.escape(wanted.stem)}-([0-9]{{1,9}})\..*")
+    matches = [numbered.fullmatch(file.name) for file in wanted.parent.iterdir()]
+    return [int(match[1]) for match in matches if match]
 
 
 class Plan(NamedTuple):
     command: tuple[str, ...]
-    """Without the launcher."""
+    """The profiler and the program, without the launcher."""
     name: FreshName
+    """Where the report goes."""
     grows: bool = False
+    """Whether the report can be read before the end."""
     log: FreshName | None = None
     """Where the profiler was told to write its messages, if not to us."""
 
+    def release_names(self) -> None:
+        self.name.release()
+        if self.log:
+            self.log.release()
+
 
 def folder_of(request: Request) -> Path:
-    folder = Path(os.path.expanduser(request.folder)).absolute()  # noqa: PTH111 (Path raises for an unknown ~user)
+    """Return the absolute folder that the request runs in. Raises InputError if there is none."""
+    folder = Path(expand_home(request.folder)).absolute()
     if not os.path.isdir(folder):  # noqa: PTH112 (Path raises for a name too long)
         raise InputError(f"there is no folder {inert(str(folder))}")
     return folder
 
 
-def environment_of(request: Request) -> Mapping[str, str]:
-    return {**os.environ, **request.environment}
+def expand_home(path: str) -> str:
+    """Return the path with a leading `~` or `~user` replaced, where there is such a user."""
+    return os.path.expanduser(path)  # noqa: PTH111 (Path raises for an unknown ~user)
 
 
 def find_program(name: str, request: Request) -> str | None:
-    """Its absolute path, as it would be found in the request's folder and environment."""
-    name = os.path.expanduser(name)  # noqa: PTH111
+    """Return a program's absolute path, as it would be found in the request's folder and environment."""
+    name = expand_home(name)
     if "/" in name:
         return shutil.which(str(folder_of(request) / name))
-    found = shutil.which(name, path=environment_of(request).get("PATH"))
-    return found and str(Path(found).absolute())
+    found = shutil.which(name, path=request.environment.get("PATH"))
+    if found is None:
+        return None
+    return str(Path(found).absolute())
 
 
 def report_stem(program: tuple[str, ...]) -> str:
-    """What to call a program's reports: after its script or module, where it runs one."""
-    scripts = [word for word in program if word.endswith((".py", ".jl", ".sh"))]
-    modules = program[program.index("-m") + 1 :] if "-m" in program[:2] else ()
-    return re.sub(r"[^\w+-]+", "_", Path((*scripts, *modules, program[0])[0]).stem)[:60].strip("_-") or "report"
+    """Return what to call a program's reports."""
+    stem = Path(_telling_word(program)).stem
+    plain = re.sub(r"[^\w+-]+", "_", stem)
+    return plain[:_MAX_STEM_LENGTH].strip("_-") or "report"
+
+
+def _telling_word(program: tuple[str, ...]) -> str:
+    """Return the script or module that the program runs, or else the program's own name."""
+    for word in program:
+        if word.endswith((".py", ".jl", ".sh")):
+            return word
+    for option, module in pairwise(program[:3]):
+        if option == "-m":
+            return module
+    return program[0]

@@ -12,13 +12,31 @@ import uuid
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
+from ..hosts.host import Command, Host, Process
 from . import sudo
 
 GUARD = Path(__file__).with_name("scripts") / "guard.py"
 _POLL_SECONDS = 0.05
 _CHUNK_BYTES = 1 << 16
 _MAX_LAST_CHUNKS = 64
+_TERMINAL_ROWS = 24
+_TERMINAL_COLUMNS = 100
+
+
+class Job(NamedTuple):
+    """A build, or a profiler with its program."""
+
+    words: tuple[str, ...]
+    folder: Path
+    environment: Mapping[str, str]
+    """Added to the host's own."""
+    grace_seconds: float
+    """How long it may take to end once it is interrupted."""
+    via: tuple[str, ...] = ()
+    is_build: bool = False
+    stdin: int = subprocess.DEVNULL
 
 
 class Lifeline:
@@ -37,56 +55,69 @@ class Lifeline:
         self.path.unlink(missing_ok=True)
 
 
-def run_guarded(
-    command: tuple[str, ...],
-    lifeline: Lifeline,
-    on_output: Callable[[bytes], None],
-    *,
-    folder: Path,
-    environment: Mapping[str, str],
-    grace_seconds: float,
-    via: tuple[str, ...] = (),
-    is_build: bool = False,
-    stdin: int = subprocess.DEVNULL,
-) -> int:
-    """Returns the exit status. `on_output` is called often, with no bytes when there are none."""
-    # A build may leave a compiler cache or a build server running on purpose.
-    leftovers = "keep" if is_build else "sweep"
-    guard = (sys.executable, "-I", "-S", str(GUARD), str(lifeline.path), str(grace_seconds), leftovers)
-    # Only root can end root's processes. Where sudo allows nothing but ncu, we rely on it to pass signals on.
-    inner_guard = guard if sudo.is_sudo(via) and sudo.allows(via, *guard, "true") else ()
-    # On a terminal, programs print each line at once. Launchers and builds would take it for one to talk to.
-    ours, theirs = os.pipe() if via or is_build else _terminal()
+def run_guarded(host: Host, job: Job, lifeline: Lifeline, on_output: Callable[[bytes], None]) -> int:
+    """Run the job to its end, and return its exit status. `on_output` is called often, with no bytes if none came."""
+    words = _guarded_words(host, job, lifeline)
+    ours, theirs = _output_channel(job)
+    command = Command(
+        words,
+        folder=str(job.folder),
+        environment=job.environment,
+        stdin=job.stdin,
+        stdout=theirs,
+        may_prompt=sudo.is_sudo(job.via),  # sudo remembers a password only within the terminal's session.
+    )
     try:
-        child = subprocess.Popen(
-            [*guard, *via, *inner_guard, *command],
-            cwd=folder,
-            env=environment,
-            stdin=stdin,
-            stdout=theirs,
-            stderr=theirs,
-            start_new_session=not sudo.is_sudo(via),  # sudo remembers a password only within the terminal's session.
-        )
-        while child.poll() is None:
-            on_output(_read(ours, _POLL_SECONDS))
-        for _ in range(_MAX_LAST_CHUNKS):  # Bounded, as a build server may go on writing.
-            if not (chunk := _read(ours, _POLL_SECONDS)):
-                break
-            on_output(chunk)
-        return child.returncode
+        guard = host.start(command)
+        try:
+            _relay(guard, ours, on_output)
+        except BaseException:  # The job must have ended by the time that the run is said to have failed.
+            lifeline.cut()
+            _relay(guard, ours, lambda _chunk: None)
+            raise
+        return guard.returncode
     finally:
         os.close(ours)
         os.close(theirs)
 
 
-def _terminal() -> tuple[int, int]:
+def _guarded_words(host: Host, job: Job, lifeline: Lifeline) -> tuple[str, ...]:
+    """Return the job's words, with the guard and the launcher in front."""
+    # A build may leave a compiler cache or a build server running on purpose.
+    leftovers = "keep" if job.is_build else "sweep"
+    guard = (sys.executable, "-I", "-S", str(GUARD), str(lifeline.path), str(job.grace_seconds), leftovers)
+    # Only root can end root's processes. Where sudo allows nothing but ncu, we rely on it to pass signals on.
+    if sudo.is_sudo(job.via) and sudo.allows(host, job.via, *guard, "true"):
+        return (*guard, *job.via, *guard, *job.words)
+    return (*guard, *job.via, *job.words)
+
+
+def _output_channel(job: Job) -> tuple[int, int]:
+    """Return the end that we read, and the end that the job writes."""
+    # On a terminal, programs print each line at once. Launchers and builds would take it for one to talk to.
+    if job.via or job.is_build:
+        return os.pipe()
     ours, theirs = os.openpty()
-    fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", 24, 100, 0, 0))  # Progress bars need a width.
+    size = struct.pack("4H", _TERMINAL_ROWS, _TERMINAL_COLUMNS, 0, 0)
+    fcntl.ioctl(theirs, termios.TIOCSWINSZ, size)  # Progress bars need a width.
     return ours, theirs
 
 
-def _read(descriptor: int, timeout: float) -> bytes:
+def _relay(guard: Process, output: int, on_output: Callable[[bytes], None]) -> None:
+    """Pass the output on until the guard has ended."""
+    while guard.poll() is None:
+        on_output(_read(output))
+    for _ in range(_MAX_LAST_CHUNKS):  # Bounded, as a build server may go on writing.
+        chunk = _read(output)
+        if not chunk:
+            break
+        on_output(chunk)
+
+
+def _read(descriptor: int) -> bytes:
+    """Return what arrives within a moment, which may be nothing."""
     with suppress(OSError):
-        if select.select([descriptor], [], [], timeout)[0]:
+        readable, _, _ = select.select([descriptor], [], [], _POLL_SECONDS)
+        if readable:
             return os.read(descriptor, _CHUNK_BYTES)
     return b""

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from ..errors import InputError
+from ..hosts.host import Host
+from ..hosts.local import LOCAL
 from ..model.text import inert
 from .modes import Mode
 
@@ -24,6 +26,8 @@ PRESETS = {
 
 @dataclass(frozen=True)
 class NcuRequest:
+    """A program to profile with ncu."""
+
     program: tuple[str, ...]
     folder: str = ""
     """Where the build and the program run, and where the report goes. By default, the current folder."""
@@ -42,10 +46,14 @@ class NcuRequest:
     """A launcher to put in front, such as sudo or srun."""
     ncu: str = ""
     build: tuple[str, ...] = ()
+    host: Host = LOCAL
+    """What starts its processes. Programs and reports are looked for on this machine."""
 
 
 @dataclass(frozen=True)
 class ProtonRequest:
+    """A Python script to profile with Proton. The fields that it shares with NcuRequest mean the same."""
+
     program: tuple[str, ...]
     """A script, or `-m` and a module, with its arguments."""
     folder: str = ""
@@ -57,13 +65,14 @@ class ProtonRequest:
     ncu: str = ""
     """For when one of its kernels is profiled with ncu afterwards."""
     build: tuple[str, ...] = ()
+    host: Host = LOCAL
 
 
 Request = NcuRequest | ProtonRequest
 
 
 def split_words(text: str) -> tuple[str, ...]:
-    """Splits at spaces and honours quotes, as a shell does, but expands nothing."""
+    """Return the words of a command. Spaces and quotes work as in a shell, but nothing is expanded."""
     try:
         return tuple(shlex.split(text))
     except ValueError as error:
@@ -71,6 +80,7 @@ def split_words(text: str) -> tuple[str, ...]:
 
 
 def parse_environment(assignments: Iterable[str]) -> dict[str, str]:
+    """Return the variables that words of the form NAME=VALUE set."""
     environment = {}
     for assignment in assignments:
         name, equals, value = assignment.partition("=")

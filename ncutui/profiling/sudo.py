@@ -4,6 +4,7 @@ import subprocess
 from pathlib import Path
 
 from ..errors import InputError
+from ..hosts.host import Command, Host
 from .request import Request
 
 _PATIENCE_SECONDS = 10
@@ -13,30 +14,41 @@ def is_sudo(via: tuple[str, ...]) -> bool:
     return bool(via) and Path(via[0]).name == "sudo"
 
 
+def may_leave_the_host(via: tuple[str, ...]) -> bool:
+    """Return whether the launcher may run its command on another machine, as srun does."""
+    return bool(via) and not is_sudo(via)
+
+
 def never_asking(via: tuple[str, ...]) -> tuple[str, ...]:
-    """With -n, sudo fails with a message where it would prompt."""
-    return (via[0], "-n", *via[1:]) if is_sudo(via) and "-n" not in via else via
+    """Return the launcher with -n if it is sudo, which then fails with a message where it would prompt."""
+    if is_sudo(via) and "-n" not in via:
+        return (via[0], "-n", *via[1:])
+    return via
 
 
-def allows(via: tuple[str, ...], *command: str) -> bool:
-    """Runs the command, and says whether sudo let it and it worked."""
+def allows(host: Host, via: tuple[str, ...], *words: str) -> bool:
+    """Run a command under sudo, and return whether sudo let it and it worked."""
     try:
-        words = [*never_asking(via), *command]
-        return not subprocess.run(words, input=b"", capture_output=True, timeout=_PATIENCE_SECONDS).returncode
+        answer = host.run(Command([*never_asking(via), *words]), _PATIENCE_SECONDS)
     except (OSError, subprocess.TimeoutExpired):
         return False
+    return answer.status == 0
 
 
 def needs_password(request: Request) -> bool:
-    """Whether to call `ask_for_password` first. Listing what is allowed needs none where some command needs none."""
-    return is_sudo(request.via) and not allows(request.via[:1], "-l")
+    """Return whether to call `ask_for_password` first."""
+    if not is_sudo(request.via):
+        return False
+    # Listing what is allowed needs no password where some command needs none.
+    return not allows(request.host, request.via[:1], "-l")
 
 
 def ask_for_password(request: Request) -> None:
-    """Lets sudo ask on the terminal, which must be free. sudo remembers the answer for some minutes."""
+    """Let sudo ask on the terminal, which must be free. sudo remembers the answer for some minutes."""
+    validate = Command([request.via[0], "-v"], stdin=None, stdout=None, stderr=None)
     try:
-        refused = subprocess.run([request.via[0], "-v"]).returncode
+        answer = request.host.run(validate)
     except OSError as error:
         raise InputError(f"cannot run sudo: {error.strerror}") from error
-    if refused:
+    if answer.status:
         raise InputError("sudo did not accept a password; run `sudo -v` in a terminal first")

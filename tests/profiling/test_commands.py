@@ -49,6 +49,12 @@ def test_a_failed_run_exits_1_with_its_summary_and_cause(tmp_path):
     assert "compute-sanitizer" in result.stderr.splitlines()[-1]
 
 
+def test_a_fault_of_our_own_during_the_run_exits_1_and_is_named(ncu, monkeypatch):
+    monkeypatch.setattr("ncutui.profiling.run.judge", lambda *_: 1 / 0)
+    result = invoke("profile", "--ncu", ncu, "--", "./zoo")
+    assert (result.exit_code, "ZeroDivisionError" in result.stderr, "copy_strided" in result.stdout) == (1, True, True)
+
+
 def test_profiling_nothing_exits_1(ncu):
     result = invoke("profile", "--ncu", ncu, "-k", "nothing", "--", "./zoo")
     assert (result.exit_code, result.stdout) == (1, "")

@@ -1,11 +1,15 @@
+import re
+import tempfile
 from contextlib import closing
 from pathlib import Path
 
 import pytest
 import stand_in
 
-from ncutui.profiling import NcuRequest, Run, zoom
+from ncutui.hosts.local import LocalHost
+from ncutui.profiling import NcuRequest, Run, ask_for_password, hints, needs_password, zoom
 from ncutui.profiling import run as run_module
+from ncutui.profiling.process import Lifeline
 from ncutui.readers import open_report
 from support import unpacked
 
@@ -113,5 +117,51 @@ def test_being_stuck_on_nccl_is_pointed_out(start, script, until, monkeypatch):
     ncu = script("ncu", """printf '==PROF== Profiling "ncclDevKernel_AllReduce" - 0: 0%%'; sleep 600""")
     run = start(NcuRequest(("./zoo",), ncu=ncu))
     until(lambda: run.status().kernel)
-    monkeypatch.setattr(run_module, "_STUCK_SECONDS", -1)
+    monkeypatch.setattr(hints, "_STUCK_SECONDS", -1)
     assert "--replay-mode range" in run.status().hint
+
+
+def raising(error):
+    def fail(*_arguments):
+        raise error
+
+    return fail
+
+
+@pytest.mark.parametrize(
+    ("error", "cause"),
+    [
+        (ValueError("\x1b[2J"), r"ncutui itself failed, at test_run\.py:\d+: ValueError: \\x1b\[2J"),
+        (SystemExit(0), r"ncutui itself failed, at .*: SystemExit: 0"),
+        (OSError("disk gone"), r"The run broke off: disk gone\."),
+    ],
+)
+@pytest.mark.parametrize("step", [(run_module, "run_guarded"), (run_module, "judge"), (Lifeline, "remove")])
+def test_any_error_on_the_runs_thread_is_its_failure(request_for, finish, monkeypatch, tmp_path, step, error, cause):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    monkeypatch.setattr(*step, raising(error))
+    assert re.fullmatch(cause, finish(request_for(report="basic")).status().failure.cause)
+
+
+def test_the_profiler_has_ended_by_the_time_that_such_a_failure_shows(script):
+    ncu = script("ncu", "trap 'sleep 0.5; touch ended; exit' INT; echo started; while :; do sleep 0.05; done")
+    with closing(Run(NcuRequest(("./zoo",), ncu=ncu), on_line=raising(ValueError("no")))) as run:
+        run.start()
+        assert run.wait(60)
+        assert ("ValueError: no" in run.status().failure.cause, Path("ended").exists()) == (True, True)
+
+
+def test_every_process_is_started_by_the_requests_host(request_for, finish, script):
+    started = []
+
+    class Recording(LocalHost):
+        def start(self, command):
+            started.append(command.words[-1])
+            return super().start(command)
+
+    sudo = script("sudo", 'case "$*" in -v | "-n -l") exit; esac; shift; exec "$@"')
+    request = request_for({"host": Recording(), "via": (sudo,), "build": ("echo", "built")}, report="basic")
+    assert not needs_password(request)
+    ask_for_password(request)
+    assert finish(request).status().failure is None
+    assert started == ["-l", "-v", "built", "true", "./zoo"]

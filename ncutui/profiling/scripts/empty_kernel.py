@@ -13,9 +13,12 @@ def main() -> None:
         if status := getattr(driver, function)(*arguments):
             name = ctypes.c_char_p()
             driver.cuGetErrorName(status, ctypes.byref(name))
-            sys.exit(f"{function} failed: {name.value.decode() if name.value else status}")
+            cause = name.value.decode() if name.value else status
+            sys.exit(f"{function} failed: {cause}")
 
-    context, module, kernel = ctypes.c_void_p(), ctypes.c_void_p(), ctypes.c_void_p()
+    context = ctypes.c_void_p()
+    module = ctypes.c_void_p()
+    kernel = ctypes.c_void_p()
     call("cuInit", 0)
     call("cuDevicePrimaryCtxRetain", ctypes.byref(context), 0)
     call("cuCtxSetCurrent", context)

@@ -29,19 +29,23 @@ class Family:
             ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
         self._child = subprocess.Popen(command, preexec_fn=os.setpgrp)
         self.status: int | None = None
+        """The child's own, once it has ended."""
 
     def lives(self) -> bool:
-        """Collects those that have ended, and says whether any is left."""
+        """Collect those that have ended, and return whether any is left."""
         try:
-            while (ended := os.waitpid(-1, os.WNOHANG))[0]:
-                if ended[0] == self._child.pid:
-                    self.status = self._child.returncode = os.waitstatus_to_exitcode(ended[1])
+            while True:
+                pid, wait_status = os.waitpid(-1, os.WNOHANG)
+                if not pid:
+                    return True
+                if pid == self._child.pid:
+                    self.status = os.waitstatus_to_exitcode(wait_status)
+                    self._child.returncode = self.status
         except ChildProcessError:
             return False
-        return True
 
     def is_in_group(self) -> bool:
-        """Whether any that an interrupt reaches is left."""
+        """Return whether any that an interrupt reaches is left."""
         try:
             os.killpg(self._child.pid, 0)
         except OSError as error:
@@ -49,12 +53,14 @@ class Family:
         return True
 
     def interrupt(self) -> None:
-        """As Ctrl-C would. The `ncu` on PATH is a shell script that passes no signal on, so the group gets it."""
+        """Interrupt the whole group, as Ctrl-C would. The `ncu` on PATH is a script that passes no signal on."""
         with suppress(OSError):
             os.killpg(self._child.pid, signal.SIGINT)
 
     def send(self, number: int) -> None:
-        for pid in _descendants(os.getpid()) or [-self._child.pid]:
+        """Send a signal to every descendant, even a suspended one. Without /proc, only the group is known."""
+        group = -self._child.pid
+        for pid in _descendants(os.getpid()) or [group]:
             with suppress(OSError):
                 os.kill(pid, number)
                 os.kill(pid, signal.SIGCONT)
@@ -64,8 +70,10 @@ def _descendants(ancestor: int) -> list[int]:
     children: dict[int, list[int]] = {}
     for process in Path("/proc").glob("[0-9]*"):
         with suppress(OSError, IndexError):
-            parent = (process / "stat").read_bytes().rpartition(b")")[2].split()[1]
-            children.setdefault(int(parent), []).append(int(process.name))
+            # It reads `pid (name) state parent ...`, and the name may hold anything.
+            _, _, after_name = (process / "stat").read_bytes().rpartition(b")")
+            parent = int(after_name.split()[1])
+            children.setdefault(parent, []).append(int(process.name))
     found = [ancestor]
     for pid in found:
         found += children.pop(pid, [])
@@ -73,6 +81,7 @@ def _descendants(ancestor: int) -> list[int]:
 
 
 def _is_held(lifeline: int) -> bool:
+    """Return whether ncutui still has the lifeline open."""
     try:
         return bool(os.read(lifeline, 1))
     except BlockingIOError:
@@ -80,6 +89,7 @@ def _is_held(lifeline: int) -> bool:
 
 
 def _end(family: Family, grace: float) -> None:
+    """End the family: by an interrupt, then by SIGTERM, then by SIGKILL. Name any that survive."""
     if family.status is None:
         family.interrupt()
         deadline = time.monotonic() + grace
@@ -115,13 +125,23 @@ def main(path: str, grace: str, leftovers: str, *command: str) -> int:
         return CANNOT_RUN
     while family.lives() and family.status is None and not signals and _is_held(lifeline):
         time.sleep(_POLL_SECONDS)
-    if family.lives() and (family.status is None or leftovers == "sweep"):
-        _end(family, float(grace))
+    if family.lives():
+        is_unfinished = family.status is None
+        if is_unfinished or leftovers == "sweep":
+            _end(family, float(grace))
     if not _is_held(lifeline):
         with suppress(OSError):  # ncutui may not be there to do it.
             Path(path).unlink()
-    status = 1 if family.status is None else family.status
-    return status if status >= 0 else 128 - status
+    return _exit_status(family.status)
+
+
+def _exit_status(status: int | None) -> int:
+    """Return the child's status as a shell would give it."""
+    if status is None:
+        return 1
+    if status < 0:  # It was ended by a signal.
+        return 128 - status
+    return status
 
 
 if __name__ == "__main__":

@@ -13,10 +13,12 @@ import signal
 import sys
 import traceback
 from pathlib import Path
+from types import FrameType
 from typing import Any
 
 
 def _start(proton: Any, profile: Path, mode: str) -> Any:
+    """Start Proton, and return its session."""
     name, *settings = mode.split(":")
     options: dict[str, Any] = dict(setting.split("=") for setting in settings)
     chosen: dict[str, Any] = {}
@@ -32,14 +34,17 @@ def _start(proton: Any, profile: Path, mode: str) -> Any:
 
 
 def _share_session(proton: Any, session: Any) -> None:
-    """A script that starts Proton by itself gets our session, and cannot end it."""
+    """Give our session to a script that starts Proton by itself, and keep the script from ending it."""
 
     def start(*_arguments: Any, **_options: Any) -> Any:
         proton.activate(session)
         return session
 
+    def finalize(*_arguments: Any, **_options: Any) -> None:
+        pass
+
     for module in (proton, importlib.import_module("triton.profiler.profile")):
-        vars(module).update(start=start, finalize=lambda *_arguments, **_options: None)
+        vars(module).update(start=start, finalize=finalize)
 
 
 def _run(script: str, *arguments: str) -> None:
@@ -53,14 +58,19 @@ def _run(script: str, *arguments: str) -> None:
 
 def _print_without_our_frames(error: BaseException) -> None:
     frames = error.__traceback__
-    while frames and (frames.tb_frame.f_globals is globals() or frames.tb_frame.f_globals is vars(runpy)):
+    while frames and _is_ours(frames.tb_frame):
         frames = frames.tb_next
     traceback.print_exception(type(error), error, frames)
 
 
+def _is_ours(frame: FrameType) -> bool:
+    return frame.f_globals is globals() or frame.f_globals is vars(runpy)
+
+
 def main(profile: str, mode: str, script: str, *arguments: str) -> int:
     if sys.path[0] == str(Path(__file__).resolve().parent):  # As Python would have set it for the script.
-        sys.path[0] = str(Path.cwd() if script == "-m" else Path(script).resolve().parent)
+        script_folder = Path.cwd() if script == "-m" else Path(script).resolve().parent
+        sys.path[0] = str(script_folder)
     signal.signal(signal.SIGTERM, lambda number, _frame: sys.exit(128 + number))
     try:
         proton = __import__("triton.profiler").profiler
