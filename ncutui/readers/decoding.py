@@ -11,12 +11,13 @@ MAX_TEXT_BYTES = 1 << 30
 
 
 def decode(raw: bytes) -> str:
-    """As UTF-8, or as what a byte order mark names."""
+    """Return the bytes read as UTF-8, or as what a byte order mark names."""
     text: str = webencodings.decode(raw, "utf-8")[0]
     return text
 
 
 def read_text(file: BinaryIO) -> str:
+    """Return the whole file as text. Raises InputError if it is too large to hold in memory."""
     if os.fstat(file.fileno()).st_size > MAX_TEXT_BYTES:
         raise InputError(
             f"it is no .ncu-rep, and exports and Proton profiles have a limit of {MAX_TEXT_BYTES >> 30} GiB"

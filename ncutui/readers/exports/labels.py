@@ -6,6 +6,9 @@ A label that means different metrics in different versions (SM Busy, Issue Slots
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from typing import NamedTuple
+
+from ...metrics.catalogue.scheduler import stall_cycles
 
 _ELAPSED = ".avg.pct_of_peak_sustained_elapsed"
 _ACTIVE = ".avg.pct_of_peak_sustained_active"
@@ -126,12 +129,16 @@ _METRICS = {
         "Max Cluster Size": "launch__cluster_max_potential_size",
     },
     "WorkloadDistribution": {
-        label: name
-        for part, unit in {"SM": "sm", "SMSP": "smsp", "L1": "l1tex", "L2": "lts", "DRAM": "dram"}.items()
-        for label, name in (
-            (f"Average {part} Active Cycles", f"{unit}__cycles_active.avg"),
-            (f"Total {part} Elapsed Cycles", f"{unit}__cycles_elapsed.sum"),
-        )
+        "Average SM Active Cycles": "sm__cycles_active.avg",
+        "Total SM Elapsed Cycles": "sm__cycles_elapsed.sum",
+        "Average SMSP Active Cycles": "smsp__cycles_active.avg",
+        "Total SMSP Elapsed Cycles": "smsp__cycles_elapsed.sum",
+        "Average L1 Active Cycles": "l1tex__cycles_active.avg",
+        "Total L1 Elapsed Cycles": "l1tex__cycles_elapsed.sum",
+        "Average L2 Active Cycles": "lts__cycles_active.avg",
+        "Total L2 Elapsed Cycles": "lts__cycles_elapsed.sum",
+        "Average DRAM Active Cycles": "dram__cycles_active.avg",
+        "Total DRAM Elapsed Cycles": "dram__cycles_elapsed.sum",
     },
     "SourceCounters": {
         "Branch Instructions": "smsp__inst_executed_op_branch.sum",
@@ -146,37 +153,57 @@ _NAMES = {
     for labels, name in metrics.items()
     for label in labels.split("|")
 }
-_LABELS = {(section, name): label for (section, label), name in reversed(_NAMES.items())}
+_PRESENT_LABELS = {
+    (section, name): labels.split("|")[0] for section, metrics in _METRICS.items() for labels, name in metrics.items()
+}
 _NAME = re.compile(r"[A-Za-z0-9.:]*_[\w.:]*")
 _STALL = re.compile(r"Stall (.+)|Selected")
 _NOT_A_WORD = re.compile(r"[\W_]+")
 
 
+class Identity(NamedTuple):
+    """Which metric a printed label stands for."""
+
+    name: str
+    label: str
+    is_ncu_name: bool = True
+    """Whether ncu knows it by that name. If not, the name is made up from where the label stands."""
+
+
 @lru_cache(maxsize=1024)
 def section_id(title: str) -> str:
-    """For a section that we do not know, its title stands in."""
+    """Return the ID of the section with this title. For one that we do not know, the title stands in."""
     return _SECTION_IDS.get(title, title)
 
 
 def known_headers() -> Iterator[tuple[str, str, str]]:
-    """The section, name and label of each metric that has a place in a header."""
-    for section, metrics in _METRICS.items():
-        yield from ((section, name, labels.partition("|")[0]) for labels, name in metrics.items())
+    """Yield the section, name and label of each metric that has a place in a header."""
+    for (section, name), label in _PRESENT_LABELS.items():
+        yield section, name, label
 
 
-def identify(section: str, table: str, label: str) -> tuple[str, str, bool]:
-    """A metric's name, its label, and whether ncu knows it by that name."""
-    if _NAME.fullmatch(label):
-        return label, _LABELS.get((section, label), label), True
-    before, _, last = label.rpartition(" (")
-    if before and last.endswith(")") and _NAME.fullmatch(last[:-1]):  # --print-metric-name label-name
-        return last[:-1], before, True
-    if table.startswith("Warp State (All") and (stall := _STALL.fullmatch(label)):
-        return f"smsp__average_warps_issue_stalled_{_word(stall[1] or label)}_per_issue_active.ratio", label, True
-    if not table and (name := _NAMES.get((section, label))):
-        return name, label, True
-    return f"{_word(SECTION_TITLES.get(section, section))}__{_word(f'{table} {label}')}", label, False
+def identify(section: str, table: str, printed: str) -> Identity:
+    """Return the metric that is printed so in this section and table: by its name, its label, or both."""
+    if _NAME.fullmatch(printed):
+        return Identity(printed, _PRESENT_LABELS.get((section, printed), printed))
+
+    label, _, bracketed = printed.rpartition(" (")
+    if label and bracketed.endswith(")") and _NAME.fullmatch(bracketed[:-1]):  # --print-metric-name label-name
+        return Identity(bracketed[:-1], label)
+
+    stall = _STALL.fullmatch(printed)
+    if stall and table.startswith("Warp State (All"):
+        reason = _snake_case(stall[1] or printed)
+        return Identity(stall_cycles(reason).name, printed)
+
+    if not table and (section, printed) in _NAMES:
+        return Identity(_NAMES[section, printed], printed)
+
+    prefix = _snake_case(SECTION_TITLES.get(section, section))
+    rest = _snake_case(f"{table} {printed}")
+    return Identity(f"{prefix}__{rest}", printed, is_ncu_name=False)
 
 
-def _word(text: str) -> str:
-    return _NOT_A_WORD.sub("_", text.replace("%", " pct ").lower()).strip("_")
+def _snake_case(text: str) -> str:
+    words = text.replace("%", " pct ").lower()
+    return _NOT_A_WORD.sub("_", words).strip("_")

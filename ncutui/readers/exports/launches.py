@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache, partial
 from typing import NamedTuple
 
+from ...metrics.catalogue.device import ATTRIBUTE_PREFIX
 from ...model import Finding, Launch, Metric, MetricRef, MetricTable, Process, Section
 from ...model.launch import Workload
 from ...model.section import Table
@@ -23,31 +24,61 @@ _CAPABILITY = re.compile(r"([0-9]{1,2})(?:[.,]([0-9])0*)?")
 
 
 class _Meaning(NamedTuple):
+    """What a caption says about the values under it."""
+
     section: str
     table: str
     ref: MetricRef
     is_ncu_name: bool
     power: int
+    """Of ten, by which a printed value becomes one in the base unit."""
 
 
 class LaunchMaker:
-    """Captions and values repeat from launch to launch, so each is worked out once."""
+    """Makes the launches of one export. Captions and values repeat among them, so each is worked out once."""
 
     def __init__(self, mark: DecimalMark) -> None:
         self._mark = mark
         self._meaning = cache(_meaning)
         self._metric = cache(self._read_metric)
         self._unreadable: list[tuple[int, str]] = []
+        """The line and the text of each value that should have been a number."""
 
     @property
     def warnings(self) -> list[str]:
         if not self._unreadable:
             return []
-        (line, text), others = min(self._unreadable), len(self._unreadable) - 1
-        more = f", as are {others:,} more values" if others else ""
-        return [f"'{inert(text[:40])}' on line {line} is not a number that ncu prints, and is left unknown{more}"]
+        line, text = min(self._unreadable)
+        warning = f"'{inert(text[:40])}' on line {line} is not a number that ncu prints, and is left unknown"
+        others = len(self._unreadable) - 1
+        if others:
+            warning += f", as are {others:,} more values"
+        return [warning]
 
     def launch(self, printed: PrintedLaunch) -> Launch:
+        metrics, shown = self._metrics(printed)
+        findings = self._findings(printed)
+        full_name = inert(printed.name)
+        kind = _KINDS.get(full_name, "kernel")
+        is_kernel = kind == "kernel"
+        pid, program, host = printed.process
+        return Launch(
+            id=printed.id,
+            full_name=full_name,
+            function_name=function_name(full_name),
+            kind=kind,
+            metrics=metrics,
+            grid=printed.grid if is_kernel else None,
+            block=printed.block if is_kernel else None,
+            process=Process(pid, inert(program), inert(host)),
+            stream=printed.stream if is_kernel else None,
+            ranges=tuple(map(inert, printed.ranges)),
+            load_findings=lambda: findings,
+            load_sections=partial(_sections, shown, findings, metrics),
+        )
+
+    def _metrics(self, printed: PrintedLaunch) -> tuple[MetricTable, list[_Meaning]]:
+        """Return the launch's metrics, and the meaning of each that was printed in a section."""
         metrics = {metric.name: metric for metric in _capability(printed.capability)}
         shown = []
         repeats: Counter[str] = Counter()
@@ -57,77 +88,75 @@ class LaunchMaker:
                 self._unreadable.append((line, text))
             if metric.name in metrics and not meaning.is_ncu_name:  # Labels repeat with --print-details all.
                 repeats[metric.name] += 1
-                metric = metric._replace(name=f"{metric.name}_{repeats[metric.name] + 1}")
-                meaning = meaning._replace(ref=meaning.ref._replace(name=metric.name))
+                numbered_name = f"{metric.name}_{repeats[metric.name] + 1}"
+                metric = metric._replace(name=numbered_name)
+                meaning = meaning._replace(ref=meaning.ref._replace(name=numbered_name))
             metrics.setdefault(metric.name, metric)
             if meaning.section:
                 shown.append(meaning)
-        self._unreadable += [
-            (message.line, message.estimate)
-            for message in printed.messages
-            if message.estimate and percentage(message.estimate) is None
-        ]
-        findings = tuple(map(to_finding, printed.messages))
-        full_name, (pid, program, host) = inert(printed.name), printed.process
-        kind = _KINDS.get(full_name, "kernel")
-        table = MetricTable(metrics.values())
-        return Launch(
-            id=printed.id,
-            full_name=full_name,
-            function_name=function_name(full_name),
-            kind=kind,
-            metrics=table,
-            grid=printed.grid if kind == "kernel" else None,
-            block=printed.block if kind == "kernel" else None,
-            process=Process(pid, inert(program), inert(host)),
-            stream=printed.stream if kind == "kernel" else None,
-            ranges=tuple(map(inert, printed.ranges)),
-            load_findings=lambda: findings,
-            load_sections=partial(_sections, shown, findings, table),
-        )
+        return MetricTable(metrics.values()), shown
+
+    def _findings(self, printed: PrintedLaunch) -> tuple[Finding, ...]:
+        for message in printed.messages:
+            if message.estimate and percentage(message.estimate) is None:
+                self._unreadable.append((message.line, message.estimate))
+        return tuple(map(to_finding, printed.messages))
 
     def _read_metric(self, caption: Caption, text: str) -> tuple[Metric, _Meaning, bool]:
-        """Also gives whether the text made sense. Only a metric without a unit can be words."""
+        """Return the metric that the text is, its caption's meaning, and whether the text made sense."""
         meaning = self._meaning(caption)
-        name, _, unit = meaning.ref[:3]
-        number = parse_number(bare(text), self._mark, meaning.power)
-        if number is not None or bare(text).lower() in _NO_VALUE:
+        name = meaning.ref.name
+        unit = meaning.ref.unit
+        value = bare(text)
+        number = parse_number(value, self._mark, meaning.power)
+        if number is not None or value.lower() in _NO_VALUE:
             return Metric(name, number, unit), meaning, True
-        return Metric(name, None if unit else inert(text), unit), meaning, not unit
+        if not unit:  # Only a metric without a unit can be words.
+            return Metric(name, inert(text), unit), meaning, True
+        return Metric(name, None, unit), meaning, False
 
 
 def _meaning(caption: Caption) -> _Meaning:
-    section, table = inert(section_id(caption.section)), inert(caption.table)
-    name, label, is_ncu_name = identify(section, table, inert(caption.label))
+    section = inert(section_id(caption.section))
+    table = inert(caption.table)
+    identity = identify(section, table, inert(caption.label))
     unit, power = base_unit(caption.unit)
-    return _Meaning(section, table, MetricRef(name, label, inert(unit)), is_ncu_name, power)
+    ref = MetricRef(identity.name, identity.label, inert(unit))
+    return _Meaning(section, table, ref, identity.is_ncu_name, power)
 
 
 def _capability(printed: str) -> Iterator[Metric]:
+    """Yield the two metrics that a compute capability such as `8.6` stands for."""
     if match := _CAPABILITY.fullmatch(printed):
-        yield Metric("device__attribute_compute_capability_major", int(match[1]), "")
-        yield Metric("device__attribute_compute_capability_minor", int(match[2] or 0), "")
+        yield Metric(f"{ATTRIBUTE_PREFIX}compute_capability_major", int(match[1]), "")
+        yield Metric(f"{ATTRIBUTE_PREFIX}compute_capability_minor", int(match[2] or 0), "")
 
 
 def _sections(shown: Sequence[_Meaning], findings: Sequence[Finding], metrics: MetricTable) -> tuple[Section, ...]:
-    tables: defaultdict[str, defaultdict[str, list[MetricRef]]] = defaultdict(lambda: defaultdict(list))
+    """Return the sections that were printed. The raw page has none, so it gets those that its metrics belong to."""
+    # By section, then by table. A header is the table without a label.
+    refs: defaultdict[str, defaultdict[str, list[MetricRef]]] = defaultdict(lambda: defaultdict(list))
     for meaning in shown:
-        tables[meaning.section][meaning.table].append(meaning.ref)
-    if not shown:  # The raw page has no sections, but it has their metrics.
+        refs[meaning.section][meaning.table].append(meaning.ref)
+    if not shown:
         for section, name, label in known_headers():
             if name in metrics:
-                tables[section][""].append(MetricRef(name, label))
-    sections = []
+                refs[section][""].append(MetricRef(name, label))
+
     # A section with nothing in its header is printed only through its messages.
-    for key in dict.fromkeys([*tables, *(finding.section for finding in findings if finding.section)]):
-        parent = key.partition("_")[0]
+    with_messages = [finding.section for finding in findings if finding.section]
+    sections = []
+    for section in dict.fromkeys([*refs, *with_messages]):
+        tables = refs[section]
+        parent, _, _ = section.partition("_")
+        has_parent = parent != section and parent in refs
         sections.append(
             Section(
-                id=key,
-                title=SECTION_TITLES.get(key, key),
-                header=tuple(tables[key].get("", ())),
-                body=tuple(Table(label, tuple(refs)) for label, refs in tables[key].items() if label),
-                extends=parent if parent != key and parent in tables else "",
+                id=section,
+                title=SECTION_TITLES.get(section, section),
+                header=tuple(tables.get("", ())),
+                body=tuple(Table(label, tuple(rows)) for label, rows in tables.items() if label),
+                extends=parent if has_parent else "",
             )
         )
     return tuple(sections)

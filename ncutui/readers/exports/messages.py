@@ -15,7 +15,7 @@ _PERCENT = re.compile(r"([0-9]{1,3}(?:[.,][0-9]{1,20})?(?:[eE]-[0-9]{1,3})?) ?%?
 _TELLING_LENGTH = 600
 _UNTITLED_WORDS = 6
 
-# A rule, its title, and words that only this message has. The first match counts.
+# A rule, its title, and words that only this message has. The first match counts, and its groups fill in the title.
 _KNOWN = [
     (rule, title, re.compile(words))
     for rule, title, words in (
@@ -72,33 +72,60 @@ _STALLS = {
 
 def to_finding(message: Message) -> Finding:
     rule, title = _identify(message.text[:_TELLING_LENGTH], message.rule)
+    section = section_id(message.section)
     estimate = percentage(message.estimate)
+    scope = None
+    if estimate is not None:
+        scope = _SCOPES.get(message.scope.lower())
     finding = Finding(
         origin="report",
-        rule=inert(rule or section_id(message.section)),
+        rule=inert(rule or section),
         title=inert(title),
         severity=_SEVERITIES.get(message.tag.upper(), Severity.INFO),
         message=inert_lines(message.text),
-        section=inert(section_id(message.section)),
+        section=inert(section),
         speedup_pct=estimate,
-        speedup_scope=None if estimate is None else _SCOPES.get(message.scope.lower()),
+        speedup_scope=scope,
     )
     return classified(finding)
 
 
 def percentage(estimate: str) -> float | None:
-    """Estimates ignore the locale. None is over 100, so whatever a spreadsheet has made of the mark, it is decimal."""
+    """Return a printed estimate as a number, or None if it is not one from 0 to 100."""
     match = _PERCENT.fullmatch(estimate)
-    number = float(match[1].replace(",", ".")) if match else None
-    return number if number is not None and number <= 100 else None
+    if not match:
+        return None
+    # No estimate is over 100, so whatever a spreadsheet has made of its mark, that is a decimal one.
+    number = float(match[1].replace(",", "."))
+    return number if number <= 100 else None
 
 
 @lru_cache(maxsize=4096)
 def _identify(text: str, printed_rule: str) -> tuple[str, str]:
+    """Return the rule and the title of the message with this text. The rule is empty if it is not known."""
     for rule, title, words in _KNOWN:
-        if printed_rule in ("", rule) and (match := words.search(text)):
-            if title == "Warp Stalls":
-                return rule, next((f"{stall} Stalls" for words, stall in _STALLS.items() if words in text), title)
-            return rule, title.format(*(word[0].upper() + word[1:] for word in match.groups()))
-    opening = text.split()[: _UNTITLED_WORDS + 1]
-    return printed_rule, printed_rule or " ".join(opening[:_UNTITLED_WORDS]) + "…" * (len(opening) > _UNTITLED_WORDS)
+        if printed_rule and printed_rule != rule:
+            continue
+        match = words.search(text)
+        if not match:
+            continue
+        if title == "Warp Stalls":
+            return rule, _stall_title(text) or title
+        capitalised = [word[0].upper() + word[1:] for word in match.groups()]
+        return rule, title.format(*capitalised)
+    return printed_rule, printed_rule or _opening_words(text)
+
+
+def _stall_title(text: str) -> str | None:
+    for words, stall in _STALLS.items():
+        if words in text:
+            return f"{stall} Stalls"
+    return None
+
+
+def _opening_words(text: str) -> str:
+    words = text.split()
+    opening = " ".join(words[:_UNTITLED_WORDS])
+    if len(words) > _UNTITLED_WORDS:
+        return opening + "…"
+    return opening

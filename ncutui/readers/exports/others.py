@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from ...model.text import inert
-from ..proton.trace import FOREIGN_TRACE
+from ..proton.events import FOREIGN_TRACE
 
 _NOT_A_REPORT = "this is not a report: it has no Nsight Compute header, and is no ncu export or Proton profile"
 _USE_NCU = "which ncutui does not read; profile the kernels with `ncutui profile -- PROGRAM`"
@@ -42,10 +42,15 @@ _TEXT = [
 
 
 def describe_binary(start: bytes) -> str | None:
-    return next((meaning for magic, meaning in _BINARY.items() if start.startswith(magic)), None)
+    """Return what a file that starts with these bytes is, if it is of a binary kind that we know."""
+    for magic, meaning in _BINARY.items():
+        if start.startswith(magic):
+            return meaning
+    return None
 
 
 def describe_text(lines: Sequence[str]) -> str:
+    """Return what a text that holds no launch is."""
     if error := first_error(lines):
         return (
             f"this is the log of an ncu run that failed ({inert(error).rstrip('.')}); "
@@ -66,10 +71,16 @@ def describe_text(lines: Sequence[str]) -> str:
 
 
 def first_error(lines: Iterable[str]) -> str:
-    """The first names the cause. General ones trail it."""
+    """Return ncu's first error, or nothing. It names the cause, and general ones trail it."""
     return _after("==ERROR==", lines)
 
 
 def _after(marker: str, lines: Iterable[str]) -> str:
-    rests = (line.partition(marker)[2].strip() for line in lines if marker in line)
-    return next(filter(None, rests), "")[:_MAX_QUOTED]
+    """Return the first text that follows the marker on a line, or nothing."""
+    for line in lines:
+        if marker not in line:
+            continue
+        _, _, rest = line.partition(marker)
+        if rest.strip():
+            return rest.strip()[:_MAX_QUOTED]
+    return ""

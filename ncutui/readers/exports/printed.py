@@ -21,16 +21,21 @@ class Caption(NamedTuple):
 
 
 class Entry(NamedTuple):
+    """One value, with the number of its line."""
+
     caption: Caption
     text: str
     line: int
 
 
 class Message(NamedTuple):
+    """What one of ncu's rules says."""
+
     line: int
     section: str
     """Its title in text, and its ID in CSV."""
     tag: str
+    """Its severity, such as OPT or WRN."""
     text: str
     rule: str = ""
     estimate: str = ""
@@ -54,11 +59,16 @@ class PrintedLaunch:
 class Printout(NamedTuple):
     launches: list[PrintedLaunch]
     lost_lines: list[int]
+    """The numbers of the lines that are cut short or damaged."""
 
     def entries(self) -> Iterator[Entry]:
         return (entry for launch in self.launches for entry in launch.entries)
 
 
 def shape(text: str) -> Shape | None:
+    """Return a grid or block that is printed as `(x, y, z)`, or None."""
     match = _SHAPE.fullmatch(text)
-    return (int(match[1]), int(match[2]), int(match[3])) if match else None
+    if not match:
+        return None
+    x, y, z = map(int, match.groups())
+    return x, y, z

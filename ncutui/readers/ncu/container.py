@@ -15,6 +15,7 @@ MAGIC = b"NVR\0"
 KNOWN_VERSION = 7
 MAX_ENTRY_BYTES = 1 << 30
 MAX_HEADER_BYTES = 64 << 20
+_MAX_PAYLOAD_BYTES = (1 << 32) - 1
 
 EntryKind = Literal["module"] | Workload
 # The block header's counter for each kind of entry, in the order that entries are stored.
@@ -29,13 +30,15 @@ _LENGTH = struct.Struct("<I")
 
 
 class Entry(NamedTuple):
+    """Where one module or launch lies."""
+
     kind: EntryKind
     offset: int
     size: int
 
 
 class Damage(NamedTuple):
-    """The rest of a block is lost, or with `lost=None` the rest of the file."""
+    """A fault in the framing. The rest of its block is lost, or with `lost=None` the rest of the file."""
 
     offset: int
     cause: str
@@ -44,9 +47,10 @@ class Damage(NamedTuple):
 
 
 class Pause(NamedTuple):
-    """The bytes have run out for now. The scan goes on from here if the file grows."""
+    """The point where the bytes run out for now. The scan goes on from here if the file grows."""
 
     between_blocks: bool = False
+    """Whether a whole report could end here."""
 
 
 Header = schema.FileHeader | schema.BlockHeader
@@ -54,7 +58,7 @@ Event = Header | Entry | Damage | Pause
 
 
 def scan(storage: Storage) -> Iterator[Event]:
-    """Walks the file without reading any entry."""
+    """Yield what the file holds, in order, without reading any entry."""
     offset = len(MAGIC)
     kinds: Iterable[type[Header]] = chain([schema.FileHeader], repeat(schema.BlockHeader))
     for kind in kinds:
@@ -79,13 +83,17 @@ def scan(storage: Storage) -> Iterator[Event]:
 
 
 def _decoded(kind: type[Header], raw: bytes) -> Header | None:
+    """Return the header, or None if it cannot be decoded or its figures cannot be true."""
     try:
         header = kind.FromString(raw)
     except DecodeError:
         return None
     if isinstance(header, schema.FileHeader):
         return header
-    return header if (header.modules + _launch_count(header)) * _LENGTH.size <= header.payload_size < 1 << 32 else None
+    entry_count = header.modules + _launch_count(header)
+    if entry_count * _LENGTH.size <= header.payload_size <= _MAX_PAYLOAD_BYTES:
+        return header
+    return None
 
 
 def _launch_count(header: schema.BlockHeader) -> int:
@@ -93,7 +101,9 @@ def _launch_count(header: schema.BlockHeader) -> int:
 
 
 def _entries(storage: Storage, header: schema.BlockHeader, offset: int) -> Iterator[Entry | Damage | Pause]:
-    end, launches_left = offset + header.payload_size, _launch_count(header)
+    """Yield the entries of the block whose payload starts at this offset."""
+    end = offset + header.payload_size
+    launches_left = _launch_count(header)
     for kind, counter in COUNTERS.items():
         for _ in range(getattr(header, counter)):
             while not storage.reaches(offset + _LENGTH.size):
@@ -107,7 +117,8 @@ def _entries(storage: Storage, header: schema.BlockHeader, offset: int) -> Itera
                 yield Pause()
             yield Entry(kind, offset, size)
             offset += size
-            launches_left -= kind != "module"
+            if kind != "module":
+                launches_left -= 1
     if offset < end:  # Entries of a kind that we do not know, or a damaged count.
         yield Damage(offset, "a block holds more than its header lists", lost=0)
 
@@ -117,13 +128,14 @@ def _length_at(storage: Storage, offset: int) -> int:
 
 
 def file_start() -> bytes:
+    """Return the bytes that come before a report's first block."""
     header = schema.FileHeader()
     header.version = KNOWN_VERSION
     return MAGIC + _framed(header.SerializeToString())
 
 
 def block(kind: EntryKind, entry: bytes, strings: Iterable[bytes] = (), process: bytes = b"") -> bytes:
-    """A block of one entry, as it is stored."""
+    """Return a block of one entry, as it is stored."""
     header = schema.BlockHeader()
     setattr(header, COUNTERS[kind], 1)
     header.string_table.strings.extend(strings)

@@ -14,6 +14,8 @@ from .metrics import Names
 from .storage import Storage
 from .values import text
 
+_MAX_LOST_LAUNCHES = 1 << 20
+
 
 class Slot(NamedTuple):
     """The place of one launch."""
@@ -25,6 +27,8 @@ class Slot(NamedTuple):
 
 
 class Index:
+    """What the scan of a report has found so far. Any thread may make it go on."""
+
     def __init__(self, storage: Storage) -> None:
         self.names = Names()
         self.session = SessionInfo()
@@ -37,22 +41,27 @@ class Index:
         self._events = scan(storage)
         self._lock = threading.Lock()
         self._modules: defaultdict[tuple[Process, int], list[Entry]] = defaultdict(list)
+        """By process and reference."""
         self._processes: dict[bytes, Process] = {}
         self._process = Process()
+        """That of the block being scanned."""
 
     def reach(self, launch_id: int) -> bool:
-        """Scans until that launch is indexed, and says whether the file has it yet."""
+        """Scan until that launch is indexed, and return whether the file has it yet."""
         with self._lock:
             while len(self.slots) <= launch_id:
                 event = next(self._events, None)
-                if event is None or isinstance(event, Pause):
-                    self.cut_short = event is not None and not event.between_blocks
+                if event is None:  # Damage has ended the scan.
+                    self.cut_short = False
+                    return False
+                if isinstance(event, Pause):
+                    self.cut_short = not event.between_blocks
                     return False
                 self._add(event)
             return True
 
     def modules(self, process: Process, reference: int) -> list[Entry]:
-        """A module's first entry and the later ones that extend it."""
+        """Return a module's first entry and the later ones that extend it."""
         return list(self._modules.get((process, reference), ()))
 
     def note_damage(self, warning: str) -> None:
@@ -66,10 +75,7 @@ class Index:
         elif isinstance(event, schema.BlockHeader):
             self._add_block(event)
         elif isinstance(event, Damage):
-            lost = "nothing after it can be read" if event.lost is None else "the rest of that block is skipped"
-            self.note_damage(f"damaged at byte {event.offset:,}, where {event.cause}; {lost}")
-            if event.lost and event.lost < 1 << 20:
-                self.slots += [None] * event.lost
+            self._add_damage(event)
         elif event.version > KNOWN_VERSION:
             self.warnings.append(f"format version {event.version} is newer than ncutui knows; parts may be missing")
 
@@ -78,21 +84,35 @@ class Index:
             self.slots.append(Slot(entry.kind, entry.offset, entry.size, self._process))
             return
         try:
-            reference = schema.Module.FromString(self._storage.read(entry.offset, entry.size)).reference
+            module = schema.Module.FromString(self._storage.read(entry.offset, entry.size))
         except DecodeError:
             self.warnings.append(f"the module at byte {entry.offset:,} is damaged; its code cannot be shown")
         else:
-            self._modules[self._process, reference].append(entry)
+            self._modules[self._process, module.reference].append(entry)
 
     def _add_block(self, header: schema.BlockHeader) -> None:
         if header.HasField("string_table"):
             self.names.extend(header.string_table.strings[:])
         try:
             if header.process not in self._processes:
-                stored = schema.Process.FromString(header.process)
-                self._processes[header.process] = Process(stored.pid, text(stored.name), text(stored.host))
+                self._processes[header.process] = _decode_process(header.process)
             self._process = self._processes[header.process]
             if header.session:
-                self.session = session.extended(self.session, schema.SessionDetails.FromString(header.session))
+                details = schema.SessionDetails.FromString(header.session)
+                self.session = session.extended(self.session, details)
         except DecodeError:
             self.warnings.append("some session details are damaged and are left out")
+
+    def _add_damage(self, damage: Damage) -> None:
+        place = f"damaged at byte {damage.offset:,}, where {damage.cause}"
+        if damage.lost is None:
+            self.note_damage(f"{place}; nothing after it can be read")
+            return
+        self.note_damage(f"{place}; the rest of that block is skipped")
+        if damage.lost < _MAX_LOST_LAUNCHES:  # The count may be damaged too.
+            self.slots += [None] * damage.lost
+
+
+def _decode_process(raw: bytes) -> Process:
+    stored = schema.Process.FromString(raw)
+    return Process(stored.pid, text(stored.name), text(stored.host))

@@ -3,6 +3,7 @@
 import sys
 import zlib
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import count
 from typing import BinaryIO
 
@@ -25,9 +26,9 @@ def recognises(start: bytes) -> bool:
 
 def read(file: BinaryIO, name: str) -> Report:
     storage = Storage(file)
-    if storage.read(0, len(ZSTD_MAGIC)) == ZSTD_MAGIC:
+    if storage.starts_with(ZSTD_MAGIC):
         storage = UnpackingStorage(file)
-        if not storage.reaches(len(container.MAGIC)) or storage.read(0, len(container.MAGIC)) != container.MAGIC:
+        if not storage.starts_with(container.MAGIC):
             storage.close()
             raise InputError(storage.fault or "it is a zstd file, but holds no Nsight Compute report")
     return NcuReport(name, storage)
@@ -39,14 +40,14 @@ class NcuReport(Report):
         self._storage = storage
         self._index = Index(storage)
         self._fingerprints: dict[int, int] = {}
-        self._furthest = 0
+        """A checksum of the start of each launch that has been read, by which an overwritten file is noticed."""
+        self._furthest_offset = 0
 
     def launches(self, start: int = 0) -> Iterator[Launch]:
         for launch_id in count(start):
             if not self._reach(launch_id):
                 return
-            slot = self._index.slots[launch_id]
-            if slot and (launch := self._decode(launch_id, slot)):
+            if launch := self._decode(launch_id):
                 yield launch
 
     def launch_ids(self) -> Sequence[int]:
@@ -56,8 +57,8 @@ class NcuReport(Report):
     def launch(self, launch_id: int) -> Launch:
         if launch_id < 0 or not self._reach(launch_id):
             return super().launch(launch_id)
-        slot = self._index.slots[launch_id]
-        if not slot or not (launch := self._decode(launch_id, slot)):
+        launch = self._decode(launch_id)
+        if launch is None:
             raise InputError(f"launch {launch_id} of {self.name} is damaged")
         return launch
 
@@ -66,12 +67,10 @@ class NcuReport(Report):
         assert slot
         result = self._read(launch.id, slot)
         references = module_references(parse_result(slot.kind, result))
-        entries = [entry for reference in references for entry in self._index.modules(slot.process, reference)]
-        modules = [self._storage.read(entry.offset, entry.size) for entry in entries]
-        files = (file for module in modules for file in schema.Module.FromString(module).sources.files)
+        modules = self._read_modules(slot, references)
         return Code(
-            sources={text(file.path): lines(file.text) for file in files if file.text},
-            standalone=(lambda: self._standalone(slot, modules, result)) if modules else None,
+            sources=_embedded_sources(modules),
+            standalone=partial(self._standalone, slot, modules, result) if modules else None,
             key=(self, slot.process, references, launch.mangled_name, launch.function_starts),
         )
 
@@ -89,12 +88,13 @@ class NcuReport(Report):
 
     @property
     def progress(self) -> float:
-        return self._storage.progress(self._furthest)
+        return self._storage.progress(self._furthest_offset)
 
     def close(self) -> None:
         self._storage.close()
 
     def _reach(self, launch_id: int) -> bool:
+        """Index the file as far as this launch, and return whether it has it."""
         try:
             reached = self._index.reach(launch_id)
         except InputError as error:
@@ -103,6 +103,7 @@ class NcuReport(Report):
         return reached
 
     def _read(self, launch_id: int, slot: Slot) -> bytes:
+        """Return a launch's bytes. Raises InputError if the file no longer has them."""
         try:
             raw = self._storage.read(slot.offset, slot.size)
         except OSError as error:
@@ -110,12 +111,17 @@ class NcuReport(Report):
         except ValueError as error:
             raise InputError(f"{self.name} has been closed") from error
         fingerprint = zlib.crc32(raw[:_FINGERPRINT_BYTES])
-        if len(raw) < slot.size or self._fingerprints.setdefault(launch_id, fingerprint) != fingerprint:
+        first_fingerprint = self._fingerprints.setdefault(launch_id, fingerprint)
+        if len(raw) < slot.size or fingerprint != first_fingerprint:
             raise InputError(f"{self.name} was overwritten after it was opened; open it again")
-        self._furthest = max(self._furthest, slot.offset + slot.size)
+        self._furthest_offset = max(self._furthest_offset, slot.offset + slot.size)
         return raw
 
-    def _decode(self, launch_id: int, slot: Slot) -> Launch | None:
+    def _decode(self, launch_id: int) -> Launch | None:
+        """Return a launch that has been indexed, or None if it is damaged."""
+        slot = self._index.slots[launch_id]
+        if slot is None:
+            return None
         try:
             result = parse_result(slot.kind, self._read(launch_id, slot))
         except DecodeError:
@@ -123,6 +129,25 @@ class NcuReport(Report):
             return None
         return to_launch(result, launch_id, slot.kind, slot.process, self._index.names)
 
+    def _read_modules(self, slot: Slot, references: Sequence[int]) -> list[bytes]:
+        modules = []
+        for reference in references:
+            for entry in self._index.modules(slot.process, reference):
+                modules.append(self._storage.read(entry.offset, entry.size))
+        return modules
+
     def _standalone(self, slot: Slot, modules: list[bytes], result: bytes) -> bytes:
-        blocks = [container.block("module", module) for module in modules]
-        return b"".join([container.file_start(), *blocks, container.block(slot.kind, result, self._index.names.stored)])
+        """Return a whole report of just this launch and its modules."""
+        module_blocks = [container.block("module", module) for module in modules]
+        launch_block = container.block(slot.kind, result, self._index.names.stored)
+        return b"".join([container.file_start(), *module_blocks, launch_block])
+
+
+def _embedded_sources(modules: Sequence[bytes]) -> dict[str, str]:
+    """Return the text of each source file that the modules hold, by its path."""
+    sources = {}
+    for module in modules:
+        for file in schema.Module.FromString(module).sources.files:
+            if file.text:
+                sources[text(file.path)] = lines(file.text)
+    return sources

@@ -23,34 +23,41 @@ def parse_result(kind: Workload, raw: bytes) -> Result:
 
 
 def module_references(result: Result) -> tuple[int, ...]:
-    return (result.module.reference,) if isinstance(result, schema.Kernel) else tuple(dict.fromkeys(result.modules))
+    """Return the references of the modules that hold its code, each once."""
+    if isinstance(result, schema.Kernel):
+        return (result.module.reference,)
+    return tuple(dict.fromkeys(result.modules))
 
 
 def to_launch(result: Result, launch_id: int, kind: Workload, process: Process, names: Names) -> Launch:
+    """Return the result as a launch, which decodes its metrics, sections and findings when they are wanted."""
     metrics = StoredMetrics(result.metrics, names)
     return Launch(
         id=launch_id,
         kind=kind,
         metrics=metrics,
         process=process,
-        ranges=_ranges(result.nvtx, result.thread) if result.HasField("nvtx") else (),
-        stack=_stack(result),
+        ranges=_nvtx_ranges(result),
+        stack=_call_stack(result),
         load_sections=lambda: _sections(result, metrics),
         load_findings=lambda: decode_findings(result.rules),
         load_markers=lambda: decode_markers(result.rules),
         load_grades=lambda: decode_grades(result.rules),
-        **(_kernel_fields(result) if isinstance(result, schema.Kernel) else {"full_name": kind, "function_name": kind}),
+        **_identity(result, kind),
     )
 
 
-def _kernel_fields(kernel: schema.Kernel) -> dict[str, Any]:
+def _identity(result: Result, kind: Workload) -> dict[str, Any]:
+    """Return the launch's names, shapes and stream. Only a kernel has those, so the others are named by their kind."""
+    if not isinstance(result, schema.Kernel):
+        return {"full_name": kind, "function_name": kind}
     return {
-        "full_name": text(kernel.demangled_name or kernel.function_name or kernel.mangled_name),
-        "function_name": text(kernel.function_name),
-        "mangled_name": text(kernel.mangled_name),
-        "grid": _shape(kernel.grid),
-        "block": _shape(kernel.block),
-        "stream": kernel.stream,
+        "full_name": text(result.demangled_name or result.function_name or result.mangled_name),
+        "function_name": text(result.function_name),
+        "mangled_name": text(result.mangled_name),
+        "grid": _shape(result.grid),
+        "block": _shape(result.block),
+        "stream": result.stream,
     }
 
 
@@ -58,14 +65,19 @@ def _shape(shape: schema.Shape) -> Shape:
     return shape.x, shape.y, shape.z
 
 
-def _ranges(nvtx: schema.Nvtx, thread_id: int) -> tuple[str, ...]:
+def _nvtx_ranges(result: Result) -> tuple[str, ...]:
+    """Return the names of the ranges around it: those that were started, then those that its thread pushed."""
+    if not result.HasField("nvtx"):
+        return ()
+    nvtx = result.nvtx
     started = [span.name for domain in nvtx.started for span in domain.ranges]
-    threads = [thread for thread in nvtx.threads if thread.id == thread_id] or nvtx.threads
-    pushed = [span.name for thread in threads for stack in thread.stacks for span in stack.ranges]
+    own_threads = [thread for thread in nvtx.threads if thread.id == result.thread]
+    stacks = [stack for thread in own_threads or nvtx.threads for stack in thread.stacks]
+    pushed = [span.name for stack in stacks for span in stack.ranges]
     return tuple(map(text, started + pushed))
 
 
-def _stack(result: Result) -> tuple[Frame, ...]:
+def _call_stack(result: Result) -> tuple[Frame, ...]:
     if not (result.HasField("python_stack") or result.HasField("native_stack")):
         return ()
     return (*_frames(result.python_stack, "python"), *_frames(result.native_stack, "native"))
@@ -73,7 +85,8 @@ def _stack(result: Result) -> tuple[Frame, ...]:
 
 def _frames(stack: schema.Stack, language: Literal["native", "python"]) -> list[Frame]:
     return [
-        Frame(language, text(each.function), text(each.module), text(each.file), each.line) for each in stack.frames
+        Frame(language, text(frame.function), text(frame.module), text(frame.file), frame.line)
+        for frame in stack.frames
     ]
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from operator import itemgetter
 
 from google.protobuf.message import DecodeError
 
@@ -17,13 +18,18 @@ _DEFAULT_HOT_SPOTS = 5
 
 
 def decode_sections(definitions: Iterable[bytes], arch: int, driver: float) -> tuple[Section, ...]:
-    """`arch` is the compute capability times ten. Pass 0 for whatever is unknown."""
-    ordered = sorted((_decode(raw, arch, driver) for raw in definitions), key=lambda pair: pair[0])
-    return tuple(section for _, section in ordered)
+    """Return the sections in display order.
+
+    `arch` is the compute capability times ten. Pass 0 for whatever is unknown.
+    """
+    decoded = [_decode(raw, arch, driver) for raw in definitions]
+    decoded.sort(key=itemgetter(0))
+    return tuple(section for _, section in decoded)
 
 
 @lru_cache(maxsize=64)  # Every launch stores the same definitions again.
 def _decode(raw: bytes, arch: int, driver: float) -> tuple[int, Section]:
+    """Return a section's place in the display order, and the section."""
     try:
         stored = schema.Section.FromString(raw)
         return stored.order, _Decoder(arch, driver).section(stored)
@@ -33,6 +39,8 @@ def _decode(raw: bytes, arch: int, driver: float) -> tuple[int, Section]:
 
 @dataclass(frozen=True)
 class _Decoder:
+    """Decodes a definition for one GPU and driver, leaving out what is meant for others."""
+
     arch: int
     driver: float
     _rates: dict[bytes, model.Rate] = field(default_factory=dict)
@@ -50,27 +58,36 @@ class _Decoder:
         )
 
     def _header(self, cells: Sequence[schema.SectionMetric]) -> tuple[MetricRef, ...]:
-        """Labelled cells fill two columns row by row, and related ones share a column, so they are read down each."""
-        refs = [ref for cell in cells if (ref := self._ref(cell)).name or not cell.name]
-        in_order = refs[::2] + refs[1::2] if any(ref.label for ref in refs) else refs
-        return tuple(ref for ref in in_order if ref.name)
+        """Return the header's metrics in reading order."""
+        refs = []
+        for cell in cells:
+            ref = self._ref(cell)
+            is_spacer = not cell.name
+            if ref.name or is_spacer:
+                refs.append(ref)
+        if any(ref.label for ref in refs):
+            # Labelled cells fill two columns row by row, and related ones share a column, so read down each.
+            refs = refs[::2] + refs[1::2]
+        return tuple(ref for ref in refs if ref.name)
 
     def _applies(self, condition: schema.Filter) -> bool:
+        """Return whether what has this filter is meant for this GPU and driver."""
         if not condition.ListFields():
             return True
         cases: Iterable[schema.Support | schema.Filter] = condition.alternatives or [condition]
-        return any(
-            _within(self.arch, case.min_arch, case.max_arch) and _within(self.driver, case.min_driver, case.max_driver)
-            for case in cases
-        )
+        for case in cases:
+            suits_gpu = _within(self.arch, case.min_arch, case.max_arch)
+            if suits_gpu and _within(self.driver, case.min_driver, case.max_driver):
+                return True
+        return False
 
     def _refs(self, stored: Iterable[schema.SectionMetric]) -> tuple[MetricRef, ...]:
-        return tuple(ref for metric in stored if (ref := self._ref(metric)).name)
+        """Return those of the metrics that this GPU has."""
+        return tuple(ref for ref in map(self._ref, stored) if ref.name)
 
     def _ref(self, metric: schema.SectionMetric) -> MetricRef:
-        """The metric, or the option that stands in for it on this GPU. It has no name if neither applies."""
-        choices: list[schema.SectionMetric | schema.MetricOption] = [metric, *metric.options]
-        chosen = next((choice for choice in choices if self._applies(choice.filter)), schema.MetricOption())
+        """Return the metric, or the option that stands in for it on this GPU. It has no name if neither applies."""
+        chosen = self._choose(metric)
         return MetricRef(
             name=text(chosen.name),
             label=text(chosen.label or metric.label),
@@ -81,7 +98,16 @@ class _Decoder:
             optional=bool(chosen.filter.collection or chosen.filter.virtual_gpu),
         )
 
+    def _choose(self, metric: schema.SectionMetric) -> schema.SectionMetric | schema.MetricOption:
+        if self._applies(metric.filter):
+            return metric
+        for option in metric.options:
+            if self._applies(option.filter):
+                return option
+        return schema.MetricOption()
+
     def _items(self, body: schema.Items, depth_left: int) -> Iterator[model.Item]:
+        """Yield the body's tables and charts, with those of a container in its place."""
         if not depth_left:
             raise DecodeError
         for item in map(schema.Item.FromString, body.items):
@@ -102,7 +128,8 @@ class _Decoder:
             case schema.Table():
                 return model.Table(label, self._refs(part.metrics), _ordering(part))
             case schema.SuffixTable():
-                bases, suffixes = self._refs(part.bases.metrics), self._refs(part.suffixes.metrics)
+                bases = self._refs(part.bases.metrics)
+                suffixes = self._refs(part.suffixes.metrics)
                 return model.SuffixTable(label, bases, suffixes, _ordering(part))
             case schema.HotSpotTable():
                 return model.HotSpotTable(label, self._refs(part.metrics), part.rows or _DEFAULT_HOT_SPOTS)
@@ -112,10 +139,12 @@ class _Decoder:
                 bins = part.bins
                 return model.Histogram(label, self._ref(part.metric), bins.count, text(bins.label), _axis(part.axis))
             case schema.LineChart():
-                metrics, current = self._refs(part.metrics), self._refs(part.current.metrics)
+                metrics = self._refs(part.metrics)
+                current = self._refs(part.current.metrics)
                 return model.LineChart(label, metrics, _axis(part.x_axis), _axis(part.y_axis), current)
             case schema.Roofline():
-                ceilings, points = tuple(map(self._pair, part.ceilings)), tuple(map(self._pair, part.points))
+                ceilings = tuple(map(self._pair, part.ceilings))
+                points = tuple(map(self._pair, part.points))
                 return model.Roofline(label, text(part.x_axis.label), text(part.y_axis.label), ceilings, points)
             case schema.Timeline():
                 return model.Timeline(label, tuple(self._timeline_rows(part)))
@@ -124,7 +153,9 @@ class _Decoder:
         return model.BuiltIn(kind, label)
 
     def _pair(self, pair: schema.RooflinePair) -> model.RooflinePair:
-        only_if = self._rate(pair.options.only_if) if pair.options.HasField("only_if") else None
+        only_if = None
+        if pair.options.HasField("only_if"):
+            only_if = self._rate(pair.options.only_if)
         return model.RooflinePair(text(pair.options.label), self._rate(pair.work), self._rate(pair.traffic), only_if)
 
     def _rate(self, raw: bytes) -> model.Rate:
@@ -136,7 +167,8 @@ class _Decoder:
         terms = self._refs([rate.metric, *rate.per_cycle.terms])
         if not terms:
             return model.Rate(constant=rate.constant)
-        return model.Rate(tuple(term.name for term in terms), self._ref(rate.per_cycle.clock).name)
+        clock = self._ref(rate.per_cycle.clock)
+        return model.Rate(tuple(term.name for term in terms), clock.name)
 
     def _timeline_rows(self, timeline: schema.Timeline) -> Iterator[model.TimelineRow]:
         for ref in self._refs(timeline.metrics):
@@ -147,7 +179,12 @@ class _Decoder:
 
 
 def _within(value: float, low: float, high: float) -> bool:
-    return not value or low <= value <= (high or value)
+    """Return whether the value is within the bounds. A value of 0 is unknown and passes, and a `high` of 0 is none."""
+    if not value:
+        return True
+    if not high:
+        return low <= value
+    return low <= value <= high
 
 
 def _ordering(part: schema.Table | schema.BarChart | schema.SuffixTable) -> model.Ordering | None:
@@ -158,5 +195,6 @@ def _ordering(part: schema.Table | schema.BarChart | schema.SuffixTable) -> mode
 
 def _axis(axis: schema.Axis) -> model.Axis:
     bounds = axis.bounds
-    low, high = (getattr(bounds, end) if bounds.HasField(end) else None for end in ("low", "high"))
+    low = bounds.low if bounds.HasField("low") else None
+    high = bounds.high if bounds.HasField("high") else None
     return model.Axis(text(axis.label), low, high)

@@ -28,12 +28,16 @@ class Storage:
         return os.pread(self._file.fileno(), size, offset)
 
     def reaches(self, end: int) -> bool:
-        """Whether the bytes up to `end` can be read now."""
+        """Return whether the bytes up to `end` can be read now."""
         if end > self._size:
             self._size = os.fstat(self._file.fileno()).st_size
         return end <= self._size
 
+    def starts_with(self, magic: bytes) -> bool:
+        return self.reaches(len(magic)) and self.read(0, len(magic)) == magic
+
     def progress(self, offset: int) -> float:
+        """Return how much of the file a reader at this offset has behind it, from 0 to 1."""
         return min(1.0, offset / max(1, self._size))
 
     def close(self) -> None:
@@ -47,18 +51,20 @@ class UnpackingStorage(Storage):
         super().__init__(tempfile.TemporaryFile(buffering=0))  # noqa: SIM115 (closed by close)
         self._packed = packed
         with suppress(zstandard.ZstdError):  # A bad frame is reported when it is unpacked.
-            self._check_limit(zstandard.frame_content_size(os.pread(packed.fileno(), _FRAME_HEADER_BYTES, 0)))
+            frame_header = os.pread(packed.fileno(), _FRAME_HEADER_BYTES, 0)
+            self._check_limit(zstandard.frame_content_size(frame_header))
         self._packed_size = os.fstat(packed.fileno()).st_size
-        self._stream = zstandard.ZstdDecompressor(max_window_size=1 << 31).stream_reader(
-            packed, read_size=1 << 14, read_across_frames=True
-        )
+        decompressor = zstandard.ZstdDecompressor(max_window_size=1 << 31)
+        self._stream = decompressor.stream_reader(packed, read_size=1 << 14, read_across_frames=True)
 
     def reaches(self, end: int) -> bool:
-        while self._size < end and not self.fault and self._unpack_more():
-            pass
+        while self._size < end and not self.fault:
+            if not self._unpack_more():
+                break
         return end <= self._size
 
     def _unpack_more(self) -> bool:
+        """Unpack one more chunk, and return whether there was one."""
         try:
             chunk = self._stream.read1(_CHUNK_BYTES)
             written = 0

@@ -43,21 +43,30 @@ def field(number: int) -> Any:
 
 
 def message(declaration: type[M]) -> type[M]:
-    """Replaces a class of `name: type = field(number)` lines with the protobuf message that they describe."""
+    """Return the protobuf message that a class of `name: type = field(number)` lines describes."""
     name = declaration.__name__
-    file = descriptor_pb2.FileDescriptorProto(name=name)
+    file = descriptor_pb2.FileDescriptorProto(name=name)  # Each message has a file to itself, of the same name.
     fields = file.message_type.add(name=name).field
-    for field_name, kind in declaration.__annotations__.items():
-        described = fields.add(name=field_name, number=getattr(declaration, field_name), label=_Field.LABEL_OPTIONAL)
-        if get_args(kind):
-            described.label, (kind,) = _Field.LABEL_REPEATED, get_args(kind)
-        if kind in _SCALARS:
-            described.type = _SCALARS[kind]
-            continue
-        described.type, described.type_name = _Field.TYPE_MESSAGE, kind.__name__
-        if kind.__name__ not in file.dependency:
-            file.dependency.append(kind.__name__)
-    built: Any = message_factory.GetMessageClass(
-        _POOL.AddSerializedFile(file.SerializeToString()).message_types_by_name[name]
-    )
+    for field_name, annotation in declaration.__annotations__.items():
+        described = fields.add(name=field_name, number=getattr(declaration, field_name))
+        _describe_type(described, annotation)
+        if described.type_name and described.type_name not in file.dependency:
+            file.dependency.append(described.type_name)
+    descriptor = _POOL.AddSerializedFile(file.SerializeToString()).message_types_by_name[name]
+    built: Any = message_factory.GetMessageClass(descriptor)
     return built  # type: ignore[no-any-return]
+
+
+def _describe_type(described: _Field, annotation: Any) -> None:
+    """Give the field the type of a scalar, of another message, or of a list of either."""
+    if get_args(annotation):
+        described.label = _Field.LABEL_REPEATED
+        (kind,) = get_args(annotation)
+    else:
+        described.label = _Field.LABEL_OPTIONAL
+        kind = annotation
+    if kind in _SCALARS:
+        described.type = _SCALARS[kind]
+    else:
+        described.type = _Field.TYPE_MESSAGE
+        described.type_name = kind.__name__

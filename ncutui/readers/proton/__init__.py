@@ -13,7 +13,7 @@ from .hatchet import read_hatchet
 from .trace import read_trace
 
 _START = re.compile(r'\s*(\[\s*\{\s*"(children|frame|metrics)"|\{\s*"(displayTimeUnit|traceEvents)")')
-_SPACE = re.compile(r"\s*")
+_NOT_SPACE = re.compile(r"\S")
 
 
 def recognises(start: bytes) -> bool:
@@ -23,19 +23,21 @@ def recognises(start: bytes) -> bool:
 def read(file: BinaryIO, name: str) -> Report:
     with file:
         documents = list(_documents(read_text(file)))
-    if not isinstance(documents[0], list):
+    first, *others = documents
+    if not isinstance(first, list):  # A call tree is a list, and a trace an object.
         return read_trace(documents, name)
-    if len(documents) > 1:
+    if others:
         raise InputError("there is more after the end of the Proton profile; keep each profile in its own file")
-    return read_hatchet(documents[0], name)
+    return read_hatchet(first, name)
 
 
 def _documents(text: str) -> Iterator[object]:
-    """A trace has one for each stream."""
-    decoder, end = json.JSONDecoder(parse_int=float), 0
-    while (space := _SPACE.match(text, end)) and space.end() < len(text):
+    """Yield the JSON documents that follow each other in the text. A trace has one for each stream."""
+    decoder = json.JSONDecoder(parse_int=float)
+    end = 0
+    while start := _NOT_SPACE.search(text, end):
         try:
-            document, end = decoder.raw_decode(text, space.end())
+            document, end = decoder.raw_decode(text, start.start())
         except json.JSONDecodeError as error:
             place = f"line {error.lineno}, column {error.colno}"
             raise InputError(f"this Proton profile is damaged or cut short: its JSON breaks at {place}") from error

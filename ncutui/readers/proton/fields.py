@@ -14,17 +14,21 @@ Part = TypeVar("Part")
 
 
 def expect(value: object, kind: type[Part], what: str) -> Part:
+    """Return the value if it is of this kind. If not, raise InputError, naming `what` it should have been."""
     if not isinstance(value, kind):
         raise InputError(f"this Proton profile is damaged: {what} is missing or of the wrong type")
     return value
 
 
 def amount(value: object) -> float | None:
-    """The value if it can be a time or a count. Whole ones are ints."""
+    """Return the value if it can be a time or a count, or else None. Whole ones become ints."""
     if not isinstance(value, float) or not 0 <= value < _MAX_NUMBER:
         return None
     return int(value) if value.is_integer() else value
 
 
 def label(value: object) -> str:
-    return inert(str(int(value) if isinstance(value, float) and value.is_integer() else value))
+    """Return any value as inert text, and a whole number without its `.0`."""
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return inert(str(value))

@@ -2,29 +2,30 @@
 
 from collections.abc import Mapping
 
-from ...model import DURATION_METRIC, Instances, Launch, Metric, MetricRef, MetricTable, Section, Value
+from ...metrics.catalogue.code import SAMPLES, STALL_SAMPLES_PREFIX
+from ...metrics.catalogue.device import ATTRIBUTE_PREFIX
+from ...metrics.catalogue.timing import DURATION, PROTON_CYCLES
+from ...model import Instances, Launch, Metric, MetricRef, MetricTable, Section, Value
 from ...model.metric import as_number
 from ...model.section import BarChart, Ordering
 from ...model.units import unit_of
 from ..kernel_names import demangled, function_name
 
-CYCLES = "proton__cycles.sum"
+# Nothing outside this reader asks for these by name.
 FLOPS = "proton__flops.sum"
 BYTES = "proton__bytes.sum"
-COUNT = "proton__launch_count"
-UNNAMED_SAMPLES = "proton__samples_without_reason"
-SAMPLES = "smsp__pcsamp_sample_count"
-STALLED = "smsp__pcsamp_warps_issue_stalled_"
+LAUNCH_COUNT = "proton__launch_count"
+_SAMPLES_WITHOUT_REASON = "proton__samples_without_reason"
 
-_LABELS = {
-    DURATION_METRIC: "Duration",
-    COUNT: "Launches",
-    CYCLES: "Cycles, over all warps",
-    FLOPS: "Declared FLOPs",
-    BYTES: "Declared bytes",
-    SAMPLES: "PC samples",
-    "device__attribute_display_name": "Device",
-}
+_HEADER = (
+    MetricRef(DURATION.name, DURATION.label),
+    MetricRef(LAUNCH_COUNT, "Launches"),
+    MetricRef(PROTON_CYCLES.name, PROTON_CYCLES.label),
+    MetricRef(FLOPS, "Declared FLOPs"),
+    MetricRef(BYTES, "Declared bytes"),
+    MetricRef(SAMPLES.name, SAMPLES.label),
+    MetricRef(f"{ATTRIBUTE_PREFIX}display_name", "Device"),
+)
 
 
 def kernel_launch(
@@ -37,13 +38,11 @@ def kernel_launch(
     count: int = 1,
     stream: int | None = None,
 ) -> Launch:
+    """Return a launch whose metrics are those of the values that are known."""
+    values = {**values, _SAMPLES_WITHOUT_REASON: _samples_without_reason(values)}
+    known = [Metric(key, value, unit_of(key)) for key, value in values.items() if value is not None]
+    metrics = MetricTable(known, instances)
     full_name = demangled(name)
-    if samples := as_number(values.get(SAMPLES)):
-        named = sum(as_number(count) or 0 for key, count in values.items() if key.startswith(STALLED))
-        values = {**values, UNNAMED_SAMPLES: max(0, samples - named)}
-    metrics = MetricTable(
-        [Metric(key, value, unit_of(key)) for key, value in values.items() if value is not None], instances
-    )
     return Launch(
         id=launch_id,
         full_name=full_name,
@@ -57,14 +56,31 @@ def kernel_launch(
     )
 
 
+def _samples_without_reason(values: Mapping[str, Value]) -> float | None:
+    """Return how many samples have no stall reason, or None if the kernel was not sampled."""
+    samples = as_number(values.get(SAMPLES.name))
+    if not samples:
+        return None
+    by_reason = [as_number(value) or 0 for key, value in values.items() if key.startswith(STALL_SAMPLES_PREFIX)]
+    return max(0, samples - sum(by_reason))
+
+
 def _sections(metrics: MetricTable) -> tuple[Section, ...]:
-    header = tuple(MetricRef(name, label) for name, label in _LABELS.items() if name in metrics)
-    stalls = tuple(
-        MetricRef(name, name.removeprefix(STALLED).replace("_", " ").capitalize())
-        for name in metrics
-        if name.startswith(STALLED) and metrics.number(name)
-    )
-    if metrics.number(UNNAMED_SAMPLES):
-        stalls += (MetricRef(UNNAMED_SAMPLES, "No reason recorded"),)
+    header = tuple(ref for ref in _HEADER if ref.name in metrics)
+    stalls = _stall_refs(metrics)
+    if not stalls:
+        return (Section("Proton", "Proton", header),)
     chart = BarChart("Samples by stall reason", stalls, ordering=Ordering("value", descending=True))
-    return (Section("Proton", "Proton", header, (chart,) if stalls else ()),)
+    return (Section("Proton", "Proton", header, (chart,)),)
+
+
+def _stall_refs(metrics: MetricTable) -> tuple[MetricRef, ...]:
+    """Return a labelled metric for each stall reason that has samples."""
+    refs = []
+    for name in metrics:
+        if name.startswith(STALL_SAMPLES_PREFIX) and metrics.number(name):
+            reason = name.removeprefix(STALL_SAMPLES_PREFIX)
+            refs.append(MetricRef(name, reason.replace("_", " ").capitalize()))
+    if metrics.number(_SAMPLES_WITHOUT_REASON):
+        refs.append(MetricRef(_SAMPLES_WITHOUT_REASON, "No reason recorded"))
+    return tuple(refs)
