@@ -2,8 +2,7 @@
 
 from collections import defaultdict
 from difflib import SequenceMatcher
-from itertools import zip_longest
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     from ...code.listing import Listing
@@ -11,39 +10,78 @@ if TYPE_CHECKING:
 LinePair = tuple[int | None, int | None]
 """Indices into each listing's lines. One is None for a line that was added or removed."""
 
+_Keys = dict[int, str]
+"""What each line is known by, by its index."""
+
+
+class _Edit(NamedTuple):
+    """A stretch of lines that was replaced by another. Either may be empty."""
+
+    removed: list[int]
+    added: list[int]
+
 
 def pair_lines(before: "Listing", after: "Listing") -> list[LinePair]:
-    """The lines that have code: by their text, and those that were edited by their place among the rest."""
-    textless = {line.file.name for listing in (before, after) for line in listing.lines if not line.file.lines}
-    old, new = _keys(before, textless), _keys(after, textless)
-    old_lines, new_lines = list(old), list(new)
-    pairs: list[LinePair] = []
-    edits = []
-    for kind, *ends in SequenceMatcher(None, [*old.values()], [*new.values()], autojunk=False).get_opcodes():
-        gone, come = old_lines[ends[0] : ends[1]], new_lines[ends[2] : ends[3]]
-        if kind == "equal":
-            pairs += zip(gone, come, strict=True)
-        else:
-            edits.append((gone, come))
+    """Return the pairs of lines that have code: by their text, and if edited, by their place among the rest."""
+    files = [line.file for listing in (before, after) for line in listing.lines]
+    textless = {file.name for file in files if not file.lines}
+    old = _keys(before, textless)
+    new = _keys(after, textless)
+    pairs, edits = _unchanged_and_edits(old, new)
 
-    loose = defaultdict(list)
-    for line in (line for gone, _ in edits for line in gone):
-        loose[old[line]].append(line)
-    moved = {line: loose[new[line]].pop(0) for _, come in edits for line in come if loose[new[line]]}
-    pairs += [(was, line) for line, was in moved.items()]
-    taken = set(moved.values())
-    for gone, come in edits:
-        gone, come = [line for line in gone if line not in taken], [line for line in come if line not in moved]
-        if len(gone) == len(come):
-            pairs += zip(gone, come, strict=True)
+    moved_from = _moves(edits, old, new)
+    pairs += [(old_line, new_line) for new_line, old_line in moved_from.items()]
+
+    moved_away = set(moved_from.values())
+    for edit in edits:
+        removed = [line for line in edit.removed if line not in moved_away]
+        added = [line for line in edit.added if line not in moved_from]
+        if len(removed) == len(added):
+            pairs += zip(removed, added, strict=True)
         else:  # Which became which cannot be told.
-            pairs += [*zip_longest(gone, ()), *zip_longest((), come)]
+            pairs += [(line, None) for line in removed]
+            pairs += [(None, line) for line in added]
     return pairs
 
 
-def _keys(listing: "Listing", textless: set[str]) -> dict[int, str]:
-    return {
-        index: line.place if line.text is None or line.file.name in textless else "".join(line.text.split())
-        for index, line in enumerate(listing.lines)
-        if line.instructions
-    }
+def _keys(listing: "Listing", textless: set[str]) -> _Keys:
+    """Return what each line with code is known by: its text without spaces, or failing that, its file and number."""
+    keys = {}
+    for index, line in enumerate(listing.lines):
+        if not line.instructions:
+            continue
+        if line.text is None or line.file.name in textless:
+            keys[index] = line.place
+        else:
+            keys[index] = "".join(line.text.split())
+    return keys
+
+
+def _unchanged_and_edits(old: _Keys, new: _Keys) -> tuple[list[LinePair], list[_Edit]]:
+    old_lines = list(old)
+    new_lines = list(new)
+    matcher = SequenceMatcher(None, list(old.values()), list(new.values()), autojunk=False)
+    unchanged: list[LinePair] = []
+    edits = []
+    for kind, old_start, old_stop, new_start, new_stop in matcher.get_opcodes():
+        old_stretch = old_lines[old_start:old_stop]
+        new_stretch = new_lines[new_start:new_stop]
+        if kind == "equal":
+            unchanged += zip(old_stretch, new_stretch, strict=True)
+        else:
+            edits.append(_Edit(old_stretch, new_stretch))
+    return unchanged, edits
+
+
+def _moves(edits: list[_Edit], old: _Keys, new: _Keys) -> dict[int, int]:
+    """Return the removed line for each added one that reads the same."""
+    removed_by_key: defaultdict[str, list[int]] = defaultdict(list)
+    for edit in edits:
+        for line in edit.removed:
+            removed_by_key[old[line]].append(line)
+    moved_from = {}
+    for edit in edits:
+        for line in edit.added:
+            if twins := removed_by_key[new[line]]:
+                moved_from[line] = twins.pop(0)
+    return moved_from

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from operator import attrgetter
 from typing import TypeVar
@@ -13,6 +13,8 @@ from ..summary.rows import KernelRow, LaunchRow
 
 Item = TypeVar("Item")
 Rows = list[LaunchRow]
+Likeness = Callable[[KernelRow], Hashable]
+"""Gives the same value for kernels that are alike."""
 
 _CONSTANT = re.compile(r"\d+|\b(?:true|false)\b")
 _shape = attrgetter("grid", "block")
@@ -21,72 +23,112 @@ _shape = attrgetter("grid", "block")
 def pair_kernels(
     before: Sequence[KernelRow], after: Sequence[KernelRow], chosen: Mapping[str, str]
 ) -> dict[str, KernelRow]:
-    """The kernel before, by the full name of each kernel after that has one."""
+    """Return the kernel before, by the full name of each kernel after that has one."""
     old = {kernel.full_name: kernel for kernel in before}
     new = {kernel.full_name: kernel for kernel in after}
-    paired = {name: old[name] for name in new if name in old}
-    paired |= {name: old[was] for name, was in chosen.items() if name in new and was in old}
-    taken = {kernel.full_name for kernel in paired.values()}
-    gone = [kernel for kernel in before if kernel.full_name not in new and kernel.full_name not in taken]
-    come = [kernel for kernel in after if kernel.full_name not in paired]
-    if not gone or not come:
-        return paired
+    partners = {name: old[name] for name in new if name in old}
+    for new_name, old_name in chosen.items():
+        if new_name in new and old_name in old:
+            partners[new_name] = old[old_name]
 
-    # In a family such as elementwise_kernel<Functor>, another type is another kernel. Another constant is tuning.
-    families = Counter(map(_base, before)) | Counter(map(_base, after))
-    likenesses: list[Callable[[KernelRow], Hashable]] = [
-        lambda kernel: (_base(kernel), _template(kernel)),
-        lambda kernel: (_base(kernel), _CONSTANT.sub("", _template(kernel)) if families[_base(kernel)] > 1 else ""),
-        lambda kernel: (_base(kernel), _CONSTANT.sub("", _template(kernel)), frozenset(map(_shape, kernel.rows))),
-    ]
-    for likeness in likenesses:
-        for was, kernel in _unique_matches(gone, come, likeness):
-            paired[kernel.full_name] = was
-            taken.add(was.full_name)
-        gone = [kernel for kernel in gone if kernel.full_name not in taken]
-        come = [kernel for kernel in come if kernel.full_name not in paired]
-    return paired
+    for likeness in _likenesses(before, after):
+        taken = {kernel.full_name for kernel in partners.values()}
+        removed = [kernel for name, kernel in old.items() if name not in new and name not in taken]
+        added = [kernel for name, kernel in new.items() if name not in partners]
+        if not removed or not added:
+            break
+        partners |= _unique_matches(removed, added, likeness)
+    return partners
 
 
 def same_signature(before: KernelRow, after: KernelRow) -> bool:
-    """Whether names differ at most in spelling: an export writes `k<1>` for `k<(int)1>`, and may omit parameters."""
-    parameters = {split_name(kernel.full_name).arguments.replace(" ", "") for kernel in (before, after)} - {""}
-    return (_base(before), _template(before)) == (_base(after), _template(after)) and len(parameters) < 2
+    """Return whether two names differ at most in spelling.
+
+    An export writes `k<1>` for `k<(int)1>`, and may omit the parameters.
+    """
+    if _base(before) != _base(after) or _template(before) != _template(after):
+        return False
+    old_parameters = _parameters(before)
+    new_parameters = _parameters(after)
+    return not old_parameters or not new_parameters or old_parameters == new_parameters
 
 
 def pair_shapes(before: Sequence[LaunchRow], after: Sequence[LaunchRow]) -> list[tuple[Rows, Rows]]:
-    """The launches that do the same work. One side is empty for a shape that only the other run has."""
-    old, new = _grouped(before, _shape), _grouped(after, _shape)
+    """Return the launches that do the same work. One side is empty for a shape that only the other run has."""
+    old = _grouped(before, _shape)
+    new = _grouped(after, _shape)
     if old.keys() != new.keys() and _scaled_alike(list(old.values()), list(new.values())):
         return list(zip(old.values(), new.values(), strict=True))
-    same = [(old[shape], rows) for shape, rows in new.items() if shape in old]
-    gone = [rows for shape, rows in old.items() if shape not in new]
-    come = [rows for shape, rows in new.items() if shape not in old]
-    if len(gone) == len(come):
-        return [*same, *zip(gone, come, strict=True)]
-    if gone and come:  # Such as many grids that became one persistent grid.
-        return [
-            *same,
-            ([row for row in before if _shape(row) not in new], [row for row in after if _shape(row) not in old]),
-        ]
-    return [*same, *((rows, []) for rows in gone), *(([], rows) for rows in come)]
+
+    pairs = [(old[shape], rows) for shape, rows in new.items() if shape in old]
+    removed = [rows for shape, rows in old.items() if shape not in new]
+    added = [rows for shape, rows in new.items() if shape not in old]
+    if len(removed) == len(added):
+        pairs += zip(removed, added, strict=True)
+    elif removed and added:  # Such as many grids that became one persistent grid.
+        all_removed = [row for row in before if _shape(row) not in new]
+        all_added = [row for row in after if _shape(row) not in old]
+        pairs.append((all_removed, all_added))
+    else:
+        pairs += [(rows, []) for rows in removed]
+        pairs += [([], rows) for rows in added]
+    return pairs
 
 
-def _scaled_alike(old: Sequence[Rows], new: Sequence[Rows]) -> bool:
-    """Whether every grid changed by one factor. Halving grids of 512 and 1024 blocks must not pair 512 with 512."""
-    sizes = [[math.prod(rows[0].grid or (0,)) for rows in side] for side in (old, new)]
-    if [*map(len, old)] != [*map(len, new)] or not all(sizes[0]):
-        return False
-    return len({Fraction(now, was) for was, now in zip(*sizes, strict=True)}) == 1
+def _likenesses(before: Sequence[KernelRow], after: Sequence[KernelRow]) -> list[Likeness]:
+    """Return the ways in which kernels of different names may be the same, in the order in which they are tried.
+
+    In a family such as elementwise_kernel<Functor>, another type is another kernel. Another constant is tuning.
+    """
+    family_sizes = Counter(map(_base, before)) | Counter(map(_base, after))
+
+    def but_for_parameters(kernel: KernelRow) -> Hashable:
+        return _base(kernel), _template(kernel)
+
+    def but_for_tuning(kernel: KernelRow) -> Hashable:
+        if family_sizes[_base(kernel)] == 1:
+            return _base(kernel), ""
+        return _base(kernel), _template_types(kernel)
+
+    def by_types_and_shapes(kernel: KernelRow) -> Hashable:
+        return _base(kernel), _template_types(kernel), frozenset(map(_shape, kernel.rows))
+
+    return [but_for_parameters, but_for_tuning, by_types_and_shapes]
 
 
 def _unique_matches(
-    gone: Sequence[KernelRow], come: Sequence[KernelRow], likeness: Callable[[KernelRow], Hashable]
-) -> Iterator[tuple[KernelRow, KernelRow]]:
-    old = _grouped(gone, likeness)
-    for key, kernels in _grouped(come, likeness).items():
-        if len(kernels) == len(old.get(key, ())) == 1:
-            yield old[key][0], kernels[0]
+    removed: Sequence[KernelRow], added: Sequence[KernelRow], likeness: Likeness
+) -> dict[str, KernelRow]:
+    """Return the removed kernel by the full name of the added one, where just one on each side is alike."""
+    old = _grouped(removed, likeness)
+    matches = {}
+    for key, new_kernels in _grouped(added, likeness).items():
+        old_kernels = old.get(key, [])
+        if len(old_kernels) == 1 and len(new_kernels) == 1:
+            matches[new_kernels[0].full_name] = old_kernels[0]
+    return matches
+
+
+def _scaled_alike(old: Sequence[Rows], new: Sequence[Rows]) -> bool:
+    """Return whether every grid changed by one factor.
+
+    Halving grids of 512 and 1024 blocks must not pair 512 with 512.
+    """
+    old_counts = [len(rows) for rows in old]
+    new_counts = [len(rows) for rows in new]
+    old_blocks = [_blocks(rows[0]) for rows in old]
+    new_blocks = [_blocks(rows[0]) for rows in new]
+    if old_counts != new_counts or 0 in old_blocks:
+        return False
+    factors = set(map(Fraction, new_blocks, old_blocks))
+    return len(factors) == 1
+
+
+def _blocks(row: LaunchRow) -> int:
+    """Return the size of a launch's grid, or 0 if that is unknown."""
+    if not row.grid:
+        return 0
+    return math.prod(row.grid)
 
 
 def _grouped(items: Iterable[Item], key: Callable[[Item], Hashable]) -> dict[Hashable, list[Item]]:
@@ -102,3 +144,12 @@ def _base(kernel: KernelRow) -> str:
 
 def _template(kernel: KernelRow) -> str:
     return split_name(kernel.full_name).template.replace(" ", "")
+
+
+def _template_types(kernel: KernelRow) -> str:
+    """Return a kernel's template arguments without their constants."""
+    return _CONSTANT.sub("", _template(kernel))
+
+
+def _parameters(kernel: KernelRow) -> str:
+    return split_name(kernel.full_name).arguments.replace(" ", "")

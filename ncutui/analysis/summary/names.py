@@ -11,12 +11,13 @@ from ...errors import InputError
 from ...model.text import inert
 
 _SHORT_TEMPLATE = 32
+"""A template's arguments of up to this length are shown whole."""
 _MOST_LISTED = 8
-_MAX_HINTS = 3
-_NOISE = re.compile(
-    r"\(anonymous namespace\)::|<unnamed>::|\b[A-Za-z_]\w*::(?=[A-Za-z_<(])"
-    r"|\((?:unsigned |signed )?(?:bool|char|short|int|long(?: long)?)\)(?=-?\d)"
-)
+_MOST_HINTS = 3
+
+_NAMESPACE = r"\(anonymous namespace\)::|<unnamed>::|\b[A-Za-z_]\w*::(?=[A-Za-z_<(])"
+_CAST_OF_CONSTANT = r"\((?:unsigned |signed )?(?:bool|char|short|int|long(?: long)?)\)(?=-?\d)"
+_NOISE = re.compile(f"{_NAMESPACE}|{_CAST_OF_CONSTANT}")
 _WORD = re.compile(r"\w+")
 _BRACKET = re.compile(r"[<>()]")
 _CPP_FILLER = ("void", "const", "unsigned", "lambda", "instance", "operator", "array")
@@ -39,76 +40,108 @@ class NameParts(NamedTuple):
 
 
 def short_names(full_names: Iterable[str]) -> dict[str, str]:
-    """A different short name for each of these demangled names."""
+    """Return a different short name for each of these demangled names."""
     families: defaultdict[str, list[str]] = defaultdict(list)
-    for full_name in dict.fromkeys(full_names):
-        families[split_name(full_name).base].append(full_name)
-    names = {full: short for family in families.values() for full, short in _name_family(tuple(family)).items()}
+    for full in dict.fromkeys(full_names):
+        families[split_name(full).base].append(full)
+    names: dict[str, str] = {}
+    for family in families.values():
+        names |= _name_family(tuple(family))
     while collisions := _collisions(names):
-        names |= {full: f"{names[full]} [{number}]" for twins in collisions for number, full in enumerate(twins, 1)}
+        for twins in collisions:
+            for number, full in enumerate(twins, 1):
+                names[full] += f" [{number}]"
     return names
 
 
 def full_name_of(typed: str, names: Mapping[str, str], where: str) -> str:
-    """The one kernel with this full or short name, or failing that, with this part of a short name."""
-    exact = [full for full, short in names.items() if typed in (full, short)]
-    found = exact or [full for full, short in names.items() if typed in short]
+    """Return the one kernel with this full or short name, or failing that, with this part of a short name."""
+    found = [full for full, short in names.items() if typed in (full, short)]
+    if not found:
+        found = [full for full, short in names.items() if typed in short]
     if len(found) == 1:
         return found[0]
-    candidates = [names[full] for full in found or names]
-    listed = ", ".join(candidates[:_MOST_LISTED]) + (", ..." if len(candidates) > _MOST_LISTED else "")
-    problem = "several kernels match" if found else "no kernel is named"
-    raise InputError(f"{problem} '{inert(typed)}' in {where}, which has: {listed}")
+    if found:
+        problem = "several kernels match"
+        candidates = [names[full] for full in found]
+    else:
+        problem = "no kernel is named"
+        candidates = list(names.values())
+    if len(candidates) > _MOST_LISTED:
+        candidates[_MOST_LISTED:] = ["..."]
+    raise InputError(f"{problem} '{inert(typed)}' in {where}, which has: {', '.join(candidates)}")
 
 
 @lru_cache(maxsize=4096)
 def split_name(full_name: str) -> NameParts:
+    """Return the parts of a demangled name, without its namespaces, casts and `void`."""
     name = _NOISE.sub("", full_name).removeprefix("void ")
     name, arguments = _split_last_group(name, "(", ")")
-    return NameParts(*_split_last_group(name, "<", ">"), arguments)
+    base, template = _split_last_group(name, "<", ">")
+    return NameParts(base, template, arguments)
 
 
 def _split_last_group(name: str, opening: str, closing: str) -> tuple[str, str]:
-    if name.endswith(closing):
-        depth = 0
-        for bracket in reversed([*_BRACKET.finditer(name)]):
-            depth += {closing: 1, opening: -1}.get(bracket[0], 0)
-            if depth == 0 and bracket.start():
-                return name[: bracket.start()], name[bracket.start() :]
+    """Return what comes before the bracketed group that ends a name, and that group, which may be empty."""
+    if not name.endswith(closing):
+        return name, ""
+    depth = 0
+    for bracket in reversed(list(_BRACKET.finditer(name))):
+        if bracket[0] == closing:
+            depth += 1
+        elif bracket[0] == opening:
+            depth -= 1
+        start = bracket.start()
+        if depth == 0 and start > 0:
+            return name[:start], name[start:]
     return name, ""
 
 
 @lru_cache(maxsize=4096)
 def _name_family(family: tuple[str, ...]) -> dict[str, str]:
-    """Names kernels that share a base name."""
+    """Return short names for kernels that share a base name. A few may still be the same."""
     parts = {full: split_name(full) for full in family}
     usage = Counter(word for part in parts.values() for word in set(_WORD.findall(part.template)))
     hints = {full: _telling_words(part.template, usage)[:1] for full, part in parts.items()}
 
-    def name(full: str) -> str:
-        base, template, _ = parts[full]
-        if len(template) <= (_SHORT_TEMPLATE if hints[full] else 2 * _SHORT_TEMPLATE):
-            return base + template
-        return f"{base}<{', '.join(hints[full]) or '…'}>"
+    def hinted_names() -> dict[str, str]:
+        return {full: _hinted_name(parts[full], hints[full]) for full in family}
 
-    for _ in range(_MAX_HINTS - 1):
-        for twins in _collisions({full: name(full) for full in family}):
-            for full, word in zip(twins, _first_difference([parts[twin].template for twin in twins]), strict=True):
-                hints[full] += [word] if word and word not in hints[full] else []
-    names = {full: name(full) for full in family}
+    for _ in range(_MOST_HINTS - 1):
+        for twins in _collisions(hinted_names()):
+            words = _first_difference([parts[full].template for full in twins])
+            for full, word in zip(twins, words, strict=True):
+                if word and word not in hints[full]:
+                    hints[full].append(word)
+
+    names = hinted_names()
     for twins in _collisions(names):  # Overloads, or one name in several namespaces.
         for full, word in zip(twins, _first_difference(twins), strict=True):
-            names[full] += f" [{word}]" if word else ""
+            if word:
+                names[full] += f" [{word}]"
     return names
 
 
+def _hinted_name(parts: NameParts, hints: list[str]) -> str:
+    """Return the base name with its template's arguments, or if those are long, with the hints in their place."""
+    if len(parts.template) <= _SHORT_TEMPLATE:
+        return parts.base + parts.template
+    if hints:
+        return f"{parts.base}<{', '.join(hints)}>"
+    if len(parts.template) <= 2 * _SHORT_TEMPLATE:  # There is nothing better to show.
+        return parts.base + parts.template
+    return f"{parts.base}<…>"
+
+
 def _telling_words(template: str, usage: Counter[str]) -> list[str]:
-    """A template's identifiers, those that fewest siblings share first, and the longest among those."""
-    words = [word for word in dict.fromkeys(_WORD.findall(template)) if not word.isdigit() and word not in _FILLER]
-    return sorted(words, key=lambda word: (usage[word], -len(word)))
+    """Return a template's identifiers, those that fewest siblings share first, and the longest among those."""
+    words = dict.fromkeys(_WORD.findall(template))
+    identifiers = [word for word in words if not word.isdigit() and word not in _FILLER]
+    return sorted(identifiers, key=lambda word: (usage[word], -len(word)))
 
 
 def _collisions(names: dict[str, str]) -> list[list[str]]:
+    """Return each group of full names that have the same short name."""
     owners: defaultdict[str, list[str]] = defaultdict(list)
     for full, short in names.items():
         owners[short].append(full)
@@ -116,6 +149,8 @@ def _collisions(names: dict[str, str]) -> list[list[str]]:
 
 
 def _first_difference(texts: list[str]) -> tuple[str, ...]:
-    """Each text's word at the first place where they do not all agree."""
-    columns = zip_longest(*map(_WORD.findall, texts), fillvalue="")
-    return next((words for words in columns if len(set(words)) > 1), ("",) * len(texts))
+    """Return each text's word at the first place where they do not all agree."""
+    for words in zip_longest(*map(_WORD.findall, texts), fillvalue=""):
+        if len(set(words)) > 1:
+            return tuple(words)
+    return ("",) * len(texts)

@@ -4,9 +4,10 @@ from collections.abc import Iterable
 from typing import Any
 
 from ...rule import Subject
-from .action import IAction, IMetric, ISourceInfo
+from .action import IAction, ISourceInfo
 from .frontend import IFrontend, MarkerKind, MsgType
 from .interface import Container, Interface, Unsupported
+from .metric import IMetric
 
 __all__ = [
     "IAction",
@@ -27,6 +28,7 @@ __all__ = [
 ]
 
 MANUAL_VERSION = "2026.1.0"
+"""The version of Nsight Compute whose manual this follows."""
 
 
 class IRange(Container[IAction]):
@@ -45,12 +47,12 @@ class IEvaluator(Interface):
         self.metrics.append(metric)
 
     def require_rule(self, rule: str) -> None:
-        """This only allows a rule to be proposed."""
+        """Do nothing: this only allows a rule to be proposed."""
 
 
 class IController(Interface):
     def propose_rule(self, rule: str) -> None:
-        """Every rule runs anyway."""
+        """Do nothing: every rule runs anyway."""
 
 
 class IContext(Container[IRange]):
@@ -90,7 +92,7 @@ def require_metrics(handle: IContext, metrics: Iterable[str]) -> None:
 
 
 def require_rules(handle: IContext, rules: Iterable[str]) -> None:
-    """This only allows rules to be proposed."""
+    """Do nothing: this only allows rules to be proposed."""
 
 
 def __getattr__(name: str) -> Any:

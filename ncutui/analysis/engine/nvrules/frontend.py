@@ -40,14 +40,17 @@ class IFrontend(Interface):
         self._markers: list[Marker] = []
 
     def message(self, *args: Any) -> int:
-        """`message([type,] text[, name])`"""
-        kind, text, *name = args if isinstance(args[0], int) else (MsgType.NONE, *args)
-        title = str(name[0]) if name and name[0] else self._title
+        """Add a finding, and return its ID. The arguments are `[type,] text[, name]`."""
+        if not isinstance(args[0], int):
+            args = (MsgType.NONE, *args)
+        severity, text, *names = args
+        title = self._title
+        if names and names[0]:
+            title = str(names[0])
         stored_twin = f"{self._subject.rule.name}:{title}"  # Where ncu ran the same script.
-        self._findings[len(self._findings)] = self._subject.finding(
-            title, str(text), Severity(kind), same_as=(stored_twin,)
-        )
-        return len(self._findings) - 1
+        message_id = len(self._findings)
+        self._findings[message_id] = self._subject.finding(title, str(text), Severity(severity), same_as=(stored_twin,))
+        return message_id
 
     def speedup(self, message_id: int, type: int, estimated_speedup: float) -> bool:
         scope = "global" if type == self.SpeedupType_GLOBAL else "local"
@@ -55,7 +58,9 @@ class IFrontend(Interface):
 
     def focus_metric(self, message_id: int, metric_name: str, metric_value: float, severity: int, info: str) -> bool:
         focus = FocusMetric(metric_name, metric_value, _FOCUS_SEVERITIES[severity], info)
-        earlier = self._findings[message_id].focus_metrics if message_id in self._findings else ()
+        if message_id not in self._findings:
+            return False
+        earlier = self._findings[message_id].focus_metrics
         return self._amend(message_id, focus_metrics=(*earlier, focus))
 
     def generate_table(
@@ -69,19 +74,20 @@ class IFrontend(Interface):
             raise ValueError("each row of a table needs one cell for each column of its header")
         config = config or {}
         if order := config.get("sort_by"):
-            column = list(header).index(order["column"]) if isinstance(order["column"], str) else order["column"]
-            data = sorted(data, key=itemgetter(column), reverse=order.get("order") == "descending")
+            data = _sorted_rows(data, header, order)
         table = FindingTable(config.get("title", ""), tuple(header), tuple(map(tuple, data)))
-        self._amend(message_id, tables=(*self._findings[message_id].tables, table))
+        earlier = self._findings[message_id].tables
+        self._amend(message_id, tables=(*earlier, table))
 
     def source_marker(self, text: str, address_or_line: int, kind: int, *rest: Any) -> None:
-        """`rest` is `[file name,] [type]`."""
-        file = next((inert(part) for part in rest if isinstance(part, str)), "")
-        severity = Severity(next((part for part in rest if isinstance(part, int)), MsgType.NONE))
+        """Mark an instruction or a source line. The `rest` of the arguments are `[file name,] [type]`."""
+        file = next((part for part in rest if isinstance(part, str)), "")
+        message_type = next((part for part in rest if isinstance(part, int)), MsgType.NONE)
+        marker = Marker(inert(text), Severity(message_type))
         if kind == MarkerKind.SOURCE:
-            self._markers.append(Marker(inert(text), severity, file=file, line=int(address_or_line)))
+            self._markers.append(marker._replace(file=inert(file), line=int(address_or_line)))
         else:
-            self._markers.append(Marker(inert(text), severity, address=int(address_or_line)))
+            self._markers.append(marker._replace(address=int(address_or_line)))
 
     def load_chart_from_file(self, filename: str) -> None:
         self.message(f"This script's chart, {filename}, is not drawn: ncutui does not support charts in rules.")
@@ -93,11 +99,23 @@ class IFrontend(Interface):
         return self._subject.parent(parent_id)
 
     def finish(self) -> list[Finding]:
-        """As in a report, a script's markers belong to all of its messages."""
+        """Return the findings. As in a report, a script's markers belong to all of its messages."""
         self._subject.markers += self._markers
         return [finding._replace(markers=tuple(self._markers)) for finding in self._findings.values()]
 
     def _amend(self, message_id: int, **fields: Any) -> bool:
-        if message_id in self._findings:
-            self._findings[message_id] = self._findings[message_id]._replace(**fields)
-        return message_id in self._findings
+        """Change a finding, and return whether there is one with this ID."""
+        if message_id not in self._findings:
+            return False
+        self._findings[message_id] = self._findings[message_id]._replace(**fields)
+        return True
+
+
+def _sorted_rows(
+    rows: Sequence[Sequence[Any]], header: Sequence[str], order: Mapping[str, Any]
+) -> Sequence[Sequence[Any]]:
+    """Return a table's rows in the order of a column, which is given by its title or its index."""
+    column = order["column"]
+    if isinstance(column, str):
+        column = list(header).index(column)
+    return sorted(rows, key=itemgetter(column), reverse=order.get("order") == "descending")

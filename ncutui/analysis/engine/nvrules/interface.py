@@ -7,17 +7,21 @@ Item = TypeVar("Item")
 
 
 class Unsupported(AttributeError):
+    """A script has asked for a part of the API that we lack."""
+
     def __init__(self, call: str) -> None:
         super().__init__(f"ncutui does not support {call}")
 
 
 class Interface:
+    """An object of the API, which names any attribute that it lacks as unsupported."""
+
     def __getattr__(self, name: str) -> Any:
         raise Unsupported(f"NvRules.{type(self).__name__}.{name}")
 
 
 class Container(Interface, Generic[Item]):
-    """Indexed and iterated like a tuple."""
+    """An object of the API that is indexed and iterated like a tuple."""
 
     def __init__(self, items: Sequence[Item]) -> None:
         self._items = tuple(items)
@@ -32,4 +36,6 @@ class Container(Interface, Generic[Item]):
         return len(self._items)
 
     def _at(self, index: int) -> Item | None:
-        return self._items[index] if 0 <= index < len(self._items) else None
+        if 0 <= index < len(self._items):
+            return self._items[index]
+        return None
