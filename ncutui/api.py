@@ -45,18 +45,24 @@ class Profile:
             warnings.warn(warning, stacklevel=3)
 
     def kernels(self, *, where: str = "") -> pd.DataFrame:
+        """Return a row for each kernel, the longest in total first."""
         return _frame(records.kernels(self._chosen(None, where)), records.KERNEL_KEYS)
 
     def launches(self, *, where: str = "") -> pd.DataFrame:
+        """Return a row for each launch, in order."""
         return _frame(records.launches(self._chosen(None, where)), records.LAUNCH_KEYS)
 
     def metrics(self, launch: int | None = None, *, where: str = "") -> pd.DataFrame:
+        """Return a row for each metric of each launch, in base units."""
         return _frame(records.metrics(self._chosen(launch, where)), records.METRIC_KEYS)
 
     def findings(self, launch: int | None = None, *, where: str = "") -> pd.DataFrame:
-        return _frame(records.findings(self._chosen(launch, where), self._inspector), records.FINDING_KEYS)
+        """Return a row for each rule message."""
+        found = records.findings(self._chosen(launch, where), self._inspector)
+        return _frame(found, records.FINDING_KEYS)
 
     def source(self, launch: int | None = None, *, where: str = "", sass: bool = False) -> pd.DataFrame:
+        """Return a row for each source line, or with `sass` for each instruction."""
         found = records.source(self._chosen(launch, where), self._inspector, sass=sass, on_note=warnings.warn)
         return _frame(found, records.SASS_KEYS if sass else records.SOURCE_KEYS)
 
@@ -74,13 +80,16 @@ class Profile:
         if self._is_closed:
             raise InputError("this profile has been closed")
         summary = self._session.snapshot.summary
-        rows = [row for row in summary.rows if launch in (None, row.id)]
-        if launch is not None and not rows:
-            raise InputError(f"there is no launch {launch}")
-        return self._session.select(summary.selecting(rows), where)
+        if launch is not None:
+            rows = [row for row in summary.rows if row.id == launch]
+            if not rows:
+                raise InputError(f"there is no launch {launch}")
+            summary = summary.selecting(rows)
+        return self._session.select(summary, where)
 
 
 def _names(paths: PathName | Iterable[PathName]) -> list[str]:
+    """Return one path or several as a list of strings."""
     if isinstance(paths, str | os.PathLike):
         return [os.fspath(paths)]
     return [os.fspath(path) for path in paths]
@@ -89,4 +98,5 @@ def _names(paths: PathName | Iterable[PathName]) -> list[str]:
 def _frame(found: Iterable[Record], keys: Sequence[str]) -> pd.DataFrame:
     frame = pd.DataFrame(list(found), columns=list(keys))
     # A column that is wholly unknown should still compare as numbers do.
-    return frame.astype({key: "float64" for key in keys if key.endswith(("_pct", "_ns"))})
+    figures = [key for key in keys if key.endswith(("_pct", "_ns"))]
+    return frame.astype(dict.fromkeys(figures, "float64"))

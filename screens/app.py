@@ -1,5 +1,6 @@
 """The app: which sessions are open, and the ways from one to another."""
 
+from collections import deque
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -12,19 +13,20 @@ from ncutui.cancellation import Cancellation
 from ncutui.hosts.transfer import Transfer
 from ncutui.model.text import inert
 from ncutui.session import Session
+from ncutui.session.opening import Opened
 
-from .frame.shell import Messenger, Shell
+from .frame.messages import Messenger
+from .frame.shell import Shell
 from .overview.screen import OverviewScreen
-from .picker import choices_in, typed_choice
-from .widgets.dialogs import Chooser
+from .picker import Picker
 from .widgets.workarounds import AsciiFilter, with_terminal
 
 if TYPE_CHECKING:
-    from ncutui.profiling import Request, Run
+    from ncutui.profiling import Request
 
 
 class Explorer(Shell):
-    """Later screens, and the profiling code, are imported on first use to keep the first frame quick."""
+    """The whole app. It imports later screens and the profiling code on first use, to keep the first frame quick."""
 
     CSS_PATH = "explorer.tcss"
     TITLE = "ncutui"
@@ -38,11 +40,13 @@ class Explorer(Shell):
         self._first = first
         self._sessions: list[Session] = []
         """One for each overview on the screen stack: zooming in on a kernel opens another."""
+        self._opened: deque[Opened] = deque()
+        """Reports that a worker has opened, and that are not yet shown."""
         self._ascii = [AsciiFilter()] if ascii_only else []
 
-    async def on_mount(self) -> None:  # type: ignore[override]  # Textual calls both handlers.
+    async def on_mount(self) -> None:
         await self._show_session(self._first)
-        if _is_blank(self._first):
+        if self._first.snapshot.is_blank:
             await self.pick_report()
 
     def shut_down(self) -> None:
@@ -53,11 +57,6 @@ class Explorer(Shell):
     def get_line_filters(self) -> Sequence[LineFilter]:
         return [*super().get_line_filters(), *self._ascii]
 
-    async def show_source(self, session: Session, row: LaunchRow) -> None:
-        from .source.screen import SourceScreen
-
-        await self.push_screen(SourceScreen(session, row))
-
     # Sessions
 
     @property
@@ -65,6 +64,7 @@ class Explorer(Shell):
         return len(self._sessions) > 1
 
     def close_session(self) -> None:
+        """Close the current session, and all its screens."""
         while not isinstance(self.screen, OverviewScreen):
             self.pop_screen()
         self.pop_screen()
@@ -79,78 +79,64 @@ class Explorer(Shell):
 
     async def pick_report(self, folder: Path = Path()) -> None:
         profile = partial(self.ask_to_profile, self._sessions[-1])
-        choices = choices_in(folder, self._open_file, self.pick_report, profile)
-        typed = partial(typed_choice, folder, self._open_file, self.pick_report)
-        await self.push_screen(Chooser("Open: choose, or type a path", choices, typed))
+        picker = Picker(folder, open_file=self._open_file, browse=self.pick_report, profile=profile)
+        await self.push_screen(picker.dialog())
 
     async def _open_file(self, path: Path) -> None:
+        session = self._sessions[-1]
+
+        def open_reports(cancellation: Cancellation) -> None:
+            transfer = Transfer(cancellation=cancellation, may_prompt=False)
+            self._opened.append(session.open_reports([str(path)], transfer))
+            self.call_later(self._show_opened)
+
+        self.attempt(session, "open", f"opening {inert(str(path))}", open_reports)
+        await self._show_opened()  # If it was quick, before the next key.
+
+    async def _show_opened(self) -> None:
+        if not self._opened:
+            return
         current = self._sessions[-1]
-        opened: list[Session] = []
-
-        async def show() -> None:
-            if opened:
-                session = opened.pop()
-                if _is_blank(self._sessions[-1]):
-                    self.close_session()
-                await self._show_session(session)
-
-        def open_session(cancellation: Cancellation) -> None:
-            session = Session(beside=current)
-            try:
-                session.open([str(path)], Transfer(cancellation=cancellation, may_prompt=False))
-            except BaseException:
-                session.close()
-                raise
-            opened.append(session)
-            self.call_later(show)
-
-        self.attempt(current, "open", f"opening {inert(str(path))}", open_session)
-        await show()  # If it was quick, before the next key.
+        session = Session(beside=current)
+        session.set_reports(*self._opened.popleft())
+        if current.snapshot.is_blank:
+            self.close_session()
+        await self._show_session(session)
 
     # Profiling
 
-    async def ask_to_profile(self, session: Session, *, against_it: bool = False) -> None:
-        from ncutui.profiling import request_from
+    async def ask_to_profile(self, session: Session, *, as_baseline: bool = False) -> None:
+        """Open the form for a run that takes the session's place, and may keep it `as_baseline`."""
+        from ncutui.session.requests import last_request
 
         from .profile.form import ProfileForm
 
-        request = None
-        if session.run:
-            request = session.run.request
-        elif reports := session.snapshot.summary.reports:
-            request = request_from(reports[0].session)
-        await self.push_screen(ProfileForm(request, partial(self._run_instead, session, against_it=against_it)))
+        start = partial(self._run_instead, session, as_baseline=as_baseline)
+        await self.push_screen(ProfileForm(last_request(session), start))
 
     async def rerun(self, session: Session) -> None:
         if session.run:
-            await self._run_instead(session, session.run.request, against_it=True)
+            await self._run_instead(session, session.run.request, as_baseline=True)
         else:  # A report may come from anyone, so the user sees its command before it is run.
-            await self.ask_to_profile(session, against_it=True)
+            await self.ask_to_profile(session, as_baseline=True)
 
     async def zoom(self, session: Session, row: LaunchRow) -> None:
-        from ncutui.profiling import zoom
+        from ncutui.session.requests import zoom_request
 
-        assert session.run
-        all_rows = session.snapshot.summary.all_rows
-        occurrence = sum(other.full_name == row.full_name and other.id < row.id for other in all_rows)
-        run = self._prepare_run(session, zoom(session.run.request, row.launch(), occurrence))
-        await self._show_session(session.profiling(run))
+        await self._show_session(self._start_run(session, zoom_request(session, row)))
 
-    async def _run_instead(self, previous: Session, request: "Request", *, against_it: bool) -> None:
-        session = previous.profiling(self._prepare_run(previous, request))
-        if against_it:
+    async def _run_instead(self, previous: Session, request: "Request", *, as_baseline: bool) -> None:
+        session = self._start_run(previous, request)
+        if as_baseline:
             session.inherit_baseline(previous)
         self.close_session()
         await self._show_session(session)
 
-    def _prepare_run(self, session: Session, request: "Request") -> "Run":
+    def _start_run(self, beside: Session, request: "Request") -> Session:
+        """Return a new session in which the run has started. sudo may first ask for a password."""
         from ncutui.profiling import Run, ask_for_password, needs_password
 
-        session.check_can_run()
+        beside.check_can_run()
         if needs_password(request):
             with_terminal(self, partial(ask_for_password, request))
-        return Run(request)
-
-
-def _is_blank(session: Session) -> bool:
-    return not (session.snapshot.summary.reports or session.run)
+        return beside.profiling(Run(request))

@@ -5,43 +5,72 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from ncutui.model.text import inert
 from ncutui.readers import REPORT_SUFFIXES
 from ncutui.render.numbers import brief
 from ncutui.samples import SAMPLES, sample_path
 
-from .widgets.dialogs import Choice
+from .widgets.dialogs import Choice, Chooser
 
-Act = Callable[[Path], Awaitable[None]]
-
-
-def choices_in(folder: Path, open_file: Act, browse: Act, profile: Callable[[], Awaitable[None]]) -> list[Choice]:
-    """The folder's reports, newest first, then the other ways to begin, then its folders."""
-    entries: list[Path] = []
-    with suppress(OSError):
-        entries = sorted(entry for entry in folder.iterdir() if not entry.name.startswith("."))
-    reports, folders = [], []
-    for entry in entries:
-        with suppress(OSError):
-            if entry.is_dir():
-                folders.append(entry)
-            elif entry.suffix in (*REPORT_SUFFIXES, ".csv"):
-                reports.append((entry.stat(), entry))
-    reports.sort(key=lambda report: -report[0].st_mtime)
-    return [
-        *(
-            Choice(inert(file.name), partial(open_file, file), brief(status.st_size, "byte"))
-            for status, file in reports
-        ),
-        Choice("Profile a program…", profile),
-        *(Choice(f"Sample: {name}", partial(open_file, sample_path(name)), about) for name, about in SAMPLES.items()),
-        Choice("../", partial(browse, folder.absolute().parent)),
-        *(Choice(f"{inert(entry.name)}/", partial(browse, entry)) for entry in folders),
-    ]
+_SUFFIXES = (*REPORT_SUFFIXES, ".csv")
 
 
-def typed_choice(folder: Path, open_file: Act, browse: Act, text: str) -> Choice:
-    path = folder / os.path.expanduser(text)  # noqa: PTH111 (pathlib's raises for an unknown user)
-    act = browse if os.path.isdir(path) else open_file  # noqa: PTH112 (pathlib's raises for too long a name)
-    return Choice(f"Open {inert(text)}", partial(act, path))
+class Picker(NamedTuple):
+    """The ways to begin from one folder, and what to call for each."""
+
+    folder: Path
+    open_file: Callable[[Path], Awaitable[None]]
+    browse: Callable[[Path], Awaitable[None]]
+    profile: Callable[[], Awaitable[None]]
+
+    def dialog(self) -> Chooser:
+        entries = _visible_entries(self.folder)
+        choices = [
+            *self._reports(entries),
+            Choice("Profile a program…", self.profile),
+            *self._samples(),
+            *self._folders(entries),
+        ]
+        return Chooser("Open: choose, or type a path", choices, self._typed)
+
+    def _reports(self, entries: list[Path]) -> list[Choice]:
+        """Return a choice for each report, the newest first."""
+        stats = {}
+        for entry in entries:
+            with suppress(OSError):
+                if entry.suffix in _SUFFIXES and not entry.is_dir():
+                    stats[entry] = entry.stat()
+        choices = []
+        for file in sorted(stats, key=lambda file: -stats[file].st_mtime):
+            size = brief(stats[file].st_size, "byte")
+            choices.append(Choice(inert(file.name), partial(self.open_file, file), size))
+        return choices
+
+    def _samples(self) -> list[Choice]:
+        choices = []
+        for name, about in SAMPLES.items():
+            choices.append(Choice(f"Sample: {name}", partial(self.open_file, sample_path(name)), about))
+        return choices
+
+    def _folders(self, entries: list[Path]) -> list[Choice]:
+        choices = [Choice("../", partial(self.browse, self.folder.absolute().parent))]
+        for entry in filter(os.path.isdir, entries):
+            choices.append(Choice(f"{inert(entry.name)}/", partial(self.browse, entry)))
+        return choices
+
+    def _typed(self, text: str) -> Choice:
+        """Return the choice for a path that the user typed."""
+        path = self.folder / os.path.expanduser(text)  # noqa: PTH111 (pathlib's raises for an unknown user)
+        is_folder = os.path.isdir(path)  # noqa: PTH112 (pathlib's raises for too long a name)
+        act = self.browse if is_folder else self.open_file
+        return Choice(f"Open {inert(text)}", partial(act, path))
+
+
+def _visible_entries(folder: Path) -> list[Path]:
+    """Return what is in a folder, by name, or nothing if it cannot be listed."""
+    try:
+        return sorted(entry for entry in folder.iterdir() if not entry.name.startswith("."))
+    except OSError:
+        return []

@@ -60,12 +60,15 @@ def with_listings(session: Session) -> Iterator[tuple[LaunchRow, "Listing | None
     """Yield each chosen row with its code, if it has hot spots to place there and there are not too many."""
     snapshot = session.snapshot
     rows = snapshot.summary.rows
-    sampled = {row.full_name for row in rows if session.columns.value(row, SAMPLES.name)}
+    sampled = {row.full_name for row in rows if snapshot.metric_columns.value(row, SAMPLES.name)}
     if len(sampled) > MOST_KERNELS_LOCATED:
         warn(f"hot spots are given as offsets; for source lines, choose at most {MOST_KERNELS_LOCATED} kernels")
         sampled.clear()
     for row in rows:
-        yield row, snapshot.inspector.listing(row) if row.full_name in sampled else None
+        if row.full_name in sampled:
+            yield row, snapshot.inspector.listing(row)
+        else:
+            yield row, None
 
 
 def _say_what_is_amiss(session: Session, summary: Summary, reading: Reading) -> None:
@@ -73,12 +76,13 @@ def _say_what_is_amiss(session: Session, summary: Summary, reading: Reading) -> 
         fail_at_the_end(error)
     for warning in summary.warnings:
         warn(warning)
-    if absent := set(reading.launch) - {row.id for row in summary.all_rows}:
+    absent = set(reading.launch) - {row.id for row in summary.all_rows}
+    if absent:
         names = ", ".join(report.name for report in summary.reports)
         raise InputError(f"there is no launch {min(absent)} in {names}; `ncutui summary --by launch` lists them")
     if not summary.rows:
         for name in parse_query(reading.query_text).metrics:
-            if all(session.columns.value(row, name) is None for row in summary.all_rows):
+            if all(session.snapshot.metric_columns.value(row, name) is None for row in summary.all_rows):
                 warn(f"no launch has a value for {name}")
     if not summary.all_rows:
         warn("there are no launches")

@@ -1,7 +1,6 @@
 """The `ncutui` command: its subcommands, and how failures end."""
 
 import errno
-import os
 import sys
 from difflib import get_close_matches
 from importlib import import_module
@@ -12,9 +11,12 @@ from click.shell_completion import CompletionItem
 
 from ..errors import InputError
 from .messages import has_unread_input, say
+from .terminal import discard_stdout
 
-# Each is the `command` of the module with its name.
 COMMANDS = ("explore", "summary", "details", "findings", "metrics", "source", "diff", "profile", "proton", "doctor")
+"""Each is the `command` of the module in commands/ with its name."""
+
+_OWN_OPTIONS = ("-h", "--help", "--version")
 EXIT_BAD_INPUT = InputError.exit_status
 EXIT_INTERRUPTED = 130
 
@@ -36,18 +38,25 @@ class Commands(click.Group):
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return import_module(f".commands.{cmd_name}", __package__).command if cmd_name in COMMANDS else None
+        if cmd_name not in COMMANDS:
+            return None
+        return _load_command(cmd_name)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        is_named = args[0] in (*COMMANDS, "-h", "--help", "--version") if args else ctx.resilient_parsing
-        if args and not (is_named or ctx.resilient_parsing):
-            _suggest_command(args[0])
-        return super().parse_args(ctx, args if is_named else ["explore", *args])
+        is_completing = ctx.resilient_parsing
+        if not args:
+            return super().parse_args(ctx, [] if is_completing else ["explore"])
+        if args[0] in COMMANDS or args[0] in _OWN_OPTIONS:
+            return super().parse_args(ctx, args)
+        if not is_completing:
+            _reject_mistyped_command(args[0])
+        return super().parse_args(ctx, ["explore", *args])
 
     def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
-        explore = import_module(".commands.explore", __package__).command
-        options: list[CompletionItem] = explore.shell_complete(click.Context(explore), incomplete)
-        return [*super().shell_complete(ctx, incomplete), *options] or [CompletionItem(incomplete, type="file")]
+        explore = _load_command("explore")
+        completions = super().shell_complete(ctx, incomplete)
+        completions += explore.shell_complete(click.Context(explore), incomplete)
+        return completions or [CompletionItem(incomplete, type="file")]
 
     def invoke(self, ctx: click.Context) -> None:
         try:
@@ -60,18 +69,25 @@ class Commands(click.Group):
         except KeyboardInterrupt:
             _fail("interrupted", EXIT_INTERRUPTED)
         except OSError as error:
-            # What is still buffered cannot be written either, and Python would complain of it at exit.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            discard_stdout()
             if error.errno == errno.EPIPE:  # As in `| head`: the reader has all that it wants.
                 sys.exit(0)
-            _fail(f"{error.filename or 'cannot write the output'}: {error.strerror or error}", EXIT_BAD_INPUT)
+            subject = error.filename or "cannot write the output"
+            _fail(f"{subject}: {error.strerror or error}", EXIT_BAD_INPUT)
 
 
-def _suggest_command(word: str) -> None:
-    """A word that is no file and is nearly a command was meant as one."""
-    if word.isalpha() and not Path(word).exists():
-        for command in get_close_matches(word, [*COMMANDS, "--help", "--version"], 1, cutoff=0.75):
-            _fail(f"there is no file or command '{word}'; did you mean `ncutui {command}`?", EXIT_BAD_INPUT)
+def _load_command(name: str) -> click.Command:
+    command: click.Command = import_module(f".commands.{name}", __package__).command
+    return command
+
+
+def _reject_mistyped_command(word: str) -> None:
+    """Fail if a word is no file and is nearly a command, as it was meant as one."""
+    if not word.isalpha() or Path(word).exists():
+        return
+    nearest = get_close_matches(word, [*COMMANDS, "--help", "--version"], n=1, cutoff=0.75)
+    if nearest:
+        _fail(f"there is no file or command '{word}'; did you mean `ncutui {nearest[0]}`?", EXIT_BAD_INPUT)
 
 
 def _fail(message: str, status: int) -> None:

@@ -31,8 +31,7 @@ class Reading:
         if self.launch:
             terms.append("launch=" + ",".join(map(str, self.launch)))
         if self.kernel is not None:
-            pattern = re.sub(r'\\.|"', lambda part: r"\x22" if part[0].endswith('"') else part[0], self.kernel)
-            terms.append(f"name~{pattern}" if re.fullmatch(r"\S+", pattern) else f'name~"{pattern}"')
+            terms.append(_name_term(self.kernel))
         if self.min_speedup is not None:
             terms.append(f"speedup>={self.min_speedup}".removesuffix(".0"))
         return " ".join([*terms, self.filter]).strip()
@@ -40,8 +39,22 @@ class Reading:
 
 @dataclass(frozen=True)
 class Printing:
+    """How to print the result."""
+
     format: Format = "text"
     ascii: bool = False
+
+
+def _name_term(pattern: str) -> str:
+    """Return the filter's word for a regular expression, which may hold spaces and quotes."""
+
+    def spell_quote(token: re.Match[str]) -> str:
+        return r"\x22" if token[0].endswith('"') else token[0]
+
+    pattern = re.sub(r'\\.|"', spell_quote, pattern)  # Escapes are matched whole, so that `\\"` is still a quote.
+    if re.fullmatch(r"\S+", pattern):
+        return f"name~{pattern}"
+    return f'name~"{pattern}"'
 
 
 def _regex(_context: click.Context, _option: click.Parameter, pattern: str | None) -> str | None:
@@ -57,14 +70,17 @@ def _regex(_context: click.Context, _option: click.Parameter, pattern: str | Non
 
 
 def percentage(_context: click.Context, _option: click.Parameter, text: str | None) -> float | None:
-    number = None if text is None else click.FLOAT(text.removesuffix("%"))
-    if number is not None and not math.isfinite(number):
+    """Return the number in `5` or `5%`."""
+    if text is None:
+        return None
+    number: float = click.FLOAT(text.removesuffix("%"))
+    if not math.isfinite(number):
         raise click.BadParameter("it must be a number, as in 5")
     return number
 
 
 def bundled_options(bundle: type, name: str, *options: Callable[[Command], Command]) -> Callable[[Command], Command]:
-    """A decorator that adds these options, and passes their values on as one `bundle` called `name`."""
+    """Return a decorator that adds these options, and passes their values on as one `bundle` called `name`."""
 
     def decorate(command: Command) -> Command:
         @functools.wraps(command)

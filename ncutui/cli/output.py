@@ -23,25 +23,32 @@ def emit(
     records: Callable[[], Iterable[Record]],
     page: Callable[[], Iterable[Block]],
 ) -> None:
-    """JSON and CSV get the records, which have these keys; text and Markdown get the page."""
+    """Print the records, which have these keys, as JSON or CSV, or else the page as text or Markdown."""
     if printing.format != "text":
         sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     if printing.format == "json":
         documents.write_json(records(), sys.stdout)
     elif printing.format == "csv":
-        documents.write_csv(chain([keys], ([record[key] for key in keys] for record in records())), sys.stdout)
+        rows = ([record[key] for key in keys] for record in records())
+        documents.write_csv(chain([keys], rows), sys.stdout)
     elif printing.format == "markdown":
         text = documents.markdown(page())
         sys.stdout.write(to_ascii(text) if printing.ascii else text)
     else:
-        print_page(page(), ascii_only=printing.ascii)
+        _print_page(page(), ascii_only=needs_ascii(printing))
 
 
-def print_page(page: Iterable[Block], *, ascii_only: bool = False) -> None:
-    ascii_only = ascii_only or not locale_is_utf8()
+def needs_ascii(printing: Printing) -> bool:
+    """Return whether text must be drawn with ASCII only."""
+    return printing.ascii or not locale_is_utf8()
+
+
+def _print_page(page: Iterable[Block], *, ascii_only: bool) -> None:
     console = Console(soft_wrap=True)
     width = shutil.get_terminal_size((PIPED_WIDTH, 0)).columns
-    for text, _ in lay_out(page if console.is_terminal else map(_with_whole_names, page), width):
+    if not console.is_terminal:
+        page = map(_with_whole_names, page)
+    for text, _ in lay_out(page, width):
         if ascii_only:
             text = text.copy()
             text.plain = to_ascii(text.plain)
@@ -52,7 +59,7 @@ def print_page(page: Iterable[Block], *, ascii_only: bool = False) -> None:
 
 
 def _with_whole_names(block: Block) -> Block:
-    """In a file or a pipe, a kernel's row is one line however long, so that grep finds it."""
+    """Return a block for a file or a pipe, where a kernel's row is one line however long, so that grep finds it."""
     if isinstance(block, Grid) and block.names is not None:
         return Drawing(lambda _width: lay_out([block], sys.maxsize))
     return block

@@ -1,7 +1,8 @@
 """What is open, chosen and compared. The commands, `ncutui.open` and the explorer all work through a `Session`."""
 
 from .inspector import Inspector
-from .session import Listener, Session
+from .listener import Listener
+from .session import Session
 from .settings import Settings
 from .snapshot import Snapshot
 

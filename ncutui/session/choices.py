@@ -17,6 +17,11 @@ class Choices(NamedTuple):
     pinned: tuple[LaunchRow, ...] = ()
     pairs: ChosenPairs = MappingProxyType({})
 
+    def pairing(self, before: str, after: str) -> "Choices":
+        """Return these choices with two kernels paired, in place of any earlier pair of either."""
+        others = {now: was for now, was in self.pairs.items() if was != before}
+        return self._replace(pairs={**others, after: before})
+
     def apply(self, runs: Sequence[Summary], columns: MetricColumns) -> tuple[Summary, Comparison]:
         """Return the first run under the filter, and its comparison with the others under the same filter."""
         current, *earlier = [self._filtered(run, columns) for run in runs]

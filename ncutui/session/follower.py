@@ -1,15 +1,16 @@
 """Reads a session's reports on a worker, and goes on reading as they grow."""
 
 import time
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable
+from typing import TYPE_CHECKING
 
-from ..analysis.summary.summary import Summary
-from ..cancellation import Cancellation
+from ..cancellation import Cancellation, Cancelled
 from ..errors import InputError
 from ..readers import open_report
-from .reading import Reading
+from .run_reader import RunReader
 from .settings import Settings
+from .state import State
+from .workers import as_input_error
 
 if TYPE_CHECKING:
     from ..profiling import Run, Status
@@ -18,35 +19,64 @@ POLL_SECONDS = 0.25
 _FIRST_ROWS_SECONDS = 0.02
 
 
-class News(NamedTuple):
-    runs: Sequence[Summary]
-    """The current run, and then its baselines."""
-    is_loading: bool
-    run_status: "Status | None" = None
-
-
 class Follower:
+    """A session has one, so that no reader is ever used by two threads."""
+
     def __init__(
-        self, readings: Sequence[Reading], run: "Run | None", settings: Settings, publish: Callable[[News], None]
+        self, state: State, run: "Run | None", settings: Settings, on_error: Callable[[InputError], object]
     ) -> None:
-        self._readings = readings
+        self._state = state
         self._run = run
         self._settings = settings
-        self._publish = publish
-        self._last_news: News | None = None
+        self._on_error = on_error
+        self._was_running = False
+        """Whether the profiler was at work when this round of reading began."""
 
     def follow(self, cancellation: Cancellation) -> None:
         """Read until cancelled."""
-        while True:
-            # Taken before reading, so that a run is not called finished before its last launches show.
-            status = self._status()
-            is_running = status is not None and status.phase != "finished"
-            self._open_report_of_run(is_running)
-            for reading in self._readings:
-                self._read(reading, status, cancellation)
-            self._tell(status, is_loading=is_running)
-            time.sleep(POLL_SECONDS)
+        readers_changed = self._state.readers_changed
+        while not cancellation.is_requested:
+            readers_changed.clear()
+            self._catch_up(self._state.readers, cancellation)
+            readers_changed.wait(POLL_SECONDS)
+
+    def _catch_up(self, readers: list[RunReader], cancellation: Cancellation) -> None:
+        """Read all that the reports hold now, unless the readers are replaced first."""
+        self._was_running = _is_running(self._status())
+        self._open_report_of_run(readers[0])
+        for reader in readers:
+            try:
+                self._read(reader, readers, cancellation)
+            except Cancelled:
+                raise
+            except BaseException as error:  # The rows so far, and the other runs, are still worth showing.
+                reader.note_error(as_input_error(error))
+            if self._state.readers_changed.is_set():
+                return
+        self._publish(readers, is_loading=self._was_running)
+
+    def _read(self, reader: RunReader, readers: list[RunReader], cancellation: Cancellation) -> None:
+        """Read one run, and publish the rows now and then."""
+        due = time.monotonic() + _FIRST_ROWS_SECONDS
+        for _ in reader.read():
             cancellation.check()
+            if self._state.readers_changed.is_set():
+                return
+            if time.monotonic() > due:
+                self._publish(readers, is_loading=True)
+                due = time.monotonic() + POLL_SECONDS
+
+    def _publish(self, readers: list[RunReader], *, is_loading: bool) -> None:
+        """Publish the rows. A filter that fails on one of them is dropped, as the rows matter more."""
+        status = self._status()
+        if self._was_running and not _is_running(status):  # It is not called finished before its report is read.
+            status = self._state.snapshot.run_status
+        query = self._state.choices.query
+        try:
+            self._state.take_rows(readers, status, is_loading=is_loading)
+        except InputError as error:
+            self._on_error(error)
+            self._state.drop_filter(query)  # The rows follow the next time.
 
     def _status(self) -> "Status | None":
         if self._run is None:
@@ -54,31 +84,21 @@ class Follower:
         status = self._run.status()
         return status._replace(elapsed=int(status.elapsed))  # Or every look at the clock would be news.
 
-    def _read(self, reading: Reading, status: "Status | None", cancellation: Cancellation) -> None:
-        due = time.monotonic() + _FIRST_ROWS_SECONDS
-        try:
-            for _ in reading.read(cancellation=cancellation):
-                if time.monotonic() > due:
-                    self._tell(status, is_loading=True)
-                    due = time.monotonic() + POLL_SECONDS
-        except InputError as error:
-            reading.note_error(error)
-
-    def _open_report_of_run(self, is_running: bool) -> None:
+    def _open_report_of_run(self, current: RunReader) -> None:
+        """Open the profiler's report, once there is one that can be read."""
         run = self._run
-        current = self._readings[0]
         if run is None or current.reports or not run.report_path.exists():
             return
-        if is_running and not run.grows:
+        if self._was_running and not run.grows:
             return
         try:
-            current.reports.append(open_report(str(run.report_path), decimal=self._settings.decimal))
+            report = open_report(str(run.report_path), decimal=self._settings.decimal)
         except InputError as error:
-            if not is_running:  # Until then it may just not have been written yet.
+            if not self._was_running:  # Until then it may just not have been written yet.
                 current.note_error(error)
+        else:
+            current.reports.append(report)
 
-    def _tell(self, status: "Status | None", *, is_loading: bool) -> None:
-        news = News([reading.summary() for reading in self._readings], is_loading, status)
-        if news != self._last_news:
-            self._last_news = news
-            self._publish(news)
+
+def _is_running(status: "Status | None") -> bool:
+    return status is not None and status.phase != "finished"

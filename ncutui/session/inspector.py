@@ -26,6 +26,7 @@ class Inspector:
         return self.rules.assess(report, launch, self.disassembler)
 
     def assessment(self, row: LaunchRow) -> Assessment:
+        """Return a launch's findings, for which it is decoded again."""
         return self.assess(row.report, row.launch())
 
     def listing(self, row: LaunchRow, assessment: Assessment | None = None) -> "Listing":

@@ -5,6 +5,7 @@ import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, suppress
+from itertools import pairwise
 from multiprocessing import get_context
 from multiprocessing.connection import Connection
 
@@ -21,24 +22,35 @@ MakeRow = Callable[[Launch], LaunchRow]
 
 
 def rows_in_parallel(report: Report, make_row: MakeRow) -> Iterator[LaunchRow]:
-    """In order, up to the first trouble. The caller reads on from there, and so meets it in the usual way."""
+    """Yield the rows in order, up to the first trouble. The caller reads on from there, and meets it as usual."""
     ids = report.launch_ids()
-    count = min(MOST_PROCESSES, _cores(), len(ids) // FEWEST_LAUNCHES)
-    if count < 2:
+    processes = min(MOST_PROCESSES, _cores(), len(ids) // FEWEST_LAUNCHES)
+    if processes < 2:
         return
-    own, *others = (ids[len(ids) * part // count : len(ids) * (part + 1) // count] for part in range(count))
+    own_share, *other_shares = _shares(ids, processes)
     with suppress(InputError, OSError, EOFError), ExitStack() as cleanup:
-        pipes = [_start(report, share, make_row, cleanup) for share in others]
-        yield from map(make_row, map(report.launch, own))
+        pipes = [_start(report, share, make_row, cleanup) for share in other_shares]
+        for launch_id in own_share:
+            yield make_row(report.launch(launch_id))
         for pipe in pipes:
-            yield from (LaunchRow(report, *fields) for fields in pipe.recv())
+            for fields in pipe.recv():
+                yield LaunchRow(report, *fields)
 
 
 def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else 1  # Elsewhere forking is not safe.
+    if sys.platform != "linux":  # Elsewhere forking is not safe.
+        return 1
+    return len(os.sched_getaffinity(0))
+
+
+def _shares(ids: Sequence[int], count: int) -> list[Sequence[int]]:
+    """Return the IDs cut into so many stretches of about the same length."""
+    cuts = [len(ids) * part // count for part in range(count + 1)]
+    return [ids[start:stop] for start, stop in pairwise(cuts)]
 
 
 def _start(report: Report, ids: Sequence[int], make_row: MakeRow, cleanup: ExitStack) -> Connection:
+    """Fork a process to read these launches, and return the pipe on which it sends their rows."""
     forking = get_context("fork")
     receiving, sending = forking.Pipe(duplex=False)
 
@@ -46,7 +58,8 @@ def _start(report: Report, ids: Sequence[int], make_row: MakeRow, cleanup: ExitS
         signal.signal(signal.SIGINT, signal.SIG_DFL)
         receiving.close()  # Or sending would block for ever if the parent were killed.
         with suppress(InputError, OSError):
-            sending.send([make_row(report.launch(launch_id))[1:] for launch_id in ids])
+            rows = [make_row(report.launch(launch_id)) for launch_id in ids]
+            sending.send([row[1:] for row in rows])  # Without the report, which cannot be pickled.
 
     process = forking.Process(target=work)
     with sending:

@@ -1,13 +1,9 @@
-"""The one object that holds what is open, chosen and compared."""
+"""The one object through which reports are opened, chosen from and compared."""
 
-import threading
-from collections.abc import Callable, Container, Iterable
-from dataclasses import replace
-from typing import TYPE_CHECKING, TypeVar
+from collections.abc import Container, Iterable
+from typing import TYPE_CHECKING
 
 from ..analysis.compare.pairs import ChosenPairs
-from ..analysis.summary.metric_columns import MetricColumns
-from ..analysis.summary.query import Query
 from ..analysis.summary.query_syntax import parse_query
 from ..analysis.summary.rows import LaunchRow
 from ..analysis.summary.summary import Summary
@@ -15,99 +11,87 @@ from ..cancellation import NEVER, Cancellation
 from ..errors import InputError
 from ..hosts.transfer import QUIETLY, Transfer
 from ..model import Report
-from .choices import Choices
-from .follower import Follower, News
+from .follower import Follower
 from .inspections import Inspections
-from .opening import open_paths
-from .reading import Reading
+from .inspector import Inspector
+from .listener import Listener
+from .opening import Opened, open_paths
+from .run_reader import RunReader
 from .settings import Settings
 from .snapshot import Snapshot
+from .state import State
 from .toolbox import Toolbox
-from .workers import Task, Workers
+from .workers import Task, Work, Workers
 
 if TYPE_CHECKING:
     from ..profiling import Run
-
-Result = TypeVar("Result")
 
 SLOW_SECONDS = 1.0
 """Work that takes longer is named to the user, who can then stop it."""
 
 
-class Listener:
-    """Hears from a session, on whichever thread has the news."""
-
-    def on_snapshot(self) -> None:
-        """There is a new snapshot."""
-
-    def on_inspection(self) -> None:
-        """A listing or an assessment that was asked for is ready."""
-
-    def on_error(self, error: InputError) -> None:
-        """A worker has failed."""
-
-
 class Session:
     """A current run and its baselines. Views look at `snapshot`, and change things only through the methods.
 
-    The methods wait until their work is done, and any thread may call them. A caller that must not wait passes them
-    to `submit`, and lets `follow` do the reading.
+    The methods wait until their work is done. A caller that must not wait passes them to `submit`, and calls `follow`
+    in place of `read`.
     """
 
     def __init__(self, settings: Settings | None = None, *, beside: "Session | None" = None) -> None:
         """A session `beside` another shares its settings and rules. Raises InputError if rules cannot be loaded."""
-        self._toolbox: Toolbox = beside._toolbox if beside else Toolbox(settings or Settings())
-        self._toolbox.acquire()
-        inspector = self._toolbox.inspector
-        self.snapshot = Snapshot(inspector)
+        if beside:
+            self._toolbox: Toolbox = beside._toolbox
+        else:
+            self._toolbox = Toolbox(settings or Settings())
+        self._toolbox.acquire(self)
+        self._listener = Listener()
+        self._state = State(self._toolbox.inspector, lambda: self._listener.on_snapshot())
+        self._workers = Workers(self._report_error)
+        self._given_away: set[Report] = set()
+        """Reports that another session has taken as its baseline, and will close."""
+        self.inspections = self._inspections_by(self.snapshot.inspector)
         self.run: Run | None = None
-        self.columns = MetricColumns()
-        self._listener: Listener | None = None
-        self._workers = Workers()
-        self.inspections = Inspections(inspector, self._workers, self._on_inspection)
-        self._lock = threading.RLock()
-        self._readings: tuple[Reading, ...] = (Reading(inspector),)
-        """The current run, and then its baselines."""
-        self._runs: tuple[Summary, ...] = (Summary(),)
-        """What each reading had when it was last published."""
-        self._choices = Choices()
-        self._is_closed = False
+
+    @property
+    def snapshot(self) -> Snapshot:
+        return self._state.snapshot
 
     # What is open
 
     def open(self, paths: Iterable[str], transfer: Transfer = QUIETLY) -> None:
         """Open the current run's reports. Raises InputError if none can be read."""
-        self.set_reports(*open_paths(paths, self._toolbox.settings.decimal, transfer))
+        self.set_reports(*self.open_reports(paths, transfer))
 
     def open_baseline(self, paths: Iterable[str], transfer: Transfer = QUIETLY) -> None:
         """Open an earlier run to compare with. Raises InputError if none of its reports can be read."""
-        self.add_baseline(*open_paths(paths, self._toolbox.settings.decimal, transfer))
+        self.add_baseline(*self.open_reports(paths, transfer))
+
+    def open_reports(self, paths: Iterable[str], transfer: Transfer = QUIETLY) -> Opened:
+        """Return reports that are opened with this session's settings, but not yet part of any session."""
+        return open_paths(paths, self._toolbox.settings.decimal, transfer)
 
     def set_reports(self, reports: Iterable[Report], errors: Iterable[str] = ()) -> None:
-        reading = Reading(self.snapshot.inspector, reports, errors)
-        with self._lock:
-            self._set_readings((reading, *self._readings[1:]), (reading.summary(), *self._runs[1:]))
+        self._state.set_current(RunReader(self.snapshot.inspector, reports, errors))
 
     def add_baseline(self, reports: Iterable[Report], errors: Iterable[str] = ()) -> None:
-        self._add_baseline(Reading(self.snapshot.inspector, reports, errors))
+        self._state.add_baseline(RunReader(self.snapshot.inspector, reports, errors))
 
     def inherit_baseline(self, previous: "Session") -> None:
         """Compare with the run of a session that is about to close, or if that has no launches, with its baseline."""
-        with previous._lock:
-            place = next((place for place, run in enumerate(previous._runs) if run.all_rows), None)
-            if place is None:
+        for reader, summary in previous._state.runs:
+            if summary.all_rows:
+                previous._given_away.update(summary.reports)
+                self._state.add_baseline(reader.resumed(self.snapshot.inspector, summary))
+                self.set_pairs(previous._state.choices.pairs)
                 return
-            reading = Reading.resumed(self.snapshot.inspector, previous._runs[place])
-            previous._readings[place].disown_reports()
-        self._add_baseline(reading)
-        self.set_pairs(previous._choices.pairs)
+
+    # Profiling
 
     def start_run(self, run: "Run") -> None:
-        """Start profiling. Its report becomes the current run, which `follow` reads as it grows."""
+        """Start profiling. Its report becomes the current run, which a later `follow` reads as it grows."""
         self._toolbox.start(run)
         self.run = run
-        with self._lock:
-            self._publish(replace(self.snapshot, run_status=run.status()))
+        self._state.set_status(run.status())
 
     def profiling(self, run: "Run") -> "Session":
         """Return a session beside this one, in which the run has started."""
@@ -123,6 +107,10 @@ class Session:
         """Raise InputError if a run of this session, or of one beside it, is still going."""
         self._toolbox.check_no_run_is_going()
 
+    def stop_run(self) -> None:
+        if self.run:
+            self.run.stop()
+
     @property
     def runs(self) -> list["Run"]:
         """Every run that this session and those beside it have started."""
@@ -136,109 +124,76 @@ class Session:
         The user's rules may be slow, so given the IDs of the `only` launches that will be shown, they skip the others.
         A program that has started no thread `may_fork`, to share out a long report.
         """
-        readings = self._readings
-        for reading in readings:
-            reading.read_all(only, may_fork=may_fork)
-        self._take(readings, News([reading.summary() for reading in readings], is_loading=False))
+        readers = self._state.readers
+        for reader in readers:
+            reader.read_all(only, may_fork=may_fork)
+        self._state.take_rows(readers, None, is_loading=False)
         return self.snapshot
 
     def follow(self, listener: Listener) -> None:
-        """Read on a worker, and go on reading as the reports grow."""
+        """Read on a worker, and go on reading as the reports grow. Call it once."""
         self._listener = listener
-        readings = self._readings
-
-        def publish(news: News) -> None:
-            try:
-                self._take(readings, news)
-            except InputError as error:  # The filter fails on a new launch, and the rows matter more.
-                listener.on_error(error)
-                self._choose(self._choices._replace(query=Query()))
-                self._take(readings, news)
-
-        follower = Follower(readings, self.run, self._toolbox.settings, publish)
+        follower = Follower(self._state, self.run, self._toolbox.settings, self._report_error)
         self.submit("reading", "", follower.follow)
 
     def reload_rules(self, cancellation: Cancellation = NEVER) -> None:
-        """Load the user's rules again, and start reading anew. If they cannot be loaded, the old ones stay."""
-        self._workers.cancel("reading")
-        try:
-            inspector = self._toolbox.reload_rules(cancellation)
-            with self._lock:
-                self.inspections = Inspections(inspector, self._workers, self._on_inspection)
-                self._readings = tuple(reading.restarted(inspector) for reading in self._readings)
-                self._choices = self._choices._replace(pinned=())
-                self._publish(replace(self.snapshot, inspector=inspector, is_loading=True))
-        finally:
-            if self._listener:
-                self.follow(self._listener)
+        """Load the user's rules again, and start reading anew. If they cannot be loaded, nothing changes."""
+        self._toolbox.rule_thread.stop_if_stuck(SLOW_SECONDS)  # A loop may be what the user has just mended.
+        self._toolbox.reload_rules(self._use_inspector, cancellation)
 
     # Choices
 
     def set_filter(self, text: str, cancellation: Cancellation = NEVER) -> None:
         """Choose the launches that pass this filter, in every run. Raises InputError if it has a mistake."""
-        query = parse_query(text)
-        if query.is_slow:  # It remembers its answers, so that the lock is not held for long.
-            for run in self._runs:
-                query.select(run.all_rows, run.names, self.columns, cancellation)
-        with self._lock:
-            cancellation.check()
-            if query.text != self._choices.query.text:
-                self._choose(self._choices._replace(query=query))
+        self._state.set_filter(parse_query(text), cancellation)
 
     def select(self, summary: Summary, text: str) -> Summary:
         """Return a run with only those of its rows that pass a filter. The session's own filter stays as it is."""
-        return summary.selecting(parse_query(text).select(summary.rows, summary.names, self.columns))
+        rows = parse_query(text).select(summary.rows, summary.names, self.snapshot.metric_columns)
+        return summary.selecting(rows)
 
     def pin(self, *rows: LaunchRow) -> None:
         """Make these launches the first baselines, in place of any pinned before."""
-        with self._lock:
-            self._choose(self._choices._replace(pinned=rows))
+        self._state.choose(lambda choices: choices._replace(pinned=rows))
 
     def set_pairs(self, pairs: ChosenPairs) -> None:
-        with self._lock:
-            self._choose(self._choices._replace(pairs=pairs))
+        self._state.choose(lambda choices: choices._replace(pairs=pairs))
 
     def pair(self, before: str, after: str) -> None:
         """Pair two kernels by their full names, in place of any earlier pair of either."""
-        with self._lock:
-            others = {now: was for now, was in self._choices.pairs.items() if was != before}
-            self.set_pairs({**others, after: before})
+        self._state.choose(lambda choices: choices.pairing(before, after))
 
     # Workers
 
-    def submit(self, slot: str, label: str, work: Callable[[Cancellation], Result]) -> Task[Result]:
+    def submit(self, slot: str, label: str, work: Work) -> Task:
         """Do the work on a worker, and cancel the last that was given for this slot. The listener hears of errors."""
-        return self._workers.start(slot, label, work, self._report_error)
+        return self._workers.start(slot, label, work)
 
     def slow_work(self) -> list[str]:
         """Return what has kept the user waiting, as in `opening a.ncu-rep`."""
-        labels = [self._toolbox.rule_thread.running(SLOW_SECONDS)]
-        labels += [task.label for task in self._workers.awaited(SLOW_SECONDS)]
-        return [label for label in labels if label]
+        labels = [task.label for task in self._workers.awaited(SLOW_SECONDS)]
+        if rule := self._toolbox.rule_thread.running(SLOW_SECONDS):
+            labels.insert(0, rule)
+        return labels
 
-    def stop(self) -> None:
-        """Stop what has kept the user waiting, or if nothing has, the profiling run."""
-        if not self.slow_work():
-            if self.run:
-                self.run.stop()
-            return
+    def stop_slow_work(self) -> list[str]:
+        """Stop what has kept the user waiting, and return what that was."""
+        labels = self.slow_work()
         for task in self._workers.awaited(SLOW_SECONDS):
             task.cancellation.request()
         if self._toolbox.rule_thread.running(SLOW_SECONDS):
             self._toolbox.rule_thread.stop()
+        return labels
 
     def close(self) -> None:
         """Stop all work, and release the files. The last session beside others also waits for their runs to end."""
-        if self._is_closed:
-            return
-        self._is_closed = True
-        self._listener = None
-        self._workers.cancel_all()
-        if self.run:
-            self.run.stop()
-        for reading in self._readings:
-            reading.close()
-        self._toolbox.release()
+        self._listener = Listener()
+        self._workers.close()
+        self.stop_run()
+        for reader in self._state.readers:
+            for report in set(reader.reports) - self._given_away:
+                report.close()
+        self._toolbox.release(self)
 
     def __enter__(self) -> "Session":
         return self
@@ -246,45 +201,12 @@ class Session:
     def __exit__(self, *_exception: object) -> None:
         self.close()
 
-    # Every change ends in a new snapshot.
+    def _use_inspector(self, inspector: Inspector) -> None:
+        self.inspections = self._inspections_by(inspector)
+        self._state.restart(inspector)
 
-    def _add_baseline(self, reading: Reading) -> None:
-        with self._lock:
-            self._set_readings((*self._readings, reading), (*self._runs, reading.summary()))
+    def _inspections_by(self, inspector: Inspector) -> Inspections:
+        return Inspections(inspector, self._workers, lambda: self._listener.on_inspection())
 
-    def _set_readings(self, readings: tuple[Reading, ...], runs: tuple[Summary, ...]) -> None:
-        self._publish(self._viewing(runs, self._choices))
-        self._readings = readings
-        self._runs = runs
-
-    def _choose(self, choices: Choices) -> None:
-        with self._lock:
-            self._publish(self._viewing(self._runs, choices))
-            self._choices = choices
-
-    def _take(self, readings: tuple[Reading, ...], news: News) -> None:
-        with self._lock:
-            if readings is not self._readings:  # The rules were reloaded meanwhile.
-                return
-            runs = tuple(news.runs)
-            snapshot = self.snapshot if runs == self._runs else self._viewing(runs, self._choices)
-            self._runs = runs
-            self._publish(replace(snapshot, is_loading=news.is_loading, run_status=news.run_status))
-
-    def _viewing(self, runs: tuple[Summary, ...], choices: Choices) -> Snapshot:
-        summary, comparison = choices.apply(runs, self.columns)
-        return replace(self.snapshot, summary=summary, comparison=comparison, filter_text=choices.query.text)
-
-    def _publish(self, snapshot: Snapshot) -> None:
-        self.snapshot = snapshot
-        if listener := self._listener:
-            listener.on_snapshot()
-
-    def _on_inspection(self) -> None:
-        if listener := self._listener:
-            listener.on_inspection()
-
-    def _report_error(self, task: Task[Result]) -> None:
-        listener = self._listener
-        if listener and task.error:
-            listener.on_error(task.error)
+    def _report_error(self, error: InputError) -> None:
+        self._listener.on_error(error)

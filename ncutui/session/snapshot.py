@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from ..analysis.compare.comparison import Comparison
+from ..analysis.summary.metric_columns import MetricColumns
 from ..analysis.summary.summary import Summary
 from .inspector import Inspector
 
@@ -22,10 +23,18 @@ class Snapshot:
     """Whether more rows are still to come."""
     run_status: "Status | None" = None
     """How the profiling run is going, if the session has one."""
+    metric_columns: MetricColumns = field(default_factory=MetricColumns)
+    """Any metric of any row, read from its report when first asked for. A session's snapshots share these."""
 
     @property
     def is_running(self) -> bool:
+        """Whether the profiler is still at work."""
         return self.run_status is not None and self.run_status.phase != "finished"
+
+    @property
+    def is_blank(self) -> bool:
+        """Whether nothing has been opened or run."""
+        return not self.summary.reports and self.run_status is None
 
     @property
     def errors(self) -> list[str]:
@@ -36,7 +45,9 @@ class Snapshot:
     @property
     def warnings(self) -> list[str]:
         """All that is amiss, errors first."""
-        warnings = self.errors + [warning for diff in self.comparison.diffs for warning in diff.before.warnings]
+        warnings = self.errors
+        for diff in self.comparison.diffs:
+            warnings += diff.before.warnings
         if not self.is_running:  # A report that is being written is often cut short for a moment, which is no news.
             warnings += self.summary.warnings
         return warnings

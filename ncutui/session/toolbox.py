@@ -1,5 +1,7 @@
 """What sessions beside each other share: a rerun has the same rules and disassembler as the run before it."""
 
+import threading
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from ..analysis.engine.rule_thread import RuleThread
@@ -16,36 +18,40 @@ if TYPE_CHECKING:
 
 class Toolbox:
     def __init__(self, settings: Settings) -> None:
+        """Raises InputError if the user's rules cannot be loaded."""
         self.settings = settings
         self.rule_thread = RuleThread()
         self.runs: list[Run] = []
         self._disassembler = Disassembler()
-        self._users = 0
+        self._sessions: set[object] = set()
+        self._reloading = threading.Lock()
         self.inspector = self._load_inspector()
 
-    def reload_rules(self, cancellation: Cancellation) -> Inspector:
-        """Return an inspector with the user's rules as they are now. Raises InputError if one cannot be loaded."""
-        self.rule_thread.stop()
-        with cancellation.interrupting(self.rule_thread.stop):
-            self.inspector = self._load_inspector()
-        return self.inspector
+    def reload_rules(self, on_loaded: Callable[[Inspector], object], cancellation: Cancellation) -> None:
+        """Load the user's rules as they are now, one reload at a time. Raises InputError if one cannot be loaded."""
+        with self._reloading:
+            cancellation.check()
+            inspector = self._load_inspector()
+            cancellation.check()
+            self.inspector = inspector
+            on_loaded(inspector)
 
     def start(self, run: "Run") -> None:
         run.start()
         self.runs.append(run)
 
     def check_no_run_is_going(self) -> None:
-        """Raise InputError if one is: two profilers cannot have the GPU's counters at once."""
+        """Raise InputError if a run is going: two profilers cannot have the GPU's counters at once."""
         if any(run.status().phase != "finished" for run in self.runs):
             raise InputError("a run is still going; x stops it")
 
-    def acquire(self) -> None:
-        self._users += 1
+    def acquire(self, session: object) -> None:
+        self._sessions.add(session)
 
-    def release(self) -> None:
-        """End all that is running, if this was the last session to use it."""
-        self._users -= 1
-        if self._users:
+    def release(self, session: object) -> None:
+        """End all that is running, if this was the last session to use the toolbox."""
+        self._sessions.discard(session)
+        if self._sessions:
             return
         self.rule_thread.stop()
         self._disassembler.stop()

@@ -3,78 +3,83 @@
 import threading
 import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from pathlib import Path
-from typing import Generic, TypeVar
 
 from ..cancellation import Cancellation, Cancelled
 from ..errors import InputError
 from ..model.text import inert
 
-Result = TypeVar("Result")
+Work = Callable[[Cancellation], object]
 
 
-class Task(Generic[Result]):
+class Task:
     """A piece of work on a thread of its own."""
 
     def __init__(self, label: str) -> None:
         self.label = label
-        """What it is doing, as in `opening a.ncu-rep`. Empty for work that nobody waits for."""
+        """What it is doing, as in `opening a.ncu-rep`. Empty for work that the user is not offered to stop."""
         self.cancellation = Cancellation()
-        self.began = time.monotonic()
-        self.result: Result | None = None
-        self.error: InputError | None = None
         self.ended = threading.Event()
+        self._began = time.monotonic()
 
-    @property
-    def has_succeeded(self) -> bool:
-        return self.ended.is_set() and not self.error and not self.cancellation.is_requested
+    def is_awaited(self, longer_than: float) -> bool:
+        """Return whether the user has been waiting for it for so many seconds."""
+        if not self.label or self.cancellation.is_requested:
+            return False
+        return time.monotonic() - self._began > longer_than
 
 
 class Workers:
-    def __init__(self) -> None:
-        self._tasks: dict[object, Task[object]] = {}
-        self._lock = threading.RLock()
+    """The running tasks, at most one in each slot."""
 
-    def start(
-        self, slot: object, label: str, work: Callable[[Cancellation], Result], on_end: Callable[[Task[Result]], object]
-    ) -> Task[Result]:
-        """Start the work, and cancel what is running in the same `slot`: the user has asked for something newer.
+    def __init__(self, on_error: Callable[[InputError], object]) -> None:
+        """`on_error` is called on a task's thread with whatever the work raised, unless it had been cancelled."""
+        self._on_error = on_error
+        self._tasks: dict[Hashable, Task] = {}
+        self._is_closed = False
+        self._lock = threading.Lock()
 
-        `on_end` is called on the task's thread, unless the task was cancelled.
-        """
-        task: Task[Result] = Task(label)
+    def start(self, slot: Hashable, label: str, work: Work) -> Task:
+        """Start the work, and cancel what is running in the same slot: the user has asked for something newer."""
+        task = Task(label)
         with self._lock:
-            self.cancel(slot)
-            self._tasks[slot] = task  # type: ignore[assignment]
+            if self._is_closed:
+                task.ended.set()
+                return task
+            older = self._tasks.get(slot)
+            self._tasks[slot] = task
+        if older:
+            older.cancellation.request()
+        threading.Thread(target=self._perform, args=(slot, task, work), name=str(slot), daemon=True).start()
+        return task
 
-        def run() -> None:
-            _perform(task, work)
+    def awaited(self, longer_than: float) -> list[Task]:
+        """Return the tasks that the user has been waiting for, for so many seconds."""
+        with self._lock:
+            return [task for task in self._tasks.values() if task.is_awaited(longer_than)]
+
+    def close(self) -> None:
+        """Cancel every task, and start no more."""
+        with self._lock:
+            self._is_closed = True
+            tasks = list(self._tasks.values())
+        for task in tasks:
+            task.cancellation.request()
+
+    def _perform(self, slot: Hashable, task: Task, work: Work) -> None:
+        try:
+            work(task.cancellation)
+        except Cancelled:
+            pass
+        except BaseException as error:
+            if not task.cancellation.is_requested:
+                self._on_error(as_input_error(error))
+        finally:
             with self._lock:
                 if self._tasks.get(slot) is task:
                     del self._tasks[slot]
             task.ended.set()
-            if not task.cancellation.is_requested:
-                on_end(task)
-
-        threading.Thread(target=run, name=str(slot), daemon=True).start()
-        return task
-
-    def awaited(self, longer_than: float) -> list[Task[object]]:
-        """Return the tasks that the user has been waiting for, for so many seconds."""
-        with self._lock:
-            tasks = [task for task in self._tasks.values() if task.label and not task.cancellation.is_requested]
-        return [task for task in tasks if time.monotonic() - task.began > longer_than]
-
-    def cancel(self, slot: object) -> None:
-        with self._lock:
-            if task := self._tasks.get(slot):
-                task.cancellation.request()
-
-    def cancel_all(self) -> None:
-        with self._lock:
-            for task in self._tasks.values():
-                task.cancellation.request()
 
 
 def as_input_error(error: BaseException) -> InputError:
@@ -83,13 +88,5 @@ def as_input_error(error: BaseException) -> InputError:
         return error
     frame = traceback.extract_tb(error.__traceback__)[-1]
     place = f"{Path(frame.filename).name}:{frame.lineno}"
-    return InputError(inert(f"ncutui itself failed, at {place}: {type(error).__name__}: {error}"))
-
-
-def _perform(task: Task[Result], work: Callable[[Cancellation], Result]) -> None:
-    try:
-        task.result = work(task.cancellation)
-    except Cancelled:
-        task.cancellation.request()
-    except BaseException as error:
-        task.error = as_input_error(error)
+    cause = f"{type(error).__name__}: {error}".removesuffix(": ")
+    return InputError(inert(f"unexpected failure at {place}: {cause}"))

@@ -1,11 +1,11 @@
 """The keys that work on every screen of the explorer."""
 
 from functools import partial
+from pkgutil import resolve_name
 from typing import ClassVar
 
 from textual.binding import BindingType
 
-from ncutui.analysis.summary.query_syntax import parse_query
 from ncutui.analysis.summary.rows import LaunchRow
 from ncutui.cancellation import Cancellation
 from ncutui.errors import InputError
@@ -17,8 +17,13 @@ from . import sharing, status
 from .frame import Frame
 from .help import help_page
 
+_FILTER_EXAMPLE = "speedup>20  likely>10  time>1ms  NAME  nvtx:RANGE  METRIC>N"
+_NARROWEST_COPY = 100
+
 
 class ExplorerScreen(Frame):
+    """To add a screen, subclass this to take a session and a launch's row, and give it a `visit` key below."""
+
     BINDINGS: ClassVar[list[BindingType]] = [
         key("escape", "back", "Come back", "back"),
         key("tab,shift+tab", "switch_pane", "Go to the other pane"),
@@ -26,7 +31,7 @@ class ExplorerScreen(Frame):
         key("slash", "search", "Search this pane", "search"),
         key("n", "next(1)", "Next match or mark"),
         key("N", "next(-1)", "Previous match or mark"),
-        key("s", "source", "Show source and SASS", "source"),
+        key("s", "visit('source.screen:SourceScreen')", "Show source and SASS", "source"),
         key("x", "stop", "Stop profiling, or whatever is taking long", "stop"),
         key("L", "log", "Show the run's command and output", "log"),
         key("r", "rerun", "Build and profile again, against this run", "rerun"),
@@ -43,54 +48,59 @@ class ExplorerScreen(Frame):
     ]
 
     searched = ""
+    """The text that `n` looks for."""
 
     @property
     def current_row(self) -> LaunchRow | None:
+        """The launch that keys act on."""
         raise NotImplementedError
 
     def step_marks(self, step: int) -> None:
-        """Goes to the next thing worth a look."""
+        """Go to the next thing worth a look, or with a step of -1 to the previous one."""
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        if action in ("source", "pin", "zoom") and self.current_row is None:
+        """Return whether an action can be done now. One that cannot is also left out of the footer and the help."""
+        if not super().check_action(action, parameters):
             return False
-        has_run = self.session.run is not None
-        conditions = {
-            "stop": self.snapshot.is_running or bool(self._slow_work),
-            "log": has_run,
-            "zoom": has_run,
-            "rerun": not self.snapshot.is_running,
-        }
-        return conditions.get(action, True) and super().check_action(action, parameters)
+        match action:
+            case "visit":
+                is_here = str(parameters[0]).endswith(f":{type(self).__name__}")
+                return self.current_row is not None and not is_here
+            case "pin":
+                return self.current_row is not None
+            case "zoom":
+                return self.current_row is not None and self.session.run is not None
+            case "log":
+                return self.session.run is not None
+            case "stop":
+                return self.snapshot.is_running or bool(self.slow_work)
+            case "rerun":
+                return not self.snapshot.is_running
+        return True
 
-    def set_filter(self, text: str, *, on_mistake: str = "") -> None:
-        """Put a filter in force, or if it has a mistake, the other one."""
+    # Moving about
 
-        def apply(cancellation: Cancellation) -> None:
-            try:
-                self.session.set_filter(text, cancellation)
-            except InputError:
-                self.session.set_filter(on_mistake, cancellation)
-                raise
+    async def action_visit(self, screen: str) -> None:
+        """Open a screen on the current launch. It is named as `module:Class`, and imported on first use."""
+        screen_class = resolve_name(f"ncutui.screens.{screen}")
+        await self.app.push_screen(screen_class(self.session, self.current_row))
 
-        self.app.attempt(self.session, "filter", "the filter", apply)
+    def action_back(self) -> None:
+        if self.searched:
+            self.searched = ""
+            self.say("Search cleared.")
+        else:
+            self.go_back()
 
-    async def action_filter(self) -> None:
-        before = self.snapshot.filter_text
+    def go_back(self) -> None:
+        self.app.pop_screen()
 
-        def finish(text: str | None) -> None:
-            # What was typed on the way to a mistake must not stay in force.
-            self.set_filter(before if text is None else text, on_mistake=before)
-
-        def preview(text: str) -> None:
-            try:
-                parse_query(text)
-            except InputError as error:  # Half a filter is no mistake yet.
-                self.say(str(error))
-            else:
-                self.session.submit("filter", "the filter", partial(self.session.set_filter, text))
-
-        await self.ask("filter", "speedup>20  likely>10  time>1ms  NAME  nvtx:RANGE  METRIC>N", finish, before, preview)
+    def action_switch_pane(self) -> None:
+        panes = self.panes
+        following = 0
+        if self.pane in panes:
+            following = (panes.index(self.pane) + 1) % len(panes)
+        self.focus_pane(panes[following])
 
     async def action_search(self) -> None:
         def finish(text: str | None) -> None:
@@ -106,36 +116,69 @@ class ExplorerScreen(Frame):
         elif not self.pane.find(self.searched, step):
             self.say(f"'{inert(self.searched)}' is not in this pane.")
 
-    async def action_back(self) -> None:
-        if self.searched:
-            self.searched = ""
-            self.say("Search cleared.")
-        else:
-            self.go_back()
+    # Choosing and comparing
 
-    def go_back(self) -> None:
-        self.app.pop_screen()
+    async def action_filter(self) -> None:
+        before = self.snapshot.filter_text
 
-    def action_switch_pane(self) -> None:
-        panes = self.panes
-        self.focus_pane(panes[(panes.index(self.pane) + 1) % len(panes)] if self.pane in panes else panes[0])
+        def finish(text: str | None) -> None:
+            self.set_filter(before if text is None else text, fallback=before)
 
-    async def action_source(self) -> None:
-        if self.current_row:
-            await self.app.show_source(self.session, self.current_row)
+        await self.ask("filter", _FILTER_EXAMPLE, finish, before, self._preview_filter)
+
+    def set_filter(self, text: str, *, fallback: str = "") -> None:
+        """Put a filter in force. If it has a mistake or is stopped, the `fallback` is left in force."""
+
+        def apply(cancellation: Cancellation) -> None:
+            if self.session.snapshot.filter_text != text.strip():  # It may be what was typed on the way.
+                self.session.set_filter(fallback, cancellation)
+            self.session.set_filter(text, cancellation)
+
+        self.app.attempt(self.session, "filter", "the filter", apply)
+
+    def _preview_filter(self, text: str) -> None:
+        """Apply what has been typed so far. Half a filter is no mistake yet, so its fault is only a hint."""
+
+        def hint(fault: str) -> None:
+            if self.typed_text == text:
+                self.say(fault)
+
+        def apply(cancellation: Cancellation) -> None:
+            try:
+                self.session.set_filter(text, cancellation)
+            except InputError as error:
+                self.app.call_later(hint, str(error))
+
+        # It has no label, as x is text while the prompt is open. Escape cancels it.
+        self.session.submit("filter", "", apply)
 
     def action_pin(self) -> None:
         row = self.current_row
         comparison = self.snapshot.comparison
         if row and row not in comparison.pinned:
-            self.app.attempt(self.session, "pin", "comparing", lambda _: self.session.pin(row))
-            self.say("Other launches now show their change from this one.")
+            pinned = [row]
+            message = "Other launches now show their change from this one."
         else:
-            self.app.attempt(self.session, "pin", "comparing", lambda _: self.session.pin())
-            self.say("The earlier run is the baseline again." if comparison.diffs else "Baseline removed.")
+            pinned = []
+            message = "The earlier run is the baseline again." if comparison.diffs else "Baseline removed."
+        self.app.attempt(self.session, "pin", "", lambda _: self.session.pin(*pinned))
+        self.say(message)
+
+    # Reports, rules and runs
+
+    async def action_open(self) -> None:
+        await self.app.pick_report()
+
+    def action_reload_rules(self) -> None:
+        # It has no label, as the file that takes long is named.
+        self.app.attempt(self.session, "rules", "", self.session.reload_rules)
 
     def action_stop(self) -> None:
-        self.session.stop()
+        # It goes by what is shown: if that has just ended by itself, the run must not be stopped in its place.
+        if not self.slow_work:
+            self.session.stop_run()
+        elif stopped := self.session.stop_slow_work():
+            self.say(f"Stopped {' and '.join(stopped)}.")
         self.update()
 
     async def action_log(self) -> None:
@@ -152,25 +195,30 @@ class ExplorerScreen(Frame):
         if self.current_row:
             await self.app.zoom(self.session, self.current_row)
 
-    async def action_open(self) -> None:
-        await self.app.pick_report()
-
-    def action_reload_rules(self) -> None:
-        self.app.attempt(self.session, "rules", "reloading the rules", self.session.reload_rules)
+    # Sharing
 
     def action_copy(self) -> None:
-        text = sharing.plain_text(self.pane.as_page(), max(self.pane.row_width, 100))
+        text = sharing.plain_text(self.pane.as_page(), self._shared_width)
         sharing.copy(self.app, text)
-        self.say(f"Copied {text.count(chr(10)):,} lines.")
+        lines = text.count("\n")
+        self.say(f"Copied {lines:,} lines.")
 
     async def action_save(self) -> None:
         pane = self.pane
+        width = self._shared_width
 
         def finish(name: str | None) -> None:
             if name:
-                self.say(f"Saved {inert(str(sharing.save(pane.as_page(), name, max(pane.row_width, 100))))}.")
+                path = sharing.save(pane.as_page(), name, width)
+                self.say(f"Saved {inert(str(path))}.")
 
         await self.ask("save as", f"a name that ends in {' '.join(sharing.SUFFIXES)}", finish)
+
+    @property
+    def _shared_width(self) -> int:
+        return max(self.pane.row_width, _NARROWEST_COPY)
+
+    # Finding one's way
 
     def palette_choices(self) -> list[Choice]:
         return [

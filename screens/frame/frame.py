@@ -1,9 +1,8 @@
 """The bars around a screen's panes: heading, notices, message, and the footer or a prompt in its place."""
 
-import inspect
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from rich.text import Text
 from textual import getters
@@ -13,7 +12,7 @@ from ncutui.render import style
 from ncutui.render.labels import headline
 from ncutui.session import Session
 
-from ..widgets.bars import Bar, Buttons, Paragraphs
+from ..widgets.bars import Bar, Button, Buttons, Paragraphs
 from ..widgets.keys import Action, available_actions
 from ..widgets.prompt import Prompt
 from ..widgets.rows import RowList
@@ -33,11 +32,15 @@ class Frame(SessionScreen):
         super().__init__()
         self.session = session
         self.snapshot = session.snapshot
-        """The one that is shown."""
+        """The one that is shown. The session may have a newer one."""
         self._has_shown_rows = False
-        self._slow_work: list[str] = []
+        self.slow_work: list[str] = []
+        """What the user has been told is taking long."""
         self._prompt: Prompt | None = None
-        self._top, self._notices, self._message, self._footer = Bar(), Paragraphs(), Paragraphs(), Buttons("footer")
+        self._top = Bar()
+        self._notices = Paragraphs()
+        self._message = Paragraphs()
+        self._footer = Buttons("footer")
 
     # Screens provide these.
 
@@ -46,26 +49,37 @@ class Frame(SessionScreen):
 
     @property
     def panes(self) -> list[RowList]:
-        """Those that can take the focus now, the main one first."""
+        """The panes that can take the focus now, the main one first."""
         raise NotImplementedError
 
     @property
     def heading(self) -> str:
-        return headline(self.snapshot.summary) if self.snapshot.summary.reports else "ncutui"
+        if not self.snapshot.summary.reports:
+            return "ncutui"
+        return headline(self.snapshot.summary)
 
     def show_rows(self) -> None:
-        """The snapshot's rows, filter or baseline have changed."""
+        """Fill the panes again: the snapshot's rows, filter or baseline have changed."""
 
     # The frame.
 
     def compose(self) -> ComposeResult:
-        yield from (self._top, self._notices)
+        yield self._top
+        yield self._notices
         yield from self.compose_panes()
-        yield from (self._message, self._footer)
+        yield self._message
+        yield self._footer
 
     @property
     def pane(self) -> RowList:
-        return self.focused if isinstance(self.focused, RowList) else self.panes[0]
+        """The pane that keys act on."""
+        if isinstance(self.focused, RowList):
+            return self.focused
+        return self.panes[0]
+
+    def return_to_pane(self, pane: RowList) -> None:
+        """Focus a pane that had the focus before, or the main one if it has gone."""
+        self.focus_pane(pane if pane in self.panes else self.panes[0])
 
     def focus_pane(self, pane: RowList) -> None:
         self.set_focus(pane, scroll_visible=False)
@@ -77,42 +91,44 @@ class Frame(SessionScreen):
         self.update_footer()
 
     def on_screen_resume(self) -> None:
-        self.update()
+        with self.app.showing_errors():
+            self.update()
 
     def on_resize(self) -> None:
-        self.update()
+        with self.app.showing_errors():
+            self.update()
 
     def update(self) -> None:
         shown = self.snapshot
         self.snapshot = self.session.snapshot
-        if not (self._has_shown_rows and self.snapshot.has_same_rows(shown)):
+        self._top.show(Text(self.heading, style.HEADING), status.modes(self.snapshot))
+        if not self._has_shown_rows or not self.snapshot.has_same_rows(shown):
             self._has_shown_rows = True
             self.show_rows()
-        self._top.show(Text(self.heading, style.HEADING), status.modes(self.snapshot))
         self._show_notices()
 
     def update_notices(self) -> None:
-        if self.is_mounted and self._slow_work != self.session.slow_work():
+        if self.is_mounted and self.slow_work != self.session.slow_work():
             self._show_notices()
 
     def _show_notices(self) -> None:
-        self._slow_work = self.session.slow_work()
-        self._fill(self._notices, status.notices(self.snapshot, self.session.run, self._slow_work))
+        self.slow_work = self.session.slow_work()
+        self._fill(self._notices, status.notices(self.snapshot, self.session.run, self.slow_work))
         self.update_footer()
 
     def update_footer(self) -> None:
-        actions = [action for action in available_actions(self) if action.binding.tooltip]
-        labels = [
-            Text.assemble((action.keys.split()[0], "bold"), (f" {action.binding.tooltip}", style.MUTED))
-            for action in actions
-        ]
-        self._footer.offer(
-            [(label, partial(self.perform, action)) for label, action in zip(labels, actions, strict=True)]
-        )
+        hinted = [action for action in available_actions(self) if action.hint]
+        self._footer.offer([self._footer_button(action) for action in hinted])
+
+    def _footer_button(self, action: Action) -> Button:
+        first_key = action.keys.split()[0]
+        label = Text.assemble((first_key, "bold"), (f" {action.hint}", style.MUTED))
+        return Button(label, partial(self.perform, action))
 
     def say(self, message: str, *, is_error: bool = False) -> None:
-        """Shows a message above the footer until the next key."""
-        self._fill(self._message, [Text(message, style.BAD if is_error else style.ACCENT)] if message else [])
+        """Show a message above the footer until the next key."""
+        look = style.BAD if is_error else style.ACCENT
+        self._fill(self._message, [Text(message, look)] if message else [])
 
     def _fill(self, widget: Paragraphs, texts: list[Text]) -> None:
         widget.show(texts)
@@ -124,24 +140,31 @@ class Frame(SessionScreen):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return self._prompt is None  # Keys are text while it is open.
 
+    @property
+    def typed_text(self) -> str | None:
+        """What is in the prompt, if one is open."""
+        return self._prompt.input.value if self._prompt else None
+
     async def ask(
         self,
         label: str,
         example: str,
-        on_finish: Callable[[str | None], Any],
+        on_finish: Callable[[str | None], None],
         value: str = "",
         on_change: Callable[[str], None] | None = None,
     ) -> None:
+        """Put a prompt in the footer's place. `on_finish` is given the text, or None if the user cancelled."""
         pane = self.pane
 
-        async def finish(text: str | None) -> None:
+        def finish(text: str | None) -> None:
             prompt.remove()
-            self._prompt, self._footer.display = None, True
-            self.focus_pane(pane if pane in self.panes else self.panes[0])
-            if inspect.isawaitable(result := on_finish(text)):
-                await result
+            self._prompt = None
+            self._footer.display = True
+            self.return_to_pane(pane)
+            on_finish(text)
 
-        self._prompt = prompt = Prompt(label, value, example, finish, on_change)
+        prompt = Prompt(label, value, example, finish, on_change)
+        self._prompt = prompt
         self._footer.display = False
         await self.mount(prompt)
         self.set_focus(prompt.input)

@@ -36,4 +36,5 @@ def help_page(actions: Iterable[Action]) -> Page:
 
 
 def _definitions(entries: dict[str, str]) -> Grid:
-    return Grid((), [[Text(term, style.ACCENT), meaning] for term, meaning in entries.items()], "ll")
+    rows: list[list[str | Text]] = [[Text(term, style.ACCENT), meaning] for term, meaning in entries.items()]
+    return Grid((), rows, "ll")

@@ -23,15 +23,15 @@ def plain_text(page: Page, width: int) -> str:
 
 
 def copy(app: App[None], text: str) -> None:
-    """By an escape sequence, which reaches the user's own machine over SSH. tmux swallows it, so ask tmux too."""
+    """Copy text by an escape sequence, which reaches the user's own machine over SSH."""
     app.copy_to_clipboard(text)
-    if "TMUX" in os.environ:
+    if "TMUX" in os.environ:  # It swallows that sequence by default.
         with suppress(OSError, subprocess.SubprocessError):
             subprocess.run(["tmux", "load-buffer", "-w", "-"], input=text.encode(), capture_output=True, timeout=2)
 
 
 def save(page: Page, name: str, width: int) -> Path:
-    """In the format that the name ends in. A file that exists is left alone."""
+    """Write a page in the format that the name ends in, and return the path. A file that exists is left alone."""
     path = Path(os.path.expanduser(name))  # noqa: PTH111 (pathlib's raises for an unknown user)
     if path.suffix not in SUFFIXES:
         raise InputError(f"end the name in one of {' '.join(SUFFIXES)}")
@@ -45,15 +45,24 @@ def save(page: Page, name: str, width: int) -> Path:
 
 
 def _document(page: Page, path: Path, width: int) -> str:
-    out = io.StringIO()
-    if path.suffix == ".md":
-        return documents.markdown(page)
-    if path.suffix == ".csv":
-        documents.write_csv(documents.page_rows(page), out)
-        return out.getvalue()
-    if path.suffix == ".svg":
-        console = Console(file=out, width=width, record=True, no_color=False)
-        for line in lay_out(page, width):
-            console.print(line.text, no_wrap=True)
-        return console.export_svg(title=path.stem)
+    match path.suffix:
+        case ".md":
+            return documents.markdown(page)
+        case ".csv":
+            return _csv(page)
+        case ".svg":
+            return _svg(page, path.stem, width)
     return plain_text(page, width)
+
+
+def _csv(page: Page) -> str:
+    out = io.StringIO()
+    documents.write_csv(documents.page_rows(page), out)
+    return out.getvalue()
+
+
+def _svg(page: Page, title: str, width: int) -> str:
+    console = Console(file=io.StringIO(), width=width, record=True, no_color=False)
+    for line in lay_out(page, width):
+        console.print(line.text, no_wrap=True)
+    return console.export_svg(title=title)

@@ -2,23 +2,23 @@
 
 import asyncio
 import signal
-from collections.abc import Callable, Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
 from textual import events
 from textual.app import App
 from textual.dom import DOMNode
-from textual.message import Message
 from textual.screen import Screen
 
 from ncutui.analysis.summary.rows import LaunchRow
-from ncutui.cancellation import Cancellation
 from ncutui.errors import InputError
-from ncutui.session import Listener, Session
-from ncutui.session.workers import Result, Task
+from ncutui.session import Session
+from ncutui.session.workers import Work
 
 from ..widgets.workarounds import LineInput
+from .messages import WorkerFailed
 
 PATIENCE_SECONDS = 0.3
 """How long a key waits for its work, so that keys typed after it meet the result. Slower work goes on by itself."""
@@ -42,42 +42,8 @@ class SessionScreen(Screen[None]):
         """Show a message until the next key."""
 
 
-class SnapshotChanged(Message):
-    def can_replace(self, message: Message) -> bool:
-        return isinstance(message, SnapshotChanged)
-
-
-class InspectionReady(Message):
-    pass
-
-
-class WorkerFailed(Message):
-    def __init__(self, error: InputError) -> None:
-        super().__init__()
-        self.error = error
-
-
-class Messenger(Listener):
-    """Turns news from a session's threads into messages for the event loop."""
-
-    def __init__(self, app: App[None]) -> None:
-        self._app = app
-
-    def on_snapshot(self) -> None:
-        self._app.post_message(SnapshotChanged())
-
-    def on_inspection(self) -> None:
-        self._app.post_message(InspectionReady())
-
-    def on_error(self, error: InputError) -> None:
-        self._app.post_message(WorkerFailed(error))
-
-
 class Shell(App[None]):
-    # Where the keys of every screen lead. `Explorer` provides these, as it knows all the screens.
-
-    async def show_source(self, session: Session, row: LaunchRow) -> None:
-        raise NotImplementedError
+    # The ways from one session to another. `Explorer` provides these, as it holds the sessions.
 
     async def pick_report(self) -> None:
         raise NotImplementedError
@@ -101,30 +67,54 @@ class Shell(App[None]):
 
     # Work and news
 
-    def on_mount(self) -> None:
+    def on_load(self) -> None:
+        """Take the signals before the terminal is taken, so that it is always given back."""
+        loop = asyncio.get_running_loop()
         for number in (signal.SIGHUP, signal.SIGTERM):
-            asyncio.get_running_loop().add_signal_handler(number, partial(self.exit, return_code=128 + number))
+            loop.add_signal_handler(number, partial(self.exit, return_code=128 + number))
+
+    def on_ready(self) -> None:
         self.set_interval(_SLOW_WORK_POLL_SECONDS, self._update_notices)
 
-    def attempt(self, session: Session, slot: str, label: str, work: Callable[[Cancellation], Result]) -> Task[Result]:
+    def attempt(self, session: Session, slot: str, label: str, work: Work) -> None:
         """Give work to the session, and show the result at once if it is quick."""
         task = session.submit(slot, label, work)
         task.ended.wait(PATIENCE_SECONDS)
         self.on_snapshot_changed()
-        return task
 
     def on_snapshot_changed(self) -> None:
-        for screen in self._session_screens[-1:]:  # One that is covered catches up when it comes back.
-            self.guarded(screen.update)()
+        if screen := self._top_session_screen:  # One that is covered catches up when it comes back.
+            with self.showing_errors():
+                screen.update()
 
     def on_inspection_ready(self) -> None:
         for screen in self._session_screens:
-            self.guarded(screen.show_inspection)()
+            with self.showing_errors():
+                screen.show_inspection()
+
+    def _update_notices(self) -> None:
+        if screen := self._top_session_screen:
+            screen.update_notices()
+
+    # An error ends as a message on the screen, which the next key clears.
 
     def on_worker_failed(self, message: WorkerFailed) -> None:
-        self._complain(message.error)
+        self._show_error(message.error)
 
-    # Errors end as a message on the screen.
+    async def run_action(
+        self, action: Any, default_namespace: DOMNode | None = None, namespaces: Mapping[str, DOMNode] | None = None
+    ) -> bool:
+        with self.showing_errors():
+            return await super().run_action(action, default_namespace, namespaces)
+        return True
+
+    @contextmanager
+    def showing_errors(self) -> Iterator[None]:
+        """Guard a block that reads a report, which may have been overwritten. Actions are guarded already."""
+        try:
+            yield
+        except InputError as error:
+            self._show_error(error)
 
     async def on_event(self, event: events.Event) -> None:
         is_new_key = isinstance(event, events.Key) and not event.is_forwarded
@@ -134,34 +124,15 @@ class Shell(App[None]):
         if is_new_key and self.is_running and isinstance(self.focused, LineInput):
             await self.focused.catch_up()
 
-    async def run_action(
-        self, action: Any, default_namespace: DOMNode | None = None, namespaces: Mapping[str, DOMNode] | None = None
-    ) -> bool:
-        try:
-            return await super().run_action(action, default_namespace, namespaces)
-        except InputError as error:
-            self._complain(error)
-            return True
-
-    def guarded(self, work: Callable[[], object]) -> Callable[[], None]:
-        """Return the work with its errors shown as a key's are."""
-
-        def guard() -> None:
-            try:
-                work()
-            except InputError as error:
-                self._complain(error)
-
-        return guard
-
-    def _complain(self, error: InputError) -> None:
-        for screen in self._session_screens[-1:]:
+    def _show_error(self, error: InputError) -> None:
+        if screen := self._top_session_screen:
             screen.say(str(error), is_error=True)
-
-    def _update_notices(self) -> None:
-        for screen in self._session_screens[-1:]:
-            screen.update_notices()
 
     @property
     def _session_screens(self) -> list[SessionScreen]:
         return [screen for screen in self.screen_stack if isinstance(screen, SessionScreen)]
+
+    @property
+    def _top_session_screen(self) -> SessionScreen | None:
+        """The screen that is in view, though a dialog may lie over it."""
+        return next(reversed(self._session_screens), None)

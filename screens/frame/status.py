@@ -32,7 +32,9 @@ def modes(snapshot: Snapshot) -> Text:
 
 def notices(snapshot: Snapshot, run: "Run | None", slow_work: Sequence[str]) -> list[Text]:
     """Return what stays in view under the top line."""
-    lines = [Text(f"● {label} is taking long; x stops it", f"bold {style.ATTENTION}") for label in slow_work[:1]]
+    lines = []
+    if slow_work:
+        lines.append(Text(f"● {slow_work[0]} is taking long; x stops it", f"bold {style.ATTENTION}"))
     if snapshot.run_status:
         lines += _run_lines(snapshot.run_status)
     if run and snapshot.is_running and not snapshot.summary.all_rows:
@@ -55,9 +57,10 @@ def _compared_with(snapshot: Snapshot) -> str:
 
 
 def run_page(run: "Run") -> Page:
-    """What the program and the profiler printed, then the exact command, and why it failed if it did."""
+    """Return what the program and the profiler printed, then the exact command, and why it failed if it did."""
     status = run.status()
-    page: Page = [*map(Prose, run.output()), Heading("Command"), Prose(run.command_line)]
+    page: Page = [Prose(line) for line in run.output()]
+    page += [Heading("Command"), Prose(run.command_line)]
     if failure := status.failure:
         page += [Heading(Text(failure.cause, style.BAD)), Prose(failure.advice)]
         page += [Prose(Text(error, style.MUTED)) for error in run.errors()]
@@ -65,21 +68,33 @@ def run_page(run: "Run") -> Page:
 
 
 def _run_lines(status: "Status") -> list[Text]:
+    """Return how the run is going, or how it ended."""
+    if failure := status.failure:
+        cause = (f"✗ {failure.cause} ", f"bold {style.BAD}")
+        return [Text.assemble(cause, failure.advice, ("  L log", style.MUTED))]
     minutes, seconds = divmod(int(status.elapsed), 60)
     clock = f"{minutes}:{seconds:02d}"
-    if failure := status.failure:
-        return [Text.assemble((f"✗ {failure.cause} ", f"bold {style.BAD}"), failure.advice, ("  L log", style.MUTED))]
     if status.phase == "finished":
-        ending = "Stopped" if status.stopped else "✓ Profiled"
-        return [Text.assemble((f"{ending} after {clock}" if status.stopped else f"{ending} in {clock}", style.GOOD))]
+        ending = f"Stopped after {clock}" if status.stopped else f"✓ Profiled in {clock}"
+        return [Text.assemble((ending, style.GOOD))]
     line = Text.assemble((f"● {status.phase} {clock}", f"bold {style.ATTENTION}"))
     if status.phase == "profiling" and status.kernel:
-        passes = f", {counted(status.passes, 'pass')} each" if status.passes else ""
-        line.append(f"  {status.launches_done:,} done{passes}  ").append(_progress_bar((status.percent or 0) / 100))
-        line.append(f" {status.kernel[:28]}")
-    return [line, *([Text(status.hint, style.MUTED)] if status.hint else [])]
+        line.append(_kernel_progress(status))
+    if status.hint:
+        return [line, Text(status.hint, style.MUTED)]
+    return [line]
+
+
+def _kernel_progress(status: "Status") -> Text:
+    """Return how many launches are done, and how far the current one has got."""
+    done = f"{status.launches_done:,} done"
+    if status.passes:
+        done += f", {counted(status.passes, 'pass')} each"
+    fraction = (status.percent or 0) / 100
+    return Text.assemble(f"  {done}  ", _progress_bar(fraction), f" {status.kernel[:28]}")
 
 
 def _progress_bar(fraction: float) -> Text:
     filled = bar(fraction, _BAR_WIDTH).rstrip()
-    return Text.assemble((filled, style.ACCENT), ("░" * (_BAR_WIDTH - len(filled)), style.MUTED))
+    rest = "░" * (_BAR_WIDTH - len(filled))
+    return Text.assemble((filled, style.ACCENT), (rest, style.MUTED))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from rich.text import Text
 
-from ncutui.analysis.engine.assessment import Problem
+from ncutui.analysis.engine.assessment import Assessment, Problem
 from ncutui.analysis.summary.rows import LaunchRow
 from ncutui.metrics.groups import with_groups
 from ncutui.model import Section, Severity
@@ -21,82 +21,144 @@ from ncutui.session import Session
 if TYPE_CHECKING:
     from ncutui.code.listing import Listing
 
-FINDINGS, CHANGES, SOURCE, METRICS, ABOUT = "Findings", "Changes", "Source", "All metrics", "About"
+FINDINGS = "Findings"
+CHANGES = "Changes"
+SOURCE = "Source"
+METRICS = "All metrics"
+ABOUT = "About"
+
 _WAITING = Prose(Text("Disassembling…", style.MUTED))
 
 
 class Topic(NamedTuple):
+    """A node under a launch, with a page of its own."""
+
     title: str
     severity: Severity = Severity.INFO
     badge: int | None = None
+    """A count to show beside the title."""
     section: Section | None = None
     children: tuple["Topic", ...] = ()
 
     @property
     def key(self) -> str:
-        return f"section {self.section.id}" if self.section else self.title
+        """What it is known by, in every launch."""
+        if self.section:
+            return section_key(self.section.id)
+        return self.title
 
     def walk(self) -> Iterator["Topic"]:
+        """Yield it, and all that is below it."""
         yield self
         for child in self.children:
             yield from child.walk()
 
 
+def section_key(section_id: str) -> str:
+    return f"section {section_id}"
+
+
 class OpenLaunch:
+    """A launch that has been decoded and assessed, with its counterpart in the baseline."""
+
     def __init__(self, session: Session, row: LaunchRow) -> None:
         self.row = row
         self.assessment = session.inspections.assessment(row)
         self.launch = with_groups(self.assessment.launch)
         self.counterpart = session.snapshot.comparison.counterpart(row)
         self.unfolded: set[Hashable] = set()
+        """The keys of the findings and notes that are shown in full."""
+        self._session = session
         self._problems = [problem for problem in self.assessment.problems() if not problem.is_capture_note]
-        self._before = self.counterpart and session.inspections.assessment(self.counterpart)
+        self._before: Assessment | None = None
+        if self.counterpart:
+            self._before = session.inspections.assessment(self.counterpart)
 
     @property
     def awaits_user_rules(self) -> bool:
-        return any(side and side.awaits_user_rules for side in (self.assessment, self._before))
+        """Whether the findings on either side still lack those of the user's rules."""
+        if self._before and self._before.awaits_user_rules:
+            return True
+        return self.assessment.awaits_user_rules
 
     @cached_property
     def topics(self) -> list[Topic]:
         to_do = sum(problem.severity >= Severity.OPTIMIZATION for problem in self._problems)
-        marked = [
-            problem for problem in self._problems if any(found.markers or found.excess for found in problem.findings)
-        ]
-        return [
-            Topic(FINDINGS, self.row.severity, to_do),
-            *([Topic(CHANGES)] if self.counterpart else []),
-            Topic(SOURCE, _worst(marked)),
-            *map(self._section_topic, outline(self.launch)),
-            Topic(METRICS),
-            Topic(ABOUT),
-        ]
+        in_source = [problem for problem in self._problems if _marks_code(problem)]
+        topics = [Topic(FINDINGS, self.row.severity, to_do)]
+        if self.counterpart:
+            topics.append(Topic(CHANGES))
+        topics.append(Topic(SOURCE, _worst(in_source)))
+        topics += map(self._section_topic, outline(self.launch))
+        topics += [Topic(METRICS), Topic(ABOUT)]
+        return topics
 
-    def page(self, topic: Topic, listing: "Listing | None", baseline_listing: "Listing | None") -> Page:
-        is_open = self.unfolded.__contains__
-        if section := topic.section:
-            before = with_groups(self._before.launch) if self._before else None
-            page = section_page(self.launch, section, before, by_address(listing))
-            problems = problems_page(self.launch, self._problems_in(section), listing, is_open)
-            return [*page, Heading("Findings", 2), *problems] if problems else page
-        if topic.title == CHANGES and self._before:
-            from ncutui.render.compare.code_changes import code_changes
-            from ncutui.render.compare.launch_changes import launch_changes
+    def topic(self, key: str) -> Topic:
+        """Return the topic with this key, or the findings if the launch has none."""
+        for branch in self.topics:
+            for topic in branch.walk():
+                if topic.key == key:
+                    return topic
+        return self.topics[0]
 
-            code = code_changes(baseline_listing, listing) if listing and baseline_listing else [Prose(""), _WAITING]
-            return [*launch_changes(self._before, self.assessment), *code]
-        if topic.title == SOURCE:
+    def want_listings(self, topic: Topic) -> None:
+        """Have the code disassembled that a topic's page shows."""
+        if topic.key == CHANGES and self.counterpart:
+            self._session.inspections.want_listings(self.row, self.counterpart)
+        else:
+            self._session.inspections.want_listings(self.row)
+
+    def page(self, topic: Topic) -> Page:
+        """Return a topic's page, with as much code as has been disassembled."""
+        listing = self._session.inspections.listing(self.row)
+        if topic.section:
+            return self._section_page(topic.section, listing)
+        if topic.key == CHANGES and self._before:
+            return self._changes_page(self._before, listing)
+        if topic.key == SOURCE:
             return _source_page(listing)
-        if topic.title == ABOUT:
+        if topic.key == ABOUT:
             return launch_facts_page(self.launch)
-        return findings_page(self.assessment, listing, is_open)
+        return findings_page(self.assessment, listing, self._is_unfolded)
+
+    def _section_page(self, section: Section, listing: "Listing | None") -> Page:
+        before = with_groups(self._before.launch) if self._before else None
+        page = section_page(self.launch, section, before, by_address(listing))
+        problems = problems_page(self.launch, self._problems_in(section), listing, self._is_unfolded)
+        if not problems:
+            return page
+        return [*page, Heading("Findings", 2), *problems]
+
+    def _changes_page(self, before: Assessment, listing: "Listing | None") -> Page:
+        from ncutui.render.compare.code_changes import code_changes
+        from ncutui.render.compare.launch_changes import launch_changes
+
+        assert self.counterpart
+        page = launch_changes(before, self.assessment)
+        listing_before = self._session.inspections.listing(self.counterpart)
+        if listing is None or listing_before is None:
+            return [*page, Prose(""), _WAITING]
+        return [*page, *code_changes(listing_before, listing)]
+
+    def _is_unfolded(self, key: Hashable) -> bool:
+        return key in self.unfolded
 
     def _problems_in(self, section: Section) -> list[Problem]:
-        return [problem for problem in self._problems if any(found.section == section.id for found in problem.findings)]
+        return [problem for problem in self._problems if _is_about(problem, section)]
 
     def _section_topic(self, branch: Branch) -> Topic:
         children = tuple(map(self._section_topic, branch.children))
-        severity = max([_worst(self._problems_in(branch.section)), *(child.severity for child in children)])
-        return Topic(branch.title, severity, section=branch.section, children=children)
+        severities = [child.severity for child in children]
+        severities.append(_worst(self._problems_in(branch.section)))
+        return Topic(branch.title, max(severities), section=branch.section, children=children)
+
+
+def _marks_code(problem: Problem) -> bool:
+    return any(finding.markers or finding.excess for finding in problem.findings)
+
+
+def _is_about(problem: Problem, section: Section) -> bool:
+    return any(finding.section == section.id for finding in problem.findings)
 
 
 def _worst(problems: list[Problem]) -> Severity:

@@ -17,10 +17,13 @@ from ..widgets.cells import spread
 from ..widgets.rows import RowList
 from .topics import Topic
 
-_WIDE = 36
+_ROOM_FOR_TIMES = 36
+"""A narrower tree leaves out the kernels' times."""
 
 
 class Node(NamedTuple):
+    """A kernel, a launch, or one of a launch's topics."""
+
     depth: int
     row: LaunchRow
     """For a kernel, the launch with most to gain."""
@@ -29,7 +32,12 @@ class Node(NamedTuple):
 
     @property
     def key(self) -> object:
-        return self.row.full_name if self.kernel else (self.row.report, self.row.id, self.topic and self.topic.key)
+        """What it is known by when the tree is built again."""
+        if self.kernel:
+            return self.row.full_name
+        if self.topic:
+            return self.row.key, self.topic.key
+        return self.row.key
 
 
 class KernelTree(RowList):
@@ -37,7 +45,8 @@ class KernelTree(RowList):
 
     def __init__(self, summary: Summary) -> None:
         super().__init__("tree")
-        self.title, self.placeholder = "Kernels · likely gain", "No launch matches."
+        self.title = "Kernels · likely gain"
+        self.placeholder = "No launch matches."
         self.nodes: list[Node] = []
         self.summary = summary
         self._open_kernel = ""
@@ -53,75 +62,124 @@ class KernelTree(RowList):
     def row_count(self) -> int:
         return len(self.nodes)
 
-    def is_open(self, node: Node) -> bool | None:
-        """None for a node that has nothing below it."""
+    def is_open(self, node: Node) -> bool:
         if node.topic:
-            return node.topic.key in self._open_topics if node.topic.children else None
-        return node.row.full_name == self._open_kernel if node.kernel else node.row is self._open_launch
+            return bool(node.topic.children) and node.topic.key in self._open_topics
+        if node.kernel:
+            return node.row.full_name == self._open_kernel
+        return node.row is self._open_launch
+
+    def is_closed(self, node: Node) -> bool:
+        """Return whether a node hides anything. One with nothing below it is neither open nor closed."""
+        is_leaf = node.topic is not None and not node.topic.children
+        return not is_leaf and not self.is_open(node)
 
     def open_launch(self, row: LaunchRow, topics: Sequence[Topic], topic_key: str | None = None) -> None:
-        """With a topic's key, also moves the cursor to it."""
-        self._open_kernel, self._open_launch, self._topics = row.full_name, row, topics
-        self._open_topics |= {topic.key for topic in topics if any(child.key == topic_key for child in topic.children)}
-        self.rebuild(None if topic_key is None else (row.report, row.id, topic_key))
+        """Show a launch's topics. Given the key of one, also move the cursor to it."""
+        self._open_kernel = row.full_name
+        self._open_launch = row
+        self._topics = topics
+        if topic_key is None:
+            self.rebuild()
+            return
+        for topic in topics:
+            if any(child.key == topic_key for child in topic.children):
+                self._open_topics.add(topic.key)
+        self.rebuild(go_to=(row.key, topic_key))
 
-    def set_open(self, node: Node, is_open: bool) -> None:
-        """For a topic or a kernel of several launches; a launch is opened by `open_launch`."""
+    def update_topics(self, row: LaunchRow, topics: Sequence[Topic]) -> None:
+        """Replace a launch's topics, if they are shown."""
+        if row is self._open_launch:
+            self.open_launch(row, topics)
+
+    def open_node(self, node: Node) -> None:
+        """Show what is below a topic, or below a kernel of several launches."""
         if node.topic:
-            (self._open_topics.add if is_open else self._open_topics.discard)(node.topic.key)
-        elif node.kernel:
-            self._open_kernel, self._open_launch = node.row.full_name if is_open else "", None
+            self._open_topics.add(node.topic.key)
+        else:
+            self._open_kernel = node.row.full_name
+            self._open_launch = None
+        self.rebuild()
+
+    def close_node(self, node: Node) -> None:
+        if node.topic:
+            self._open_topics.discard(node.topic.key)
         else:
             self._open_launch = None
+            if node.kernel:
+                self._open_kernel = ""
         self.rebuild()
 
     def go_to_parent(self) -> None:
         depth = self.nodes[self.cursor].depth
-        self.move_cursor(next((at for at in range(self.cursor, -1, -1) if self.nodes[at].depth < depth), self.cursor))
+        for index in reversed(range(self.cursor)):
+            if self.nodes[index].depth < depth:
+                self.move_cursor(index)
+                return
 
     def rebuild(self, go_to: object = None) -> None:
-        wanted = go_to or (self.node and self.node.key)
+        """Make the nodes again. The cursor moves to the one with this key, or else keeps its node and its height."""
+        wanted = go_to
+        if wanted is None and self.node:
+            wanted = self.node.key
         rows_above = self.cursor - self.top
         self.nodes = [node for kernel in self.summary.kernels for node in self._kernel_nodes(kernel)]
-        found = next((at for at, node in enumerate(self.nodes) if node.key == wanted), 0)
-        self.cursor = found
-        self.top = self.top if go_to else max(0, found - rows_above)
-        self.place_cursor(found)
+        self.cursor = next((index for index, node in enumerate(self.nodes) if node.key == wanted), 0)
+        if go_to is None:
+            self.top = max(0, self.cursor - rows_above)
+        self.place_cursor(self.cursor)
         self.refresh()
 
     def row_text(self, index: int) -> Text:
         node = self.nodes[index]
-        arrow = {True: "▾", False: "▸", None: " "}[self.is_open(node)]
-        lead = f"{' ' * node.depth}{arrow} "
+        lead = f"{' ' * node.depth}{self._arrow(node)} "
         if topic := node.topic:
-            count = f"{topic.badge} " if topic.badge else ""
-            return spread(lead + topic.title, Text.assemble(count, style.severity_mark(topic.severity)), self.row_width)
-        row = node.kernel or node.row
-        time = duration(row.duration_ns) if self.row_width >= _WIDE or not node.kernel else ""
-        likely = f" {percent(row.likely_gain_pct, 0):>3} "
-        figures = Text.assemble(
-            (time, style.MUTED), (likely, style.gain(row.likely_gain_pct)), style.severity_mark(row.severity)
-        )
+            badge = f"{topic.badge} " if topic.badge else ""
+            marks = Text.assemble(badge, style.severity_mark(topic.severity))
+            return spread(lead + topic.title, marks, self.row_width)
+        figures = self._figures(node)
         name = shorten(self.search_text(index), self.row_width - len(lead) - figures.cell_len - 1)
-        return spread(Text.assemble(lead, (name, style.HEADING if node.kernel else "")), figures, self.row_width)
+        look = style.HEADING if node.kernel else ""
+        return spread(Text.assemble(lead, (name, look)), figures, self.row_width)
 
     def search_text(self, index: int) -> str:
-        _, row, kernel, topic = self.nodes[index]
-        return topic.title if topic else kernel.kernel if kernel else launch_label(self.summary, row)
+        node = self.nodes[index]
+        if node.topic:
+            return node.topic.title
+        if node.kernel:
+            return node.kernel.kernel
+        return launch_label(self.summary, node.row)
 
     def as_page(self) -> Page:
         return [Prose(self.row_text(index)) for index in range(self.row_count)]
+
+    def _arrow(self, node: Node) -> str:
+        if self.is_open(node):
+            return "▾"
+        if self.is_closed(node):
+            return "▸"
+        return " "
+
+    def _figures(self, node: Node) -> Text:
+        """Return the time, likely gain and mark of a kernel or a launch."""
+        row = node.kernel or node.row
+        figures = Text()
+        if not node.kernel or self.row_width >= _ROOM_FOR_TIMES:
+            figures.append(duration(row.duration_ns), style.MUTED)
+        figures.append(f" {percent(row.likely_gain_pct, 0):>3} ", style.gain(row.likely_gain_pct))
+        return Text.assemble(figures, style.severity_mark(row.severity))
 
     def _kernel_nodes(self, kernel: KernelRow) -> Iterator[Node]:
         yield Node(0, kernel.most_promising, kernel)
         if kernel.full_name != self._open_kernel:
             return
         has_several = len(kernel.rows) > 1
+        topic_depth = 2 if has_several else 1  # A single launch needs no node of its own.
         for row in kernel.rows:
             if has_several:
                 yield Node(1, row)
             if row is self._open_launch:
-                yield from self._topic_nodes(row, self._topics, 1 + has_several)
+                yield from self._topic_nodes(row, self._topics, topic_depth)
 
     def _topic_nodes(self, row: LaunchRow, topics: Sequence[Topic], depth: int) -> Iterator[Node]:
         for topic in topics:

@@ -1,6 +1,9 @@
-"""The columns of the kernel and launch tables."""
+"""The columns of the kernel and launch tables. To add one to both, put a `Column` in `_figures`.
 
-from collections.abc import Callable, Container, Sequence
+A row has its launch's main figures. `snapshot.metric_columns` gives any other metric of a launch.
+"""
+
+from collections.abc import Container, Iterable, Sequence
 from operator import attrgetter
 
 from rich.cells import cell_len
@@ -9,7 +12,8 @@ from rich.text import Text
 from ncutui.analysis.compare.comparison import Comparison
 from ncutui.analysis.kernel.arithmetic import share
 from ncutui.analysis.summary.rows import KernelRow, LaunchRow
-from ncutui.model import DURATION_METRIC
+from ncutui.analysis.summary.summary import Summary
+from ncutui.metrics.catalogue.timing import DURATION
 from ncutui.render import style
 from ncutui.render.change import change_text
 from ncutui.render.labels import launch_label, launch_shape
@@ -21,111 +25,102 @@ from ..widgets.table import Column
 
 Row = KernelRow | LaunchRow
 
+TIME = "Time"
+ID = "ID"
+
 _NAME_WIDTH = 32
+_LABEL_WIDTH = 24
 _VERDICT_WIDTH = 23
+_NARROWEST_TEXT = 8
+
+_SEVERITY = Column("", 1, lambda row, _: style.severity_mark(row.severity))
+_SHAPE = Column("Shape", 20, lambda row, _: launch_shape(row), sort_key=attrgetter("grid"), dispensable=5)
 
 
 def kernel_columns(snapshot: Snapshot, unfolded: Container[str]) -> list[Column]:
-    """For kernels, and the launches unfolded under them."""
-
-    def name(row: Row, width: int) -> str | Text:
-        if isinstance(row, LaunchRow):
-            return Text.assemble(f"    {launch_label(snapshot.summary, row)} ", (launch_shape(row), style.MUTED))
-        arrow = " " if len(row.rows) == 1 else "▾" if row.full_name in unfolded else "▸"
-        return f"{arrow} {shorten(row.kernel, width - 2)}"
-
-    longest = 2 + max([8, *(cell_len(kernel.kernel) for kernel in snapshot.summary.kernels)])
-    longest = max(longest, 24) if unfolded else longest
-    count_width = max([2, *(len(f"{kernel.launches:,}") for kernel in snapshot.summary.kernels)])
-    return [
-        Column("", 1, lambda row, _: style.severity_mark(row.severity)),
-        Column("  Kernel", min(longest, _NAME_WIDTH), name, "l", lambda row: row.kernel.casefold(), widest=longest),
-        Column("N", count_width, lambda row, _: f"{row.launches:,}", sort_key=attrgetter("launches")),
-        *_figures(snapshot, snapshot.summary.kernels),
-    ]
+    """Return the columns for kernels, and for the launches that are unfolded under them."""
+    summary = snapshot.summary
+    return [_SEVERITY, _foldable_name(summary, unfolded), _count(summary), *_figures(snapshot, summary.kernels)]
 
 
 def launch_columns(snapshot: Snapshot) -> list[Column]:
     summary = snapshot.summary
-    names = summary.names
-    longest = max([8, *map(cell_len, names.values())])
-    last_rows = {row.report: row for row in snapshot.summary.rows}.values()
-    label_width = max([3, *(cell_len(launch_label(summary, row)) for row in last_rows)])
-    return [
-        Column("", 1, lambda row, _: style.severity_mark(row.severity)),
-        Column(
-            "ID",
-            min(label_width, 24),
-            lambda row, width: shorten(launch_label(summary, row), width),
-            "r",
-            attrgetter("report.name", "id"),
-        ),
-        Column(
-            "Kernel",
-            min(longest, _NAME_WIDTH),
-            lambda row, width: shorten(names[row.full_name], width),
-            "l",
-            lambda row: names[row.full_name].casefold(),
-            widest=longest,
-        ),
-        Column("Shape", 20, lambda row, _: launch_shape(row), "r", attrgetter("grid"), dispensable=5),
-        *_figures(snapshot, snapshot.summary.rows),
-    ]
+    return [_SEVERITY, _launch_id(summary), _kernel_name(summary), _SHAPE, *_figures(snapshot, summary.rows)]
 
 
 def figures_in_words(row: Row) -> str:
-    """What the columns that a narrow terminal drops would have said."""
-    throughputs = [
-        f"{unit} {percent(value, 0)}"
-        for unit, value in (("compute", row.compute_pct), ("memory", row.memory_pct))
-        if value is not None
-    ]
-    return " · ".join(filter(None, [row.verdict, *throughputs]))
+    """Return what the columns that a narrow terminal drops would have said."""
+    parts = []
+    if row.verdict:
+        parts.append(row.verdict)
+    if row.compute_pct is not None:
+        parts.append(f"compute {percent(row.compute_pct, 0)}")
+    if row.memory_pct is not None:
+        parts.append(f"memory {percent(row.memory_pct, 0)}")
+    return " · ".join(parts)
 
 
-def _figures(snapshot: Snapshot, rows: Sequence[Row]) -> Sequence[Column]:
-    by_time = attrgetter("duration_ns")
-    longest_time = max(filter(None, map(by_time, rows)), default=None)
-    verdict_width = 1 + max([8, *map(len, set(map(attrgetter("verdict"), snapshot.summary.rows)))])
-
-    def share_of(row: Row) -> float | None:
-        return share(row.duration_ns, snapshot.summary.total_ns)
-
-    def time_bar(row: Row, width: int) -> Text:
-        return Text(bar((share(row.duration_ns, longest_time) or 0) / 100, width), style.ACCENT)
-
-    def likely(row: Row, _width: int) -> Text:
-        return Text(percent(row.likely_gain_pct, 0), style.gain(row.likely_gain_pct))
-
+def _figures(snapshot: Snapshot, rows: Sequence[Row]) -> list[Column]:
+    """Return the columns that both tables have."""
     return [
-        Column("Time", 8, lambda row, _: duration(row.duration_ns), sort_key=by_time),
+        Column(TIME, 8, lambda row, _: duration(row.duration_ns), sort_key=attrgetter("duration_ns")),
         *_change(snapshot.comparison),
-        Column("Share", 6, lambda row, _: percent(share_of(row)), sort_key=by_time),
-        Column("", 8, time_bar, "l", dispensable=4),
-        Column("Est.", 6, _percentage("speedup_pct", 1), sort_key=attrgetter("speedup_pct")),
-        Column("Likely", 7, likely, sort_key=attrgetter("likely_gain_pct")),
-        Column("Compute", 8, _percentage("compute_pct", 0), sort_key=attrgetter("compute_pct"), dispensable=2),
-        Column("Memory", 7, _percentage("memory_pct", 0), sort_key=attrgetter("memory_pct"), dispensable=2),
-        Column(
-            " Verdict", min(verdict_width, _VERDICT_WIDTH), _verdict, "l", _by_verdict, verdict_width, dispensable=1
-        ),
+        _share(snapshot.summary),
+        _time_bar(rows),
+        _percentage("Est.", 6, "speedup_pct", decimals=1),
+        _likely_gain(),
+        _percentage("Compute", 8, "compute_pct", dispensable=2),
+        _percentage("Memory", 7, "memory_pct", dispensable=2),
+        _verdict(snapshot.summary),
     ]
 
 
-def _verdict(row: Row, width: int) -> str:
-    """Without its figure, rather than with half of it."""
-    return " " + (row.verdict if len(row.verdict) < width else row.verdict.partition(" (")[0])
+def _foldable_name(summary: Summary, unfolded: Container[str]) -> Column:
+    def arrow(kernel: KernelRow) -> str:
+        if len(kernel.rows) == 1:
+            return " "
+        return "▾" if kernel.full_name in unfolded else "▸"
+
+    def cell(row: Row, width: int) -> str | Text:
+        if isinstance(row, LaunchRow):
+            return Text.assemble(f"    {launch_label(summary, row)} ", (launch_shape(row), style.MUTED))
+        return f"{arrow(row)} {shorten(row.kernel, width - 2)}"
+
+    widest = 2 + _widest((kernel.kernel for kernel in summary.kernels), at_least=_NARROWEST_TEXT)
+    if unfolded:
+        widest = max(widest, _LABEL_WIDTH)
+    return Column("  Kernel", min(widest, _NAME_WIDTH), cell, "l", lambda row: row.kernel.casefold(), widest)
 
 
-def _by_verdict(row: Row) -> str | None:
-    return row.verdict or None
+def _kernel_name(summary: Summary) -> Column:
+    names = summary.names
+
+    def cell(row: LaunchRow, width: int) -> str:
+        return shorten(names[row.full_name], width)
+
+    def sort_key(row: LaunchRow) -> str:
+        return names[row.full_name].casefold()
+
+    widest = _widest(names.values(), at_least=_NARROWEST_TEXT)
+    return Column("Kernel", min(widest, _NAME_WIDTH), cell, "l", sort_key, widest)
 
 
-def _percentage(field: str, decimals: int) -> Callable[[Row, int], str]:
-    return lambda row, _: percent(getattr(row, field), decimals)
+def _launch_id(summary: Summary) -> Column:
+    def cell(row: LaunchRow, width: int) -> str:
+        return shorten(launch_label(summary, row), width)
+
+    last_of_each_report = {row.report: row for row in summary.rows}.values()
+    widest = _widest((launch_label(summary, row) for row in last_of_each_report), at_least=3)
+    return Column(ID, min(widest, _LABEL_WIDTH), cell, sort_key=attrgetter("report.name", "id"))
+
+
+def _count(summary: Summary) -> Column:
+    width = _widest((f"{kernel.launches:,}" for kernel in summary.kernels), at_least=2)
+    return Column("N", width, lambda row, _: f"{row.launches:,}", sort_key=attrgetter("launches"))
 
 
 def _change(comparison: Comparison) -> list[Column]:
+    """Return the column of changes in time, if there is a baseline."""
     if not comparison:
         return []
 
@@ -133,10 +128,63 @@ def _change(comparison: Comparison) -> list[Column]:
         change = comparison.change_of(row)
         if change.status != "compared":
             return Text(change.status, style.ACCENT)
-        return change_text(DURATION_METRIC, change.before, change.after)
+        return change_text(DURATION.name, change.before, change.after)
 
     def ratio(row: Row) -> float | None:
         change = comparison.change_of(row)
         return share(change.after, change.before)
 
     return [Column("Change", 9, cell, sort_key=ratio)]
+
+
+def _share(summary: Summary) -> Column:
+    def cell(row: Row, _width: int) -> str:
+        return percent(share(row.duration_ns, summary.total_ns))
+
+    return Column("Share", 6, cell, sort_key=attrgetter("duration_ns"))
+
+
+def _time_bar(rows: Sequence[Row]) -> Column:
+    durations = map(attrgetter("duration_ns"), rows)
+    longest = max(filter(None, durations), default=None)
+
+    def cell(row: Row, width: int) -> Text:
+        pct_of_longest = share(row.duration_ns, longest) or 0
+        return Text(bar(pct_of_longest / 100, width), style.ACCENT)
+
+    return Column("", 8, cell, "l", dispensable=4)
+
+
+def _percentage(title: str, width: int, field: str, *, decimals: int = 0, dispensable: int = 0) -> Column:
+    value_of = attrgetter(field)
+
+    def cell(row: Row, _width: int) -> str:
+        return percent(value_of(row), decimals)
+
+    return Column(title, width, cell, sort_key=value_of, dispensable=dispensable)
+
+
+def _likely_gain() -> Column:
+    def cell(row: Row, _width: int) -> Text:
+        return Text(percent(row.likely_gain_pct, 0), style.gain(row.likely_gain_pct))
+
+    return Column("Likely", 7, cell, sort_key=attrgetter("likely_gain_pct"))
+
+
+def _verdict(summary: Summary) -> Column:
+    def cell(row: Row, width: int) -> str:
+        verdict = row.verdict
+        if len(verdict) >= width:  # Better without its figure than with half of it.
+            verdict = verdict.partition(" (")[0]
+        return f" {verdict}"
+
+    def sort_key(row: Row) -> str | None:
+        return row.verdict or None
+
+    verdicts = set(map(attrgetter("verdict"), summary.rows))
+    widest = 1 + _widest(verdicts, at_least=_NARROWEST_TEXT)
+    return Column(" Verdict", min(widest, _VERDICT_WIDTH), cell, "l", sort_key, widest, dispensable=1)
+
+
+def _widest(texts: Iterable[str], *, at_least: int) -> int:
+    return max([at_least, *map(cell_len, texts)])

@@ -1,6 +1,5 @@
 """The first screen: what to fix, and the views of the whole report."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import ClassVar
 
@@ -17,14 +16,14 @@ from ncutui.render.summary.overview import MORE_TO_COLLECT, fixes_in_brief
 from ncutui.session import Session
 
 from ..frame.base import ExplorerScreen
-from ..widgets.bars import Bar, Buttons
+from ..widgets.bars import Bar, Button, Buttons
 from ..widgets.dialogs import Choice, Chooser
 from ..widgets.keys import key
 from ..widgets.page_view import PageView
 from ..widgets.rows import RowList
-from ..widgets.table import Column, Table
-from .columns import Row, figures_in_words, kernel_columns, launch_columns
-from .views import CHANGES, KERNELS, LAUNCHES, empty_reason, first_view, view_page, view_titles
+from .columns import figures_in_words
+from .table import OverviewTable
+from .views import CHANGES, KERNELS, TABLES, empty_reason, first_view, view_page, view_titles
 
 _MOST_FIXES = 3
 
@@ -43,51 +42,60 @@ class OverviewScreen(ExplorerScreen):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.view = KERNELS
-        self._tabs, self._detail = Buttons(), Bar()
-        self._table: Table[Row] = Table()
-        self._fixes, self._page = PageView("fixes"), PageView()
-        self._unfolded: set[str] = set()
-        self._sorting = {KERNELS: ("Time", True), LAUNCHES: ("ID", False)}
-        self._has_moved = False
+        self._tabs = Buttons()
+        self._table = OverviewTable(self.snapshot)
+        self._detail = Bar()
+        self._fixes = PageView("fixes")
+        self._page = PageView()
         self._awaits_outcome = session.run is not None
 
     def compose_panes(self) -> ComposeResult:
         yield from (self._tabs, self._table, self._detail, self._fixes, self._page)
 
     def on_mount(self) -> None:
-        self._table.on_choose = self._fixes.on_choose = self._page.on_choose = self._open
-        self._table.on_move = self._on_move
-        self._table.on_header_click = self._sort_by
+        for pane in (self._table, self._fixes, self._page):
+            pane.on_choose = self._open_launch
+        self._table.on_move = self._show_detail
         self._fixes.title = "Fixes that save most time"
         self.show_view(first_view(self.snapshot))
 
     @property
     def panes(self) -> list[RowList]:
-        if self.view not in self._sorting:
+        if self.view not in TABLES:
             return [self._page]
-        return [self._table, self._fixes] if self._fixes.row_count else [self._table]
+        if self._fixes.row_count:
+            return [self._table, self._fixes]
+        return [self._table]
 
     @property
     def current_row(self) -> LaunchRow | None:
         pane = self.pane
-        if isinstance(pane, PageView):
-            return pane.target.row if isinstance(pane.target, ToLaunch) else None
-        row = self._table.current
-        return row.most_promising if isinstance(row, KernelRow) else row
+        if not isinstance(pane, PageView):
+            return self._table.current_launch
+        if isinstance(pane.target, ToLaunch):
+            return pane.target.row
+        return None
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        conditions = {
-            "sort": self.view in self._sorting,
-            "fold": self.view == KERNELS,
-            "toggle_fold": self.view == KERNELS,
-            "pair": bool(self.snapshot.comparison.diffs) and self.current_row is not None,
-            "back": bool(self.searched or self.snapshot.filter_text) or self.view != KERNELS or self.app.can_go_back,
-        }
-        return conditions.get(action, True) and super().check_action(action, parameters)
+        if not super().check_action(action, parameters):
+            return False
+        match action:
+            case "sort":
+                return self.view in TABLES
+            case "fold" | "toggle_fold":
+                return self.view == KERNELS
+            case "pair":
+                return bool(self.snapshot.comparison.diffs) and self.current_row is not None
+            case "back":
+                is_narrowed = bool(self.searched or self.snapshot.filter_text)
+                return is_narrowed or self.view != KERNELS or self.app.can_go_back
+        return True
+
+    # What is shown
 
     def show_view(self, view: str) -> None:
-        self.view, self._has_moved = view, False
-        self._table.rows = ()
+        self.view = view
+        self._table.clear()
         self._page.show(list)
         self.show_rows()
         self._page.go_to_first_target()
@@ -111,80 +119,66 @@ class OverviewScreen(ExplorerScreen):
             self.show_rows()
 
     def show_rows(self) -> None:
-        is_table = self.view in self._sorting
-        self._tabs.offer([self._tab(number, title) for number, title in enumerate(view_titles(self.snapshot), 1)])
-        self._table.display = self._detail.display = is_table
+        is_table = self.view in TABLES
+        self._table.display = is_table
+        self._detail.display = is_table
         self._page.display = not is_table
+        self._show_tabs()
         self._show_fixes()
         if is_table:
-            self._show_table()
+            self._table.show_snapshot(self.snapshot, self.view)
+            self._show_detail()
         else:
             self._page.show(partial(view_page, self.session, self.view), keep_place=True)
         if self.focused is self._fixes and not self._fixes.display:
             self.focus_pane(self._table)
 
+    def _show_tabs(self) -> None:
+        tabs = []
+        for number, title in enumerate(view_titles(self.snapshot), 1):
+            if title == self.view:
+                label = Text(f"{number} {title}", "reverse bold")
+            else:
+                label = Text.assemble((f"{number} ", style.MUTED), title)
+            tabs.append(Button(label, partial(self.action_view, number)))
+        self._tabs.offer(tabs)
+
     def _show_fixes(self) -> None:
         kernels = self.snapshot.summary.kernels if self.view == KERNELS else []
-        fixes = best_fixes(kernels, _MOST_FIXES)
-        caveats = [Prose(MORE_TO_COLLECT)] if any(kernel.longest.lacks_metrics for kernel in kernels) else []
-        page: Page = [fixes_in_brief(fixes), *caveats] if fixes else [*caveats]
-        self._fixes.display, self._fixes.styles.height = bool(page), 1 + len(fixes) + len(caveats)
+        page: Page = []
+        height = 1  # The title's.
+        if fixes := best_fixes(kernels, _MOST_FIXES):
+            page.append(fixes_in_brief(fixes))
+            height += len(fixes)
+        if any(kernel.longest.lacks_metrics for kernel in kernels):
+            page.append(Prose(MORE_TO_COLLECT))
+            height += 1
+        self._fixes.display = bool(page)
+        self._fixes.styles.height = height
         self._fixes.show(lambda: page, keep_place=self.focused is self._fixes)
 
-    def palette_choices(self) -> list[Choice]:
-        views = enumerate(view_titles(self.snapshot), 1)
-        return super().palette_choices() + [
-            Choice(f"View: {title}", partial(self.show_view, title), str(number)) for number, title in views
-        ]
-
-    def _tab(self, number: int, title: str) -> tuple[Text, Callable[[], None]]:
-        label = (
-            Text(f"{number} {title}", "reverse bold")
-            if title == self.view
-            else Text.assemble((f"{number} ", style.MUTED), title)
-        )
-        return label, partial(self.action_view, number)
-
-    def _show_table(self) -> None:
-        table, snapshot = self._table, self.snapshot
-        table.sorted_by = self._sorting[self.view]
-        if self.view == LAUNCHES:
-            columns = launch_columns(snapshot)
-            rows = table.in_order(snapshot.summary.rows, columns)
-        else:
-            columns = kernel_columns(snapshot, self._unfolded)
-            rows = [
-                row
-                for kernel in table.in_order(snapshot.summary.kernels, columns)
-                for row in self._with_launches(kernel)
-            ]
-        # Until the user moves, the cursor stays on top while rows stream in and change places.
-        current = _identity(table.current) if self._has_moved and table.current else None
-        table.show(columns, rows, next((at for at, row in enumerate(rows) if current and _identity(row) == current), 0))
-        self._show_detail()
-
-    def _with_launches(self, kernel: Row) -> tuple[Row, ...]:
-        return (
-            (kernel, *kernel.rows)
-            if isinstance(kernel, KernelRow) and kernel.full_name in self._unfolded
-            else (kernel,)
-        )
-
-    def _on_move(self) -> None:
-        self._has_moved = True
-        self._show_detail()
-
     def _show_detail(self) -> None:
+        """Show the current row's name and figures below the table, which may have cut them."""
         row = self._table.current
-        name = Text(self.snapshot.summary.names[row.full_name] if row else "", style.MUTED)
-        self._detail.show(name, Text(figures_in_words(row) if row else "", style.MUTED))
+        if row is None:
+            self._detail.show(Text())
+            return
+        name = self.snapshot.summary.names[row.full_name]
+        self._detail.show(Text(name, style.MUTED), Text(figures_in_words(row), style.MUTED))
 
-    async def _open(self) -> None:
-        from ..kernel.screen import KernelScreen
+    def _show_outcome(self) -> None:
+        """Show what a run has brought, unless the user has gone on to something else."""
+        outcome = CHANGES if self.snapshot.comparison.diffs else first_view(self.snapshot)
+        is_untouched = self.view == KERNELS and self.focused is self._table
+        if self.snapshot.summary.rows and outcome != KERNELS and is_untouched:
+            self.show_view(outcome)
 
-        if row := self.current_row:
-            self._has_moved = True
-            await self.app.push_screen(KernelScreen(self.session, row))
+    # Keys
+
+    async def _open_launch(self) -> None:
+        if self.current_row:
+            self._table.follows_row = True
+            await self.action_visit("kernel.screen:KernelScreen")
 
     def go_back(self) -> None:
         if self.view != KERNELS:
@@ -194,12 +188,11 @@ class OverviewScreen(ExplorerScreen):
         else:
             self.app.close_session()
 
-    def _show_outcome(self) -> None:
-        """Show what a run has brought, unless the user has gone on to something else."""
-        outcome = CHANGES if self.snapshot.comparison.diffs else first_view(self.snapshot)
-        is_untouched = self.view == KERNELS and self.focused is self._table
-        if self.snapshot.summary.rows and outcome != KERNELS and is_untouched:
-            self.show_view(outcome)
+    def palette_choices(self) -> list[Choice]:
+        choices = super().palette_choices()
+        for number, title in enumerate(view_titles(self.snapshot), 1):
+            choices.append(Choice(f"View: {title}", partial(self.show_view, title), str(number)))
+        return choices
 
     def action_view(self, number: int) -> None:
         titles = view_titles(self.snapshot)
@@ -208,42 +201,25 @@ class OverviewScreen(ExplorerScreen):
 
     def action_next_view(self) -> None:
         titles = view_titles(self.snapshot)
-        self.show_view(titles[(titles.index(self.view) + 1) % len(titles)] if self.view in titles else KERNELS)
+        following = 0
+        if self.view in titles:
+            following = (titles.index(self.view) + 1) % len(titles)
+        self.show_view(titles[following])
 
     def action_fold(self, unfold: bool) -> None:
-        row, rows = self._table.current, self._table.rows
-        if row is None or (isinstance(row, KernelRow) and len(row.rows) == 1):
-            return
-        (self._unfolded.add if unfold else self._unfolded.discard)(row.full_name)
-        if not unfold:
-            self._table.place_cursor(next(at for at, other in enumerate(rows) if other.full_name == row.full_name))
-        self._has_moved = True
-        self._show_table()
+        self._table.set_unfolded(unfold)
 
     def action_toggle_fold(self) -> None:
-        if row := self._table.current:
-            self.action_fold(row.full_name not in self._unfolded)
+        self._table.toggle_unfolded()
 
     async def action_sort(self) -> None:
-        title, _ = self._table.sorted_by
-        choices = [
-            Choice(
-                column.title.strip(),
-                partial(self._sort_by, column),
-                "reverse the order" if column.title == title else "",
-            )
-            for column in self._table.columns
-            if column.sort_key
-        ]
+        table = self._table
+        choices = []
+        for column in table.columns:
+            if column.sort_key:
+                detail = "reverse the order" if column.title == table.sorted_by.title else ""
+                choices.append(Choice(column.title.strip(), partial(table.sort_by, column), detail))
         await self.app.push_screen(Chooser("Sort by", choices))
-
-    def _sort_by(self, column: Column) -> None:
-        title, descending = self._table.sorted_by
-        if column.sort_key:
-            is_figure = column.align == "r" and column.title != "ID"
-            self._sorting[self.view] = column.title, not descending if column.title == title else is_figure
-            self._has_moved = False
-            self._show_table()
 
     async def action_pair(self) -> None:
         diff = self.snapshot.comparison.diff
@@ -252,13 +228,7 @@ class OverviewScreen(ExplorerScreen):
             raise InputError("the baseline has no kernels to pair with")
 
         def pair_with(before: KernelRow) -> None:
-            self.app.attempt(
-                self.session, "pair", "pairing", lambda _: self.session.pair(before.full_name, row.full_name)
-            )
+            self.app.attempt(self.session, "pair", "", lambda _: self.session.pair(before.full_name, row.full_name))
 
         choices = [Choice(kernel.kernel, partial(pair_with, kernel)) for kernel in diff.before.all_kernels]
         await self.app.push_screen(Chooser("Compare it with", choices))
-
-
-def _identity(row: Row) -> object:
-    return row.full_name if isinstance(row, KernelRow) else row.key

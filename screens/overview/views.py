@@ -12,11 +12,14 @@ KERNELS = "Kernels"
 LAUNCHES = "Launches"
 CHANGES = "Changes"
 CALLS = "Calls"
+TABLES = (KERNELS, LAUNCHES)
+"""The views that are tables. All others are pages."""
 
 
 class _View(NamedTuple):
     page: Callable[[Session], Page]
     applies: Callable[[Snapshot], bool] = lambda _: True
+    """Whether to offer it."""
 
 
 # Each imports its renderer when it is first shown, to keep the first frame quick.
@@ -25,8 +28,10 @@ class _View(NamedTuple):
 def _changes(session: Session) -> Page:
     from ncutui.render.compare.comparison import comparison_page
 
-    diffs = session.snapshot.comparison.diffs
-    return [block for diff in diffs for block in comparison_page(diff, session.inspections.assessment)]
+    page: Page = []
+    for diff in session.snapshot.comparison.diffs:
+        page += comparison_page(diff, session.inspections.assessment)
+    return page
 
 
 def _calls(session: Session) -> Page:
@@ -44,7 +49,8 @@ def _timeline(session: Session) -> Page:
 def _roofline(session: Session) -> Page:
     from ncutui.render.sections import report_roofline
 
-    return report_roofline((kernel.kernel, kernel.longest.launch()) for kernel in session.snapshot.summary.kernels)
+    kernels = session.snapshot.summary.kernels
+    return report_roofline((kernel.kernel, kernel.longest.launch()) for kernel in kernels)
 
 
 def _session(session: Session) -> Page:
@@ -75,7 +81,7 @@ _PAGES = {
 
 def view_titles(snapshot: Snapshot) -> list[str]:
     pages = [title for title, view in _PAGES.items() if view.applies(snapshot)]
-    return [KERNELS, LAUNCHES, *pages]
+    return [*TABLES, *pages]
 
 
 def first_view(snapshot: Snapshot) -> str:
@@ -96,7 +102,7 @@ def empty_reason(snapshot: Snapshot) -> str:
         return "No launch matches. Press f to change the filter, or esc to clear it."
     if snapshot.is_running:
         return "Each kernel appears here as the profiler finishes it. Press L for the program's output."
-    if not (snapshot.summary.reports or snapshot.run_status):
+    if snapshot.is_blank:
         return "Press O to open a report, or p to profile a program."
     if snapshot.is_loading:
         return "Reading…"

@@ -1,21 +1,25 @@
 """The profile form's fields, to and from a request."""
 
 import shlex
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from ncutui.errors import InputError
 from ncutui.metrics.groups import GROUPS
 from ncutui.model.text import inert
 from ncutui.profiling import PRESETS, NcuRequest, ProtonRequest, Request, parse_environment, parse_mode, split_words
 
-NCU, PROTON = "ncu", "proton"
+NCU = "ncu"
+PROTON = "Proton"
 
 
 class Field(NamedTuple):
     label: str
     hint: str
     only_for: str = ""
+    """The profiler that has it, if only one does."""
 
+
+_OTHER_PRESETS = " ".join(preset for preset in PRESETS if preset != "full")
 
 FIELDS = {
     "program": Field("Program", "./app; for Proton, a script"),
@@ -23,7 +27,7 @@ FIELDS = {
     "folder": Field("Folder", "where it runs and the report goes"),
     "environment": Field("Environment", "NAME=VALUE …"),
     "build": Field("Build first", "make"),
-    "collect": Field("Collect", f"full, or: {' '.join(list(PRESETS)[1:])}; or groups: {' '.join(GROUPS)}", NCU),
+    "collect": Field("Collect", f"full, or: {_OTHER_PRESETS}; or groups: {' '.join(GROUPS)}", NCU),
     "kernel": Field("Kernels", "a regular expression; all by default", NCU),
     "skip": Field("Skip", "0 launches", NCU),
     "count": Field("Count", "all launches", NCU),
@@ -37,6 +41,7 @@ FIELDS = {
 
 
 def to_fields(request: Request) -> dict[str, str]:
+    """Return the text of each field for a request."""
     fields = {
         "program": shlex.join(request.program[:1]),
         "arguments": shlex.join(request.program[1:]),
@@ -58,35 +63,59 @@ def to_fields(request: Request) -> dict[str, str]:
 
 
 def to_request(profiler: str, fields: dict[str, str]) -> Request:
+    """Return the request that the fields spell. Raises InputError if one has a mistake."""
     if not fields["program"]:
         raise InputError("name the program to profile")
-    program = split_words(fields["program"]) + split_words(fields["arguments"])
-    folder, ncu, via, build = fields["folder"], fields["ncu"], split_words(fields["via"]), split_words(fields["build"])
-    environment = parse_environment(split_words(fields["environment"]))
+    shared = {
+        "program": split_words(fields["program"]) + split_words(fields["arguments"]),
+        "folder": fields["folder"],
+        "via": split_words(fields["via"]),
+        "build": split_words(fields["build"]),
+        "environment": parse_environment(split_words(fields["environment"])),
+        "ncu": fields["ncu"],
+    }
     if profiler == PROTON:
-        if fields["data"] not in ("", "tree", "trace"):
-            raise InputError("Data is tree or trace")
-        mode = parse_mode(fields["mode"]) if fields["mode"] not in ("", "none") else None
-        data: Literal["tree", "trace"] = "trace" if fields["data"] == "trace" else "tree"
-        return ProtonRequest(program, folder, environment, mode, data, fields["python"], via, ncu, build)
-    preset, groups = _collection(fields["collect"])
-    skip, count, options = _whole(fields, "skip") or 0, _whole(fields, "count"), split_words(fields["options"])
+        return _proton_request(fields, shared)
+    return _ncu_request(fields, shared)
+
+
+def _proton_request(fields: dict[str, str], shared: dict[str, Any]) -> ProtonRequest:
+    if fields["data"] not in ("", "tree", "trace"):
+        raise InputError("Data is tree or trace")
+    data: Literal["tree", "trace"] = "trace" if fields["data"] == "trace" else "tree"
+    mode = None
+    if fields["mode"] not in ("", "none"):
+        mode = parse_mode(fields["mode"])
+    return ProtonRequest(mode=mode, data=data, python=fields["python"], **shared)
+
+
+def _ncu_request(fields: dict[str, str], shared: dict[str, Any]) -> NcuRequest:
+    preset, groups = _preset_and_groups(fields["collect"])
     return NcuRequest(
-        program, folder, environment, preset, groups, fields["kernel"], skip, count, options, via, ncu, build
+        preset=preset,
+        groups=groups,
+        kernel=fields["kernel"],
+        skip=_whole_number(fields, "skip") or 0,
+        count=_whole_number(fields, "count"),
+        options=split_words(fields["options"]),
+        **shared,
     )
 
 
-def _collection(text: str) -> tuple[str, tuple[str, ...]]:
-    words = tuple(text.replace(",", " ").split()) or ("full",)
+def _preset_and_groups(text: str) -> tuple[str, tuple[str, ...]]:
+    words = tuple(text.replace(",", " ").split())
     if len(words) == 1 and words[0] in PRESETS:
         return words[0], ()
-    if not set(words) <= set(GROUPS):
+    if any(word not in GROUPS for word in words):
         raise InputError(f"Collect is one of {', '.join(PRESETS)}; or any of {', '.join(GROUPS)}")
     return "full", words
 
 
-def _whole(fields: dict[str, str], name: str) -> int | None:
+def _whole_number(fields: dict[str, str], name: str) -> int | None:
+    """Return a field's number, or None if it is empty."""
     text = fields[name]
-    if text and not (text.isascii() and text.isdigit()):
+    if not text:
+        return None
+    if not (text.isascii() and text.isdigit()):
         raise InputError(f"{FIELDS[name].label} is a whole number, not '{inert(text)}'")
-    return int(text) if text else None
+    return int(text)

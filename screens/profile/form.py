@@ -36,13 +36,13 @@ class ProfileForm(ModalScreen[None]):
         values = to_fields(request) if request else {}
         self._start = start
         self._profiler = PROTON if isinstance(request, ProtonRequest) else NCU
-        self._inputs = {
-            name: LineInput(inert(values.get(name, "")), field.hint, name) for name, field in FIELDS.items()
-        }
-        self._rows = {
-            name: Horizontal(Label(FIELDS[name].label), field, classes="field") for name, field in self._inputs.items()
-        }
-        self._box, self._hint = Vertical(classes="dialog form"), Paragraphs("hint")
+        self._inputs: dict[str, LineInput] = {}
+        self._rows: dict[str, Horizontal] = {}
+        for name, field in FIELDS.items():
+            self._inputs[name] = LineInput(inert(values.get(name, "")), field.hint, name)
+            self._rows[name] = Horizontal(Label(field.label), self._inputs[name], classes="field")
+        self._box = Vertical(classes="dialog form")
+        self._hint = Paragraphs("hint")
 
     def compose(self) -> ComposeResult:
         with self._box:
@@ -56,16 +56,19 @@ class ProfileForm(ModalScreen[None]):
         if self.focused and self.focused.id in FIELDS:
             self._hint.show([Text(FIELDS[self.focused.id].hint, style.MUTED)])
 
+    @property
+    def _other_profiler(self) -> str:
+        return PROTON if self._profiler == NCU else NCU
+
     def _show_profiler(self) -> None:
-        name, other = ("ncu", "Proton") if self._profiler == NCU else ("Proton", "ncu")
-        self._box.border_title = Text(f"Profile with {name}")
-        self._box.border_subtitle = Text(f"⏎ start  ↑↓ field  ctrl+t use {other}  esc cancel")
+        self._box.border_title = Text(f"Profile with {self._profiler}")
+        self._box.border_subtitle = Text(f"⏎ start  ↑↓ field  ctrl+t use {self._other_profiler}  esc cancel")
         for field, row in self._rows.items():
             row.display = FIELDS[field].only_for in ("", self._profiler)
         self.set_focus(self._inputs["program"])
 
     def action_switch_profiler(self) -> None:
-        self._profiler = PROTON if self._profiler == NCU else NCU
+        self._profiler = self._other_profiler
         self._show_profiler()
 
     def action_step(self, step: int) -> None:
@@ -74,9 +77,8 @@ class ProfileForm(ModalScreen[None]):
         self.set_focus(shown[(here + step) % len(shown)])
 
     async def action_start(self) -> None:
+        fields = {name: field.value.strip() for name, field in self._inputs.items()}
         try:
-            await self._start(
-                to_request(self._profiler, {name: field.value.strip() for name, field in self._inputs.items()})
-            )
+            await self._start(to_request(self._profiler, fields))
         except InputError as error:
             self._hint.show([Text(str(error), style.BAD)])

@@ -21,40 +21,30 @@ _HEAT = " ░▒▓█"
 
 
 class CodePane(Table[int]):
-    """Its rows are indices into one side of a listing, in rising order."""
+    """Its rows are indices into a listing's lines or its instructions, in rising order."""
 
-    def __init__(self) -> None:
+    def __init__(self, view: CodeView) -> None:
         super().__init__()
-        self.side: CodeView | None = None
-        self._linked_line: int | None = None
+        self.view = view
+        self.placeholder = "Nothing is marked. Press M to show all."
         self.pan = 0
+        """How many characters of the code are scrolled off to the left."""
+        self._linked_line: int | None = None
         self._makers: Sequence[ColumnMaker] = ()
         self._strip = lru_cache(maxsize=1)(self._heat_strip)
 
-    def set_columns(self, side: CodeView, makers: Sequence[ColumnMaker], *, with_ptx: bool = False) -> None:
-        self.side, self._makers = side, makers
-        listing = side.listing
-        figures = [_as_column(figure, place) for place, figure in enumerate(make_columns(side, makers))]
-        last = len(listing.lines if side.by_line else listing.instructions) - 1
-        digits = len(str(max(line.number for line in listing.lines))) if side.by_line else len(position(side, last))
-        ptx = Column("PTX", _NARROWEST_CODE, lambda index, _: listing.instructions[index].ptx, "l", widest=60)
-        self.columns = [
-            *figures,
-            Column(
-                "Line" if side.by_line else "Offset",
-                max(digits, 4 if side.by_line else 6),
-                lambda index, _: Text(position(side, index), style.MUTED),
-            ),
-            Column("", 1, lambda index, _: row_mark(side, index)),
-            Column(
-                "Source" if side.by_line else "SASS",
-                _NARROWEST_CODE,
-                lambda index, _: code_text(side, index)[self.pan :],
-                "l",
-                widest=50 if with_ptx else 400,
-            ),
-            *([ptx] if with_ptx else []),
-        ]
+    def set_columns(self, makers: Sequence[ColumnMaker], *, with_ptx: bool) -> None:
+        view = self.view
+        shows_ptx = with_ptx and not view.by_line
+        columns = [_as_column(figure, place) for place, figure in enumerate(make_columns(view, makers))]
+        columns.append(_position_column(view))
+        columns.append(Column("", 1, lambda index, _: row_mark(view, index)))
+        columns.append(self._code_column(widest=50 if shows_ptx else 400))
+        if shows_ptx:
+            instructions = view.listing.instructions
+            columns.append(Column("PTX", _NARROWEST_CODE, lambda index, _: instructions[index].ptx, "l", widest=60))
+        self._makers = makers
+        self.columns = columns
         self.refresh()
 
     def set_rows(self, rows: Sequence[int]) -> None:
@@ -62,48 +52,89 @@ class CodePane(Table[int]):
             self._strip.cache_clear()
             self.show(self.columns, rows)
 
+    def set_title(self, title: str) -> None:
+        if title != self.title:
+            self.title = title
+            self.refresh()
+
     def stand_on(self, index: int) -> None:
-        """On that row, or the next one that is shown."""
+        """Put the cursor on a line or an instruction, or on the next one that is shown."""
         self.place_cursor(bisect_left(self.rows, index))
 
     def link(self, line: int | None) -> None:
-        """Marks the instructions of this source line."""
+        """Mark the instructions of this source line."""
         if line != self._linked_line:
             self._linked_line = line
             self.refresh_gutter(range(self.top, self.top + self.page_height))
 
     def styled_row(self, index: int) -> Text:
-        row, line = super().styled_row(index), self._linked_line
-        is_linked = self.side and line is not None and self.side.listing.line_of(self.rows[index]) == line
-        return Text.assemble(("┃", style.ACCENT), row[1:]) if is_linked and index != self.cursor else row
+        row = super().styled_row(index)
+        if self._linked_line is None or index == self.cursor:
+            return row
+        if self.view.listing.line_of(self.rows[index]) != self._linked_line:
+            return row
+        return Text.assemble(("┃", style.ACCENT), row[1:])
 
     def edge(self, y: int) -> Text:
-        """The whole pane's samples and marks, squeezed into its height."""
+        """Return a cell of the heat strip, which takes the scroll bar's place."""
         strip = self._strip(self.page_height)
         return strip[y] if y < len(strip) else Text(" ")
 
     def search_text(self, index: int) -> str:
-        assert self.side
-        listing, row = self.side.listing, self.rows[index]
-        return (listing.lines[row].text or "") if self.side.by_line else listing.instructions[row].sass
+        listing = self.view.listing
+        row = self.rows[index]
+        if self.view.by_line:
+            return listing.lines[row].text or ""
+        return listing.instructions[row].sass
 
     def as_page(self) -> Page:
-        return [code_table(self.side, self.rows, self._makers)] if self.side and self.rows else []
+        if not self.rows:
+            return []
+        return [code_table(self.view, self.rows, self._makers)]
+
+    def _code_column(self, widest: int) -> Column:
+        def cell(index: int, _width: int) -> Text:
+            return code_text(self.view, index)[self.pan :]
+
+        title = "Source" if self.view.by_line else "SASS"
+        return Column(title, _NARROWEST_CODE, cell, "l", widest=widest)
 
     def _heat_strip(self, height: int) -> list[Text]:
-        samples = self.side.column(SAMPLES) if self.side else None
-        if self.side is None or samples is None or not self.rows:
+        """Return the whole pane's samples and marks, squeezed into this height."""
+        samples = self.view.column(SAMPLES)
+        if samples is None or not self.rows:
             return []
         stretches = np.array_split(np.asarray(self.rows), min(height, len(self.rows)))
-        heats = np.nan_to_num([samples[stretch].sum() for stretch in stretches]).clip(min=0)
-        levels = np.ceil((len(_HEAT) - 1) * heats / (heats.max() or 1)).astype(int)
-        marked = [not self.side.markers.keys().isdisjoint(stretch.tolist()) for stretch in stretches]
+        totals = [samples[stretch].sum() for stretch in stretches]
+        heats = np.nan_to_num(totals).clip(min=0)
+        hottest = heats.max() or 1
+        levels = np.ceil((len(_HEAT) - 1) * heats / hottest).astype(int)
+        marked = self.view.markers.keys()
         return [
-            Text(_HEAT[level] if level or not is_marked else "!", style.BAD if is_marked else style.ACCENT)
-            for level, is_marked in zip(levels, marked, strict=True)
+            _heat_cell(level, is_marked=not marked.isdisjoint(stretch.tolist()))
+            for level, stretch in zip(levels, stretches, strict=True)
         ]
 
 
+def _heat_cell(level: int, *, is_marked: bool) -> Text:
+    if not is_marked:
+        return Text(_HEAT[level], style.ACCENT)
+    return Text(_HEAT[level] if level else "!", style.BAD)
+
+
 def _as_column(figure: CodeColumn, place: int) -> Column:
-    """Where the pane is narrow, the last figures go first."""
+    """Return a figure as a column of the table. Where the pane is narrow, the last figures go first."""
     return Column(figure.title, figure.width, lambda index, _: figure.cell(index), figure.align, dispensable=place)
+
+
+def _position_column(view: CodeView) -> Column:
+    def cell(index: int, _width: int) -> Text:
+        return Text(position(view, index), style.MUTED)
+
+    if view.by_line:
+        title = "Line"
+        longest = str(max(line.number for line in view.listing.lines))
+    else:
+        title = "Offset"
+        longest = position(view, len(view.listing.instructions) - 1)
+    return Column(title, max(len(title), len(longest)), cell)

@@ -13,8 +13,8 @@ from ncutui.errors import InputError
 
 from ..widgets.workarounds import with_terminal
 
-# Most editors take +LINE FILE. These take FILE:LINE, after the options given.
 _COLON_STYLE = {"code": ["-g"], "codium": ["-g"], "cursor": ["-g"], "subl": [], "zed": [], "hx": []}
+"""Editors that take FILE:LINE, with the options that they need for it. Others take +LINE FILE."""
 
 
 def edit(app: App[None], line: SourceLine) -> None:
@@ -31,10 +31,14 @@ def _run(command: list[str]) -> None:
 
 
 def editor_command(path: Path, line: int) -> list[str]:
+    """Return the command that opens a file at a line in the user's editor."""
+    setting = os.environ.get("VISUAL") or os.environ.get("EDITOR") or ""
     try:
-        editor = shlex.split(os.environ.get("VISUAL") or os.environ.get("EDITOR") or "") or ["vi"]
+        editor = shlex.split(setting) or ["vi"]
     except ValueError as error:
         raise InputError(f"$EDITOR cannot be read: {error}") from error
     file = str(path.absolute())  # So that it cannot pass for an option.
-    options = _COLON_STYLE.get(Path(editor[0]).name)
-    return [*editor, f"+{line}", file] if options is None else [*editor, *options, f"{file}:{line}"]
+    program = Path(editor[0]).name
+    if program in _COLON_STYLE:
+        return [*editor, *_COLON_STYLE[program], f"{file}:{line}"]
+    return [*editor, f"+{line}", file]

@@ -1,6 +1,6 @@
 """Keeps the source pane and the SASS pane on the same place in a listing, and moves them together."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 
 from rich.text import Text
@@ -11,11 +11,11 @@ from ncutui.code.listing import Listing, SourceLine
 from ncutui.code.spots import Spot, at_instruction, at_line, awaited, by_heat, opening_spot
 from ncutui.errors import InputError
 from ncutui.render import style
-from ncutui.render.code.columns import PRESETS, metric_column
 from ncutui.render.code.explanations import describe
 from ncutui.render.code.table import code_text
 from ncutui.render.page import Page, Prose, ToLine, ToProblem, ToSource
 
+from .code_columns import CodeColumns
 from .code_pane import CodePane
 
 
@@ -23,71 +23,92 @@ class LinkedCode:
     def __init__(
         self, listing: Listing, explain: Callable[[list[Text]], None], focus: Callable[[CodePane], None]
     ) -> None:
+        """`explain` is given the words about each new place, and `focus` the pane that should take the keys."""
         self._listing = listing
         self._explain = explain
         self._focus = focus
-        self._source, self._sass = CodePane(), CodePane()
-        self.panes = [pane for pane, has in ((self._source, listing.lines), (self._sass, listing.has_sass)) if has]
+        self._source = CodePane(CodeView(listing, by_line=True))
+        self._sass = CodePane(CodeView(listing, by_line=False))
+        self._sass.title = "SASS"
+        self.panes: list[CodePane] = []
+        if listing.lines:
+            self.panes.append(self._source)
+        if listing.has_sass:
+            self.panes.append(self._sass)
+        for pane in self.panes:
+            pane.on_move = partial(self._follow, pane)
+            pane.on_choose = self._go_deeper
         self.lead = self.panes[0]
+        """The pane that has the keys."""
+        self.columns = CodeColumns(listing, self.panes)
         self._spot = Spot()
         self._history: list[tuple[Spot, CodePane]] = []
-        self._makers = list(PRESETS["overview"])
-        self._marked_only = self._with_ptx = False
-        self._sass.title = "SASS"
-        for pane in self.panes:
-            pane.on_move, pane.on_choose = partial(self._follow, pane), self._go_deeper
-            pane.placeholder = "Nothing is marked. Press M to show all."
-        self._set_columns()
+        self._marked_only = False
 
-    def open_at(self, goal: ToSource | None) -> bool:
-        """Says whether the goal was found. Without one it opens on the hottest marked line."""
-        listing, spot = self._listing, None
-        if isinstance(goal, ToProblem):
-            spot = blamed_spot(listing, goal.problem)
-        elif isinstance(goal, ToLine):
-            line = listing.find_line(goal.file, goal.number)
-            spot = None if line is None else at_line(listing, line)
-        elif goal and goal.address in listing.flow.index_of:
-            spot = at_instruction(listing, listing.flow.index_of[goal.address])
-        self._show(spot or opening_spot(listing))
-        return goal is None or spot is not None
-
-    def lead_with(self, pane: object) -> None:
-        self.lead = self._sass if pane is self._sass else self._source
-        self._describe()
+    # The current place
 
     def current_line(self) -> SourceLine:
         if self._spot.line is None:
             raise InputError("this instruction has no source line: compile with nvcc -lineinfo")
         return self._listing.lines[self._spot.line]
 
-    def sentences(self) -> list[Text]:
-        """The current place, then what the counters say of it."""
-        listing, (line, instruction), by_line = self._listing, self._spot, self.lead is self._source
-        index = line if by_line else instruction
+    def explanation(self) -> Page:
+        """Return all that is known of the current place, with its code, which the pane may cut off."""
+        place, *sentences = self._sentences() or [Text()]
+        page: Page = [Prose(place)]
+        if self.lead.current is not None:
+            page.append(Prose(code_text(self.lead.view, self.lead.current)))
+        page += map(Prose, sentences)
+        return page
+
+    def _sentences(self) -> list[Text]:
+        """Return the name of the current place, and then what the counters say of it."""
+        index = self._index_in(self.lead)
         if index is None:
             return []
-        place = listing.lines[index].place if by_line else listing.place(index)
-        return [Text(place, f"bold {style.ACCENT}"), *describe(CodeView(listing, by_line), index)]
+        if self.lead is self._source:
+            place = self._listing.lines[index].place
+        else:
+            place = self._listing.place(index)
+        return [Text(place, f"bold {style.ACCENT}"), *describe(self.lead.view, index)]
 
-    def explanation(self) -> Page:
-        """The code too, as its pane may cut it off."""
-        side, index = CodeView(self._listing, self.lead is self._source), self.lead.current
-        place, *sentences = self.sentences() or [Text()]
-        return [Prose(place), *([] if index is None else [Prose(code_text(side, index))]), *map(Prose, sentences)]
+    def _index_in(self, pane: CodePane) -> int | None:
+        """Return the current line or instruction, whichever the pane shows."""
+        return self._spot.line if pane is self._source else self._spot.instruction
+
+    def _spot_in(self, pane: CodePane, index: int) -> Spot:
+        if pane is self._source:
+            return at_line(self._listing, index)
+        return at_instruction(self._listing, index)
+
+    # Moving
+
+    def open_at(self, goal: ToSource | None) -> bool:
+        """Go to the goal, and return whether it was found. Without one, go to the hottest marked line."""
+        spot = _spot_of(self._listing, goal)
+        self._go_to(spot or opening_spot(self._listing))
+        return goal is None or spot is not None
+
+    def lead_with(self, pane: CodePane) -> None:
+        self.lead = pane
+        self._show_words()
 
     def step_by_heat(self, step: int) -> str:
-        by_line = self.lead is self._source
-        places = by_heat(self._listing, by_line=by_line)
+        """Go to the next hottest place, and return a message that says which it is."""
+        places = by_heat(self._listing, by_line=self.lead.view.by_line)
         if not places:
             return "Nothing is marked or sampled."
-        here = self._spot.line if by_line else self._spot.instruction
-        rank = (places.index(here) + step) % len(places) if here in places else 0
-        self._show((at_line if by_line else at_instruction)(self._listing, places[rank]))
+        here = self._index_in(self.lead)
+        rank = 0
+        if here in places:
+            rank = (places.index(here) + step) % len(places)
+        self._go_to(self._spot_in(self.lead, places[rank]))
         return f"{rank + 1} of {len(places)}, by heat"
 
     def go_to_awaited(self) -> str:
-        listing, waiting = self._listing, self._spot.instruction
+        """Go to the instruction that the current one waits for, and return a message that says so."""
+        listing = self._listing
+        waiting = self._spot.instruction
         if self.lead is self._source and self._spot.line is not None:
             waiting = at_line(listing, self._spot.line, marked_first=False).instruction
         producer = None if waiting is None else awaited(listing, waiting)
@@ -98,107 +119,119 @@ class LinkedCode:
         return f"Inferred: the {waiter} waits for this {listing.opcode(producer)}."
 
     def go_back(self) -> bool:
+        """Undo the last jump, and return whether there was one."""
         if not self._history:
             return False
         spot, pane = self._history.pop()
         self._focus(pane)
-        self._show(spot)
+        self._go_to(spot)
         return True
 
     def step_file(self, step: int) -> None:
+        """Go to the first line with code in the next source file."""
         listing = self._listing
-        if len(listing.files) < 2:
+        files = listing.files
+        if len(files) < 2:
             raise InputError("this kernel has no other source file")
         current = listing.lines[self._source.current or 0].file
-        file = listing.files[(listing.files.index(current) + step) % len(listing.files)]
-        lines = listing.lines_of(file)
+        following = files[(files.index(current) + step) % len(files)]
+        lines = listing.lines_of(following)
+        with_code = [line for line in lines if listing.lines[line].instructions]
         self._marked_only = False
-        self._show(at_line(listing, next((line for line in lines if listing.lines[line].instructions), lines[0])))
+        self._go_to(at_line(listing, (with_code or lines)[0]))
 
     def toggle_marked_only(self) -> None:
         self._marked_only = not self._marked_only
-        self._show(self._spot, narrow=True)
+        self._show(self._spot)
         self._follow(self.lead)
 
-    def toggle_ptx(self) -> None:
-        if not any(instruction.ptx for instruction in self._listing.instructions):
-            raise InputError("the report has no PTX for this kernel: compile with nvcc -lineinfo")
-        self._with_ptx = not self._with_ptx
-        self._set_columns()
-
-    def use_preset(self, name: str) -> None:
-        self._makers = list(PRESETS[name])
-        self._set_columns()
-
-    def add_column(self, label: str, name: str) -> None:
-        column = self._listing.by_instruction(name)
-        if column is None or not column.any():
-            raise InputError(f"{label} is zero for every instruction")
-        self._makers.insert(0, metric_column(label[-20:], name))
-        self._set_columns()
-
-    def metric_labels(self) -> dict[str, str]:
-        labels = {ref.name: ref.label for section in self._listing.launch.sections for ref in section.other_metrics}
-        return {name: labels.get(name) or name for name in self._listing.counters.names}
-
     async def _go_deeper(self) -> None:
-        """From a line to its instructions, and from a branch to its target."""
-        listing, instruction = self._listing, self._spot.instruction
+        """Go from a line to its instructions, or from a branch to its target."""
+        instruction = self._spot.instruction
         if instruction is None or self._sass not in self.panes:
             return
         if self.lead is self._source:
             self._jump(self._spot, self._sass)
-        elif (target := listing.flow.branch_target(instruction)) is not None:
-            self._jump(at_instruction(listing, target), self._sass)
+            return
+        target = self._listing.flow.branch_target(instruction)
+        if target is not None:
+            self._jump(at_instruction(self._listing, target), self._sass)
 
     def _jump(self, spot: Spot, pane: CodePane) -> None:
+        """Go to a place from which Escape comes back."""
         self._history.append((self._spot, self.lead))
         self._focus(pane)
+        self._go_to(spot)
+
+    def _go_to(self, spot: Spot) -> None:
+        """Show a place. If it is not marked, all lines are shown again."""
+        listing = self._listing
+        is_marked = spot.line in listing.line_markers or spot.instruction in listing.instruction_markers
+        if not is_marked:
+            self._marked_only = False
         self._show(spot)
 
     def _follow(self, pane: CodePane) -> None:
-        """The user has moved in this pane."""
+        """Bring the other pane to where the user has moved in this one."""
         if pane.current is not None:
-            self._show((at_line if pane is self._source else at_instruction)(self._listing, pane.current), narrow=True)
+            self._show(self._spot_in(pane, pane.current))
 
-    def _show(self, spot: Spot, *, narrow: bool = False) -> None:
-        """Unless `narrow` is set, a spot that is not marked ends showing only marked lines."""
-        listing, (line, instruction) = self._listing, spot
-        is_marked = line in listing.line_markers or instruction in listing.instruction_markers
-        self._spot, self._marked_only = spot, self._marked_only and (narrow or is_marked)
+    # Showing
+
+    def _show(self, spot: Spot) -> None:
+        self._spot = spot
         if self._source in self.panes:
-            self._show_file((self._source.current or 0) if line is None else line)
+            self._show_source(spot.line)
         if self._sass in self.panes:
-            everything = range(len(listing.instructions))
-            self._sass.set_rows(sorted(listing.instruction_markers) if self._marked_only else everything)
-            if instruction is not None:
-                self._sass.stand_on(instruction)
-            self._sass.link(line)
-        self._describe()
+            self._show_sass(spot)
+        self._show_words()
 
-    def _show_file(self, line: int) -> None:
+    def _show_source(self, line: int | None) -> None:
         listing = self._listing
+        if line is None:
+            line = self._source.current or 0
         file = listing.lines[line].file
-        rows: Sequence[int] = sorted(listing.line_markers) if self._marked_only else listing.lines_of(file)
-        parts = [
-            file.name,
-            f"file {listing.files.index(file) + 1} of {len(listing.files)}" if len(listing.files) > 1 else "",
-            "from disk, may have changed" if file.on_disk and not file.embedded else "",
-            "marked only" if self._marked_only else "",
-        ]
-        title = " · ".join(filter(None, parts))
-        if title != self._source.title:
-            self._source.title = title
-            self._source.refresh()
-        self._source.set_rows(rows)
+        title = file.name
+        if len(listing.files) > 1:
+            title += f" · file {listing.files.index(file) + 1} of {len(listing.files)}"
+        if file.on_disk and not file.embedded:
+            title += " · from disk, may have changed"
+        if self._marked_only:
+            title += " · marked only"
+            self._source.set_rows(sorted(listing.line_markers))
+        else:
+            self._source.set_rows(listing.lines_of(file))
+        self._source.set_title(title)
         self._source.stand_on(line)
 
-    def _describe(self) -> None:
-        file = None if self._spot.line is None else self._listing.lines[self._spot.line].file
-        notes = [*self._listing.notes, file.note if file and not file.lines else ""]
-        self._explain([*(Text(note, style.MUTED) for note in notes if note), Text(" ").join(self.sentences())])
+    def _show_sass(self, spot: Spot) -> None:
+        if self._marked_only:
+            self._sass.set_rows(sorted(self._listing.instruction_markers))
+        else:
+            self._sass.set_rows(range(len(self._listing.instructions)))
+        if spot.instruction is not None:
+            self._sass.stand_on(spot.instruction)
+        self._sass.link(spot.line)
 
-    def _set_columns(self) -> None:
-        for pane in self.panes:
-            is_sass = pane is self._sass
-            pane.set_columns(CodeView(self._listing, not is_sass), self._makers, with_ptx=is_sass and self._with_ptx)
+    def _show_words(self) -> None:
+        notes = list(self._listing.notes)
+        if self._spot.line is not None:
+            file = self.current_line().file
+            if not file.lines:
+                notes.append(file.note)
+        paragraphs = [Text(note, style.MUTED) for note in notes if note]
+        paragraphs.append(Text(" ").join(self._sentences()))
+        self._explain(paragraphs)
+
+
+def _spot_of(listing: Listing, goal: ToSource | None) -> Spot | None:
+    """Return where a link leads, if the listing has that place."""
+    if goal is None:
+        return None
+    if isinstance(goal, ToProblem):
+        return blamed_spot(listing, goal.problem)
+    if isinstance(goal, ToLine):
+        line = listing.find_line(goal.file, goal.number)
+        return None if line is None else at_line(listing, line)
+    instruction = listing.flow.index_of.get(goal.address)
+    return None if instruction is None else at_instruction(listing, instruction)

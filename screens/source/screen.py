@@ -1,6 +1,5 @@
 """The third screen: source and SASS in linked panes, with the current line explained below."""
 
-from functools import partial
 from typing import TYPE_CHECKING, ClassVar
 
 from textual.app import ComposeResult
@@ -15,13 +14,15 @@ from ncutui.session import Session
 
 from ..frame.base import ExplorerScreen
 from ..widgets.bars import Paragraphs
-from ..widgets.dialogs import Choice, Chooser, Reader
+from ..widgets.dialogs import Chooser, Reader
 from ..widgets.keys import key
 from ..widgets.page_view import PageView
 from ..widgets.rows import RowList
 from . import editor
 
 if TYPE_CHECKING:
+    from ncutui.code.listing import Listing
+
     from .linked_code import LinkedCode
 
 _PAN_COLUMNS = 16
@@ -50,7 +51,10 @@ class SourceScreen(ExplorerScreen):
         self._row = row
         self._goal = goal
         self._code: LinkedCode | None = None
-        self._waiting, self._box, self._explanation = PageView(), Container(id="code"), Paragraphs("explanation")
+        self._waiting = PageView()
+        """It stands in for the code until that is ready, or says why there is none."""
+        self._box = Container(id="code")
+        self._explanation = Paragraphs("explanation")
 
     def compose_panes(self) -> ComposeResult:
         with self._box:
@@ -85,23 +89,32 @@ class SourceScreen(ExplorerScreen):
         return self._code
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        is_possible = self._code is not None if action in _CODE_ACTIONS else action not in ("source", "filter")
-        return is_possible and super().check_action(action, parameters)
+        if action == "filter":
+            return False
+        if action in _CODE_ACTIONS and self._code is None:
+            return False
+        return super().check_action(action, parameters)
 
     def show_inspection(self) -> None:
+        if self._code:
+            return
         try:
-            listing = None if self._code else self.session.inspections.listing(self._row)
+            listing = self.session.inspections.listing(self._row)
         except InputError as error:
             self._give_up(str(error))
             return
         if listing is None:
             return
-        if not (listing.lines or listing.has_sass):
+        if listing.lines or listing.has_sass:
+            self._show_listing(listing)
+        else:
             self._give_up(" ".join(listing.notes))
-            return
+
+    def _show_listing(self, listing: "Listing") -> None:
         from .linked_code import LinkedCode  # It needs numpy, which came with the listing.
 
-        self._code = code = LinkedCode(listing, self._explanation.show, self.focus_pane)
+        code = LinkedCode(listing, self._explanation.show, self.focus_pane)
+        self._code = code
         self._waiting.display = False
         self._box.mount(*code.panes)
         self.focus_pane(code.panes[0])
@@ -112,8 +125,10 @@ class SourceScreen(ExplorerScreen):
         self._waiting.show(lambda: [Prose(reason)])
 
     def on_descendant_focus(self) -> None:
-        if self._code and self.focused in self._code.panes:
-            self._code.lead_with(self.focused)
+        if self._code:
+            for pane in self._code.panes:
+                if pane is self.focused:
+                    self._code.lead_with(pane)
         self.update_footer()
 
     def step_marks(self, step: int) -> None:
@@ -121,8 +136,9 @@ class SourceScreen(ExplorerScreen):
             self.say(self._code.step_by_heat(step))
 
     def go_back(self) -> None:
-        if not (self._code and self._code.go_back()):
-            super().go_back()
+        if self._code and self._code.go_back():
+            return
+        super().go_back()
 
     def action_waits_for(self) -> None:
         self.say(self.code.go_to_awaited())
@@ -131,7 +147,7 @@ class SourceScreen(ExplorerScreen):
         self.code.toggle_marked_only()
 
     def action_ptx(self) -> None:
-        self.code.toggle_ptx()
+        self.code.columns.toggle_ptx()
 
     def action_file(self, step: int) -> None:
         self.code.step_file(step)
@@ -149,14 +165,4 @@ class SourceScreen(ExplorerScreen):
         await self.app.push_screen(Reader("This line", self.code.explanation))
 
     async def action_columns(self) -> None:
-        from ncutui.render.code.columns import PRESETS
-
-        code = self.code
-        choices = [
-            *(Choice(name.capitalize(), partial(code.use_preset, name), "preset") for name in PRESETS),
-            *(
-                Choice(label, partial(code.add_column, label, name), name)
-                for name, label in code.metric_labels().items()
-            ),
-        ]
-        await self.app.push_screen(Chooser("Columns: a preset, or one more metric", choices))
+        await self.app.push_screen(Chooser("Columns: a preset, or one more metric", self.code.columns.choices()))

@@ -1,6 +1,7 @@
 """The lines of text around the panes."""
 
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from rich.text import Text
 from textual import events
@@ -13,6 +14,20 @@ from ncutui.render.text import wrap
 
 from .cells import fit, spread, to_strip
 
+_GAP = "  "
+_LAST_BUTTONS_KEPT = 2
+_MOST_WRAPPED_LINES = 8
+
+
+class Button(NamedTuple):
+    label: Text
+    press: Callable[[], object]
+
+    @property
+    def width(self) -> int:
+        """With the gap after it."""
+        return self.label.cell_len + len(_GAP)
+
 
 class Bar(Widget):
     """One line with a text at each end. It repaints only when they change, so an idle screen sends nothing."""
@@ -24,12 +39,15 @@ class Bar(Widget):
         self._ends = Text(), Text()
 
     def show(self, left: Text, right: Text | None = None) -> None:
-        if self._ends != (ends := (left, right or Text())):
+        ends = (left, right or Text())
+        if ends != self._ends:
             self._ends = ends
             self.refresh()
 
     def render_line(self, y: int) -> Strip:
-        return to_strip(Text.assemble(" ", spread(*self._ends, self.size.width - 2)), self.size.width)
+        left, right = self._ends
+        line = spread(left, right, self.size.width - 2)
+        return to_strip(Text.assemble(" ", line), self.size.width)
 
 
 class Buttons(Bar):
@@ -37,28 +55,29 @@ class Buttons(Bar):
 
     def __init__(self, id: str | None = None) -> None:
         super().__init__(id)
-        self._buttons: Sequence[tuple[Text, Callable[[], object]]] = ()
+        self._buttons: Sequence[Button] = ()
 
-    def offer(self, buttons: Sequence[tuple[Text, Callable[[], object]]]) -> None:
+    def offer(self, buttons: Sequence[Button]) -> None:
         self._buttons = buttons
-        self.show(Text("  ").join(label for label, _ in self._fitting()))
+        self.show(Text(_GAP).join(button.label for button in self._fitting()))
 
     def on_resize(self) -> None:
         self.offer(self._buttons)
 
     def on_click(self, event: events.Click) -> None:
         right = 0
-        for label, press in self._fitting():
-            right += label.cell_len + 2
+        for button in self._fitting():
+            right += button.width
             if event.x < right:
-                self.app.call_later(press)
+                self.app.call_later(button.press)
                 return
 
-    def _fitting(self) -> list[tuple[Text, Callable[[], object]]]:
-        buttons = list(self._buttons)
-        while len(buttons) > 2 and sum(label.cell_len + 2 for label, _ in buttons) > self.size.width:
-            del buttons[-3]
-        return buttons
+    def _fitting(self) -> list[Button]:
+        leading = list(self._buttons[:-_LAST_BUTTONS_KEPT])
+        kept = list(self._buttons[-_LAST_BUTTONS_KEPT:])
+        while leading and sum(button.width for button in leading + kept) > self.size.width:
+            leading.pop()
+        return leading + kept
 
 
 class Paragraphs(Widget):
@@ -85,9 +104,14 @@ class Paragraphs(Widget):
 
     def render_line(self, y: int) -> Strip:
         line = self._lines[y] if y < len(self._lines) else Text()
-        if y == self.size.height - 1 < len(self._lines) - 1:
+        is_last = y == self.size.height - 1
+        if is_last and len(self._lines) > self.size.height:
             line = fit(Text.assemble(line, (" …", style.MUTED)), self.size.width - 2)
         return to_strip(Text.assemble(" ", line), self.size.width)
 
     def _wrapped(self, width: int) -> list[Text]:
-        return [line for paragraph in self._paragraphs for line in wrap(paragraph[: 8 * width], max(width - 2, 2))]
+        lines: list[Text] = []
+        for paragraph in self._paragraphs:
+            start = paragraph[: _MOST_WRAPPED_LINES * width]  # A kernel's name can fill a hundred.
+            lines += wrap(start, max(width - 2, 2))
+        return lines

@@ -20,12 +20,19 @@ from .page_view import PageView
 from .rows import RowList
 from .workarounds import LineInput
 
+_LIVE_SECONDS = 0.5
+
 
 class Choice(NamedTuple):
     label: str
     act: Callable[[], object]
     """May be a coroutine function."""
     detail: str = ""
+
+    def has_all(self, words: Sequence[str]) -> bool:
+        """Return whether it holds every word. They must be case-folded."""
+        text = f"{self.label} {self.detail}".casefold()
+        return all(word in text for word in words)
 
 
 class _ChoiceList(RowList, can_focus=False):
@@ -41,12 +48,15 @@ class _ChoiceList(RowList, can_focus=False):
 
     def row_text(self, index: int) -> Text:
         label, _, detail = self.choices[index]
-        detail = shorten(detail, max(self.row_width // 3, self.row_width - len(label) - 2))
-        return spread(shorten(label, self.row_width - len(detail) - 1), Text(detail, style.MUTED), self.row_width)
+        width = self.row_width
+        room_for_detail = max(width // 3, width - len(label) - 2)
+        detail = shorten(detail, room_for_detail)
+        label = shorten(label, width - len(detail) - 1)
+        return spread(label, Text(detail, style.MUTED), width)
 
 
 class Chooser(ModalScreen[None]):
-    """Typing narrows the list to the choices that hold every word."""
+    """A list to choose from. Typing narrows it to the choices that hold every word."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         key("enter", "choose", "Choose"),
@@ -65,11 +75,9 @@ class Chooser(ModalScreen[None]):
         self._choices = choices
         self._input = LineInput(placeholder="type to narrow; ⏎ chooses, esc cancels")
         self._list = _ChoiceList()
-        self._list.choices, self._list.placeholder, self._list.on_choose = (
-            choices,
-            "Nothing matches.",
-            self.action_choose,
-        )
+        self._list.choices = choices
+        self._list.placeholder = "Nothing matches."
+        self._list.on_choose = self.action_choose
 
     def compose(self) -> ComposeResult:
         with Vertical(classes="dialog narrow") as box:
@@ -83,9 +91,7 @@ class Chooser(ModalScreen[None]):
 
     def on_input_changed(self) -> None:
         words = self._input.value.casefold().split()
-        matching = [
-            each for each in self._choices if all(word in f"{each.label} {each.detail}".casefold() for word in words)
-        ]
+        matching = [choice for choice in self._choices if choice.has_all(words)]
         if self._typed and words and not matching:
             matching = [self._typed(self._input.value.strip())]
         if matching != list(self._list.choices):
@@ -94,16 +100,18 @@ class Chooser(ModalScreen[None]):
             self._list.refresh()
 
     def action_step(self, step: int) -> None:
-        self.on_input_changed()
+        self.on_input_changed()  # A key runs before the input's own message arrives.
         self._list.action_step(step)
 
     async def action_choose(self) -> None:
         self.on_input_changed()
-        if self._list.choices:
-            chosen = self._list.choices[self._list.cursor]
-            self.app.pop_screen()
-            if inspect.isawaitable(result := chosen.act()):
-                await result
+        if not self._list.choices:
+            return
+        chosen = self._list.choices[self._list.cursor]
+        self.app.pop_screen()
+        result = chosen.act()
+        if inspect.isawaitable(result):
+            await result
 
 
 class Reader(ModalScreen[None]):
@@ -121,7 +129,8 @@ class Reader(ModalScreen[None]):
 
     def compose(self) -> ComposeResult:
         with Vertical(classes="dialog") as box:
-            box.border_title, box.border_subtitle = Text(self._title), Text("esc closes")
+            box.border_title = Text(self._title)
+            box.border_subtitle = Text("esc closes")
             yield self._view
 
     def on_mount(self) -> None:
@@ -130,11 +139,13 @@ class Reader(ModalScreen[None]):
         if self._follow:
             self._view.action_jump(-1)
         if self._live:
-            self.set_interval(0.5, self._catch_up)
+            self.set_interval(_LIVE_SECONDS, self._catch_up)
 
     def _catch_up(self) -> None:
-        if (page := self._build()) != self._view.as_page():
-            was_at_end = self._view.selected().stop >= self._view.row_count
-            self._view.show(lambda: page, keep_place=True)
-            if was_at_end and self._follow:
-                self._view.action_jump(-1)
+        page = self._build()
+        if page == self._view.as_page():
+            return
+        was_at_end = self._view.selected().stop >= self._view.row_count
+        self._view.show(lambda: page, keep_place=True)
+        if was_at_end and self._follow:
+            self._view.action_jump(-1)

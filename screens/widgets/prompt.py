@@ -1,6 +1,6 @@
 """One line to type in, which takes the footer's place."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from typing import ClassVar
 
 from rich.text import Text
@@ -24,7 +24,7 @@ class Prompt(Horizontal):
         label: str,
         value: str,
         example: str,
-        on_finish: Callable[[str | None], Awaitable[None]],
+        on_finish: Callable[[str | None], None],
         on_change: Callable[[str], None] | None,
     ) -> None:
         """`on_finish` is given the text, or None if the user cancelled."""
@@ -39,9 +39,10 @@ class Prompt(Horizontal):
         yield self.input
 
     def on_input_changed(self, event: Input.Changed) -> None:
-        if self._on_change and event.value == self.input.value:
+        is_newest = event.value == self.input.value  # Of keys typed ahead, only the last need be acted on.
+        if self._on_change and is_newest:
             self._on_change(event.value)
 
-    async def action_finish(self, accepted: bool) -> None:
+    def action_finish(self, accepted: bool) -> None:
         self._on_change = None
-        await self._on_finish(self.input.value if accepted else None)
+        self._on_finish(self.input.value if accepted else None)

@@ -1,7 +1,6 @@
 """A list with a cursor, of any length. Every pane of the explorer is one."""
 
 from collections.abc import Awaitable, Callable
-from itertools import chain
 from typing import ClassVar
 
 from rich.text import Text
@@ -23,7 +22,7 @@ _DEFAULT_WIDTH = 80
 
 
 class RowList(Widget, can_focus=True):
-    """Subclasses say how many rows there are and what each looks like.
+    """A pane that draws only its visible rows. Subclasses say how many there are and what each looks like.
 
     A step of the cursor repaints two rows. At the edge the list jumps half a page, as scrolling by one row would
     resend the whole pane for every key.
@@ -61,40 +60,48 @@ class RowList(Widget, can_focus=True):
         raise NotImplementedError
 
     def as_page(self) -> Page:
-        """All rows, to copy or save."""
+        """Return all rows, to copy or save."""
         raise NotImplementedError
 
     def search_text(self, index: int) -> str:
         return self.row_text(index).plain
 
     def heading_lines(self) -> list[Text]:
-        """What stays in place above the rows."""
+        """Return what stays in place above the rows."""
         return [self.title_line()] if self.title else []
 
     def title_line(self) -> Text:
-        rule, look = ("━", f"bold {style.ACCENT}") if self.is_current else ("─", style.MUTED)
-        title = Text(f" {shorten(self.title, self.size.width - 4)} ")
-        return Text.assemble(
-            (rule, look), (title.plain, look if self.is_current else ""), (rule * self.size.width, look)
-        )
+        width = self.size.width
+        title = f" {shorten(self.title, width - 4)} "
+        if self.is_current:
+            look = f"bold {style.ACCENT}"
+            return Text.assemble(("━", look), (title, look), ("━" * width, look))
+        return Text.assemble(("─", style.MUTED), title, ("─" * width, style.MUTED))
 
     def selected(self) -> range:
-        """The rows that the cursor covers."""
+        """Return the rows that the cursor covers."""
         return range(self.cursor, self.cursor + 1)
 
     def styled_row(self, index: int) -> Text:
+        """Return a row as it is drawn, with the cursor's gutter."""
         text = fit(self.row_text(index), self.row_width)
         if index != self.cursor:
             return Text.assemble(" ", text)
-        return Text(f"›{text.plain}", "reverse") if self.is_current else Text.assemble("›", text, style="bold")
+        if self.is_current:
+            return Text(f"›{text.plain}", "reverse")
+        return Text.assemble("›", text, style="bold")
 
     def edge(self, y: int) -> Text:
-        """The cell at the right of the `y`th visible row: a scroll bar."""
-        count, height = self.row_count, self.page_height
-        if count <= height:
-            return Text(self.TRACK, style.MUTED)
-        first, last = self.top * height // count, min(count - 1, self.top + height - 1) * height // count
-        return Text("┃" if first <= y <= last else self.TRACK, style.MUTED)
+        """Return the cell at the right of the `y`th visible row: a scroll bar."""
+        count = self.row_count
+        height = self.page_height
+        if count > height:
+            last_visible = min(count, self.top + height) - 1
+            thumb_top = self.top * height // count
+            thumb_bottom = last_visible * height // count
+            if thumb_top <= y <= thumb_bottom:
+                return Text("┃", style.MUTED)
+        return Text(self.TRACK, style.MUTED)
 
     @property
     def is_current(self) -> bool:
@@ -110,7 +117,7 @@ class RowList(Widget, can_focus=True):
 
     @property
     def _heading_height(self) -> int:
-        return bool(self.title)
+        return 1 if self.title else 0
 
     def render_lines(self, crop: Region) -> list[Strip]:
         if self._fitted_size != self.size:  # The Resize event would come a frame late.
@@ -133,47 +140,65 @@ class RowList(Widget, can_focus=True):
             text = Text.assemble(" " * (self.row_width + 1), self.edge(row))
         return to_strip(text, self.size.width)
 
+    def nearest_row(self, index: int) -> int:
+        """Return the index, or the end of the list that it lies beyond."""
+        return max(0, min(index, self.row_count - 1))
+
     def place_cursor(self, index: int) -> None:
-        """Moves the cursor and brings it into view, without telling `on_move`."""
-        before, top = self.selected(), self.top
-        self.cursor = max(0, min(index, self.row_count - 1))
+        """Move the cursor and bring it into view, without telling `on_move`."""
+        before = self.selected()
+        top_before = self.top
+        self.cursor = self.nearest_row(index)
         self._scroll_to_cursor()
-        if self.top != top:
+        if self.top != top_before:
             self.refresh()
         elif self.selected() != before:
             self.refresh_rows(before)
             self.refresh_rows(self.selected())
 
     def move_cursor(self, index: int) -> None:
+        """Move the cursor as the user does, which tells `on_move`."""
         before = self.cursor
         self.place_cursor(index)
         if self.cursor != before:
             self.on_move()
 
     def refresh_rows(self, rows: range) -> None:
-        self.refresh(Region(0, rows.start - self.top + self._heading_height, self.size.width, len(rows)))
+        self.refresh(self._region_of(rows, self.size.width))
 
     def refresh_gutter(self, rows: range) -> None:
-        self.refresh(Region(0, rows.start - self.top + self._heading_height, 1, len(rows)))
+        self.refresh(self._region_of(rows, 1))
+
+    def _region_of(self, rows: range, width: int) -> Region:
+        y = rows.start - self.top + self._heading_height
+        return Region(0, y, width, len(rows))
 
     def find(self, text: str, step: int = 1) -> bool:
-        """Moves to the next row that holds the text, going round at the end."""
-        here, wanted = self.selected(), text.casefold()
-        onward = chain(range(here.stop, self.row_count), range(min(here.stop, self.row_count)))
-        backward = chain(range(here.start - 1, -1, -1), range(self.row_count - 1, here.start - 1, -1))
-        rows = onward if step > 0 else backward
-        found = next((index for index in rows if wanted in self.search_text(index).casefold()), None)
-        if found is not None:
-            self.move_cursor(found)
-        return found is not None
+        """Move to the next row that holds the text, going round at the end. Return whether there is one."""
+        wanted = text.casefold()
+        here = self.selected()
+        first = here.stop if step > 0 else here.start - 1
+        for distance in range(self.row_count):
+            index = (first + step * distance) % self.row_count
+            if wanted in self.search_text(index).casefold():
+                self.move_cursor(index)
+                return True
+        return False
 
     def _scroll_to_cursor(self) -> None:
-        rows, height = self.selected(), self.page_height
+        """Put the cursor in the middle of the pane, if it is out of view."""
         if not self.size.height:
             return
+        rows = self.selected()
+        height = self.page_height
         if rows.start < self.top or rows.stop > self.top + height:
-            self.top = rows.start - max(0, height - len(rows)) // 2
-        self.top = max(0, min(self.top, self.row_count - height))
+            margin = max(0, height - len(rows)) // 2
+            self._set_top(rows.start - margin)
+        else:
+            self._set_top(self.top)  # The list may have become shorter.
+
+    def _set_top(self, index: int) -> None:
+        self.top = max(0, min(index, self.row_count - self.page_height))
 
     def action_step(self, step: int) -> None:
         self.move_cursor(self.cursor + step)
@@ -189,7 +214,7 @@ class RowList(Widget, can_focus=True):
             await self.on_choose()
 
     def _scroll(self, rows: int) -> None:
-        self.top = max(0, min(self.top + rows, self.row_count - self.page_height))
+        self._set_top(self.top + rows)
         self.move_cursor(self.cursor + rows)
         self.refresh()
 
@@ -199,14 +224,16 @@ class RowList(Widget, can_focus=True):
     def on_mouse_scroll_up(self) -> None:
         self._scroll(-_WHEEL_ROWS)
 
-    async def on_click(self, event: events.Click) -> None:
+    def on_click(self, event: events.Click) -> None:
         offset = event.get_content_offset(self)
         if offset is None or offset.y < self._heading_height:
             return
         row = offset.y - self._heading_height
-        if offset.x > self.row_width:
+        is_on_scroll_bar = offset.x > self.row_width
+        if is_on_scroll_bar:
             self.move_cursor(row * self.row_count // self.page_height)
         elif self.top + row < self.row_count:
             self.move_cursor(self.top + row)
             if event.chain == 2:
-                self.app.call_later(self.action_choose)  # It may close the screen that this widget is on.
+                # As the app's own action, which shows errors, and may close the screen that this widget is on.
+                self.app.call_later(self.app.run_action, "choose", self)

@@ -21,7 +21,7 @@ class Column(NamedTuple):
     title: str
     width: int
     cell: Callable[[Any, int], str | Text]
-    """From a row and the width that the column was given."""
+    """Makes the text, from a row and the width that the column was given."""
     align: str = "r"
     sort_key: Callable[[Any], Any] | None = None
     widest: int = 0
@@ -30,17 +30,22 @@ class Column(NamedTuple):
     """Where columns do not fit, the one with the highest number goes first. Those with 0 stay."""
 
 
+class SortOrder(NamedTuple):
+    title: str = ""
+    """The column's. It is empty for rows that are not sorted."""
+    descending: bool = False
+
+
 class Table(RowList, Generic[Row]):
     def __init__(self, id: str | None = None) -> None:
         super().__init__(id)
         self.columns: Sequence[Column] = ()
         self.rows: Sequence[Row] = ()
-        self.sorted_by: tuple[str, bool] = ("", False)
-        """A column's title, and whether it runs downward."""
-        self.on_header_click: Callable[[Column], None] = lambda column: None
+        self.sorted_by = SortOrder()
 
     def show(self, columns: Sequence[Column], rows: Sequence[Row], cursor: int | None = None) -> None:
-        self.columns, self.rows = columns, rows
+        self.columns = columns
+        self.rows = rows
         self.place_cursor(self.cursor if cursor is None else cursor)
         self.refresh()
 
@@ -52,69 +57,91 @@ class Table(RowList, Generic[Row]):
     def row_count(self) -> int:
         return len(self.rows)
 
+    def sort_by(self, column: Column) -> None:
+        """Act on a click on a column's title. Most tables cannot be sorted."""
+
     def in_order(self, rows: Sequence[Row], columns: Sequence[Column]) -> list[Row]:
-        """Sorted as the user chose. Rows without a value come last either way."""
-        title, descending = self.sorted_by
-        sort_key = next((column.sort_key for column in columns if column.title == title), None)
+        """Return the rows sorted as the user chose. Those without a value come last either way."""
+        sort_keys = {column.title: column.sort_key for column in columns}
+        sort_key = sort_keys.get(self.sorted_by.title)
         if sort_key is None:
             return list(rows)
-        keys = list(map(sort_key, rows))
-        known = sorted([at for at, key in enumerate(keys) if key is not None], key=keys.__getitem__, reverse=descending)
-        return [rows[at] for at in known] + [row for row, key in zip(rows, keys, strict=True) if key is None]
+        values = list(map(sort_key, rows))
+        known = [index for index, value in enumerate(values) if value is not None]
+        unknown = [index for index, value in enumerate(values) if value is None]
+        known.sort(key=values.__getitem__, reverse=self.sorted_by.descending)
+        return [rows[index] for index in known + unknown]
 
     def row_text(self, index: int) -> Text:
         row = self.rows[index]
         return self._line(lambda column, width: column.cell(row, width))
 
     def search_text(self, index: int) -> str:
-        return " ".join(
-            str(column.cell(self.rows[index], _UNCLIPPED)) for column in self.columns if column.align == "l"
-        )
+        row = self.rows[index]
+        words = [_whole_cell(column, row) for column in self.columns if column.align == "l"]
+        return " ".join(words)
 
     def heading_lines(self) -> list[Text]:
-        title, descending = self.sorted_by
-        arrow = "▼" if descending else "▲"
-
-        def header(column: Column, _width: int) -> Text:
-            return Text(title + arrow, "bold") if title and column.title == title else Text(column.title, style.MUTED)
-
-        return [*super().heading_lines(), Text.assemble(" ", self._line(header))]
+        return [*super().heading_lines(), Text.assemble(" ", self._line(self._header))]
 
     def as_page(self) -> Page:
         columns = [column for column in self.columns if column.title]
-        cells = [[str(column.cell(row, _UNCLIPPED)).strip(" ▸▾") for column in columns] for row in self.rows]
-        return [Grid([column.title.strip() for column in columns], cells, "".join(column.align for column in columns))]
+        titles = [column.title.strip() for column in columns]
+        aligns = "".join(column.align for column in columns)
+        cells = [[_whole_cell(column, row).strip(" ▸▾") for column in columns] for row in self.rows]
+        return [Grid(titles, cells, aligns)]
 
     @property
     def _heading_height(self) -> int:
         return super()._heading_height + 1
 
+    def _header(self, column: Column, _width: int) -> Text:
+        if not column.title or column.title != self.sorted_by.title:
+            return Text(column.title, style.MUTED)
+        arrow = "▼" if self.sorted_by.descending else "▲"
+        return Text(column.title + arrow, "bold")
+
     def _line(self, cell: Callable[[Column, int], str | Text]) -> Text:
         parts: list[str | Text] = []
-        for column, width in self._fitted():
-            parts += (*padded(cell(column, width), width, column.align), " ")
+        for column, width in _fitted(self.columns, self.row_width):
+            parts += padded(cell(column, width), width, column.align)
+            parts.append(" ")
         return Text.assemble(*parts[:-1])
 
-    def _fitted(self) -> list[tuple[Column, int]]:
-        columns = list(self.columns)
-        while (room := self.row_width + 1 - sum(column.width + 1 for column in columns)) < 0:
-            least_needed = max(columns, key=lambda column: column.dispensable)
-            if not least_needed.dispensable:
-                break
-            columns.remove(least_needed)
-        fitted = []
-        for column in columns:
-            extra = min(max(0, column.widest - column.width), max(room, 1 - column.width)) if column.widest else 0
-            fitted.append((column, column.width + extra))
-            room -= extra
-        return fitted
-
-    def on_click(self, event: events.Click) -> None:  # type: ignore[override]  # Textual calls both handlers.
+    def on_click(self, event: events.Click) -> None:  # Textual calls the base class's handler too.
         offset = event.get_content_offset(self)
-        if offset and offset.y == self._heading_height - 1:
-            right = 0
-            for column, width in self._fitted():
-                right += width + 1
-                if offset.x <= right:
-                    self.on_header_click(column)
-                    return
+        if offset is None or offset.y != self._heading_height - 1:
+            return
+        right = 0
+        for column, width in _fitted(self.columns, self.row_width):
+            right += width + 1
+            if offset.x <= right:
+                self.sort_by(column)
+                return
+
+
+def _whole_cell(column: Column, row: object) -> str:
+    return str(column.cell(row, _UNCLIPPED))
+
+
+def _fitted(columns: Sequence[Column], width: int) -> list[tuple[Column, int]]:
+    """Return the columns that fit, each with its width. Those that can grow also shrink, if that is not enough."""
+    kept = list(columns)
+    room = width + 1 - sum(column.width + 1 for column in kept)
+    while room < 0:
+        least_needed = max(kept, key=lambda column: column.dispensable)
+        if not least_needed.dispensable:
+            break
+        kept.remove(least_needed)
+        room += least_needed.width + 1
+
+    fitted = []
+    for column in kept:
+        extra = 0
+        if column.widest:
+            most_growth = max(0, column.widest - column.width)
+            most_shrinkage = column.width - 1
+            extra = min(most_growth, max(room, -most_shrinkage))
+        fitted.append((column, column.width + extra))
+        room -= extra
+    return fitted

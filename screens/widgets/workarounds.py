@@ -19,7 +19,7 @@ from ncutui.render.ascii import to_ascii
 
 
 class AsciiFilter(LineFilter):
-    """Textual has no ASCII mode, so this rewrites everything on its way to the terminal."""
+    """Rewrites everything on its way to the terminal, as Textual has no ASCII mode."""
 
     def apply(self, segments: list[Segment], background: Color) -> list[Segment]:
         return [Segment(to_ascii(text), style, control) for text, style, control in segments]
@@ -34,7 +34,10 @@ class _DroppableOutput(io.FileIO):
 
 
 def outlive_the_terminal() -> None:
-    """Once a connection drops, writes fail. That kills Textual's writer, and the app would wait on it for ever."""
+    """Drop writes that fail, as they do once a connection is lost.
+
+    A failure kills Textual's writer, and the app would wait on it for ever.
+    """
     buffered = io.BufferedWriter(_DroppableOutput(2, "w", closefd=False))
     output = io.TextIOWrapper(buffered, sys.stderr.encoding, sys.stderr.errors, line_buffering=True)
     sys.stderr = sys.__stderr__ = output  # type: ignore[misc]
@@ -54,14 +57,14 @@ class LineInput(Input, inherit_bindings=False):
         self.cursor_blink = False
 
     async def catch_up(self) -> None:
-        """Characters wait in the widget's queue while bindings run at once, so wait for the queue to empty."""
+        """Wait until all typed characters are in the value. They are queued, while bindings run at once."""
         emptied = asyncio.Event()
         if self.call_later(emptied.set):
             await emptied.wait()
 
 
 def with_terminal(app: App[None], work: Callable[[], object]) -> None:
-    """Hands the terminal to another program. An exception raised through `suspend` would never take it back."""
+    """Hand the terminal to another program. An exception raised through `suspend` would never take it back."""
     failure = None
     try:
         with app.suspend():

@@ -86,7 +86,7 @@ def test_bad_usage_exits_2_before_anything_runs(ncu, arguments):
 def test_a_terminal_gets_the_explorer(ncu, monkeypatch):
     opened = []
     monkeypatch.setattr(running, "has_screen", lambda: True)
-    monkeypatch.setattr(running, "_has_input", lambda: False)
+    monkeypatch.setattr(running, "has_input", lambda: False)
     monkeypatch.setattr(running, "explore", lambda **given: opened.append(given["request"]))
     invoke("profile", "--ncu", ncu, "--via", "env -u A", "--env", "B=c", "-c1", "./zoo")
     assert [(one.via, one.environment, one.options) for one in opened] == [(("env", "-u", "A"), {"B": "c"}, ("-c1",))]

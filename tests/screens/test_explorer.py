@@ -24,20 +24,36 @@ def open_zoo(*options, **settings):
     return terminal
 
 
+def stored_estimates(kernel, folder):
+    """The best global estimate of each of ncu's rules for a kernel of the zoo, as ncu-report reads it."""
+    import ncu_report
+
+    (folder / "zoo.ncu-rep").write_bytes(unpacked("zoo"))
+    report = ncu_report.load_report(str(folder / "zoo.ncu-rep"))
+    (launch,) = [action for action in report.range_by_idx(0) if action.name() == kernel]
+    estimates = {}
+    for result in launch.rule_results_as_dicts():
+        estimate = result.get("speedup_estimation")
+        if estimate and estimate["type"] == ncu_report.SpeedupType.GLOBAL:
+            rule = result["rule_identifier"]
+            estimates[rule] = max(estimate["speedup"], estimates.get(rule, 0))
+    return estimates
+
+
 @needs_ncu_report
-@pytest.mark.parametrize("path", corpus("h200/zoo-full.ncu-rep"))
-def test_from_the_filter_to_the_guilty_line(path):
-    with Terminal(path) as terminal:
-        terminal.wait_for("10 launches")
+def test_from_the_filter_to_the_guilty_line(tmp_path):
+    stored = stored_estimates("copy_strided", tmp_path)
+    with open_zoo() as terminal:
         terminal.type("fspeedup>50\r")
         terminal.wait_for("filter: speedup>50", gone=["diverge"])
-        terminal.press("down", "down")
-        terminal.wait_until(lambda: re.search(r"›.*copy_strided .* 83\.1%", terminal.text))
+        terminal.press("down")
+        terminal.wait_until(lambda: re.search(rf"›.*copy_strided .* {max(stored.values()):.1f}%", terminal.text))
         terminal.press("enter")
-        terminal.wait_for("Uncoalesced global access", "est. 76.7%")
+        terminal.wait_for("Uncoalesced global access", f"est. {stored['UncoalescedGlobalAccess']:.1f}%")
         terminal.press("enter")
         terminal.wait_for("index.cuh:5", "LDG.E R7, desc[UR6][R6.64]")
         source, sass = terminal.cursor_rows
+        # A warp's 32 floats would fit in 4 sectors, and take 32.
         assert re.search(r"87\.5% +5 ! +return data\[", source) and "LDG.E R7, desc[UR6][R6.64]" in sass
 
 

@@ -14,6 +14,8 @@ LAUNCHES = 100
 # In a process of its own, as a test runner has threads.
 SCRIPT = """
 import os, sys
+from ncutui import rules
+from ncutui.analysis.rule import rule
 from ncutui.session import Inspector, Session, parallel
 from ncutui.readers import open_report
 
@@ -26,6 +28,11 @@ def watched(inspector, report, launch):
     assessed.append(launch.id)
     return assess(inspector, report, launch)
 
+def failing(subject):
+    return 1 / 0 if subject.launch.id == int(sys.argv[3]) else None
+
+rules.RULES = [*rules.RULES, rule("failing")(failing)]
+
 def read(may_fork):
     session = Session()
     session.set_reports([open_report(sys.argv[1]) for _ in range(2)])
@@ -36,13 +43,13 @@ Inspector.assess = watched
 together = read(may_fork=True)
 assert [row[1:] for row in alone.rows] == [row[1:] for row in together.rows]
 assert (alone.warnings, alone.names) == (together.warnings, together.names)
-print(len(together.rows) // 2, len(assessed) // 2, len(together.warnings) // 2)
+print(len(together.rows) // 2, len(assessed) // 2, len(together.warnings))
 """
 
 
 @pytest.mark.parametrize(
     ("trouble", "rows", "read_by_parent", "warnings"),
-    [("none", 100, 25, 0), ("a child dies", 100, 75, 0), ("a damaged launch", 99, 49, 1)],
+    [("none", 100, 25, 0), ("a child dies", 100, 75, 0), ("a damaged launch", 99, 49, 2), ("a rule fails", 100, 75, 1)],
 )
 def test_rows_and_warnings_are_those_of_one_process(tmp_path, trouble, rows, read_by_parent, warnings):
     (tmp_path / "small").write_bytes(unpacked("basic"))
@@ -50,5 +57,6 @@ def test_rows_and_warnings_are_those_of_one_process(tmp_path, trouble, rows, rea
     if trouble == "a damaged launch":
         report.write_bytes(report.read_bytes()[:-40_000] + b"\xff" * 40_000)
     dies_at = "60" if trouble == "a child dies" else "-1"
-    result = subprocess.run([sys.executable, "-c", SCRIPT, report, dies_at], capture_output=True, text=True)
+    fails_at = "60" if trouble == "a rule fails" else "-1"
+    result = subprocess.run([sys.executable, "-c", SCRIPT, report, dies_at, fails_at], capture_output=True, text=True)
     assert (result.stdout.split(), result.stderr) == ([str(rows), str(read_by_parent), str(warnings)], "")

@@ -142,9 +142,10 @@ def test_newer_work_cancels_older_work_in_its_slot():
     with Session() as session:
         older = session.submit("slot", "waiting", wait)
         eventually(lambda: session.slow_work() == ["waiting"])
-        newer = session.submit("slot", "adding", lambda _: 1 + 1)
+        sums = []
+        newer = session.submit("slot", "adding", lambda _: sums.append(1 + 1))
         assert older.ended.wait(60) and newer.ended.wait(60)
-        assert (older.has_succeeded, older.error, newer.result) == (False, None, 2)
+        assert (older.cancellation.is_requested, sums, session.slow_work()) == (True, [2], [])
 
 
 @pytest.mark.parametrize("body", ["while True: pass", "import time; time.sleep(600)"])
@@ -153,7 +154,7 @@ def test_a_rule_that_never_returns_is_named_and_can_be_stopped(tmp_path, body):
         session.open([sample("before")])
         session.follow(Ears())
         eventually(lambda: session.slow_work() == ["rule mine"])
-        session.stop()
+        assert session.stop_slow_work() == ["rule mine"]
         eventually(lambda: not session.snapshot.is_loading)
         assert len(session.snapshot.summary.rows) == 6
         assert session.snapshot.warnings == ["rule mine failed: it was stopped before it finished"]
@@ -213,3 +214,53 @@ def test_a_baseline_outlives_the_session_that_it_came_from_and_other_files_close
         assert diff.before.rows == was.summary.rows and diff.before.rows[0].launch().duration_ns
         with pytest.raises(InputError, match="closed"):
             was.comparison.diff.before.rows[0].launch()
+
+
+def test_a_baseline_that_is_added_while_following_is_read_too():
+    with Session() as session:
+        session.open([sample("after")])
+        session.follow(Ears())
+        eventually(lambda: not session.snapshot.is_loading)
+        session.open_baseline([sample("before")])
+        eventually(lambda: not session.snapshot.is_loading)
+        assert len(session.snapshot.comparison.diff.with_status("paired")) == 3
+
+
+def test_a_failed_reload_spares_a_rule_that_is_at_work(tmp_path, monkeypatch):
+    monkeypatch.setattr(session_module, "SLOW_SECONDS", 60)
+    began = tmp_path / "began"
+    body = f"open({str(began)!r}, 'w').close(); __import__('time').sleep(0.1)"
+    with Session(Settings([rule_file(tmp_path, body)])) as session:
+        session.open([sample("before")])
+        session.follow(Ears())
+        eventually(began.exists)
+        (tmp_path / "mine.py").write_text("def (")
+        with pytest.raises(InputError, match="SyntaxError"):
+            session.reload_rules()
+        eventually(lambda: not session.snapshot.is_loading)
+        assert [row.likely_gain_pct for row in session.snapshot.summary.rows] == [98] * 6
+
+
+def test_an_error_while_reading_stays_in_the_snapshot_with_the_rows_before_it(tmp_path):
+    body = "if subject.launch.id == 2: raise KeyboardInterrupt"
+    with Session(Settings([rule_file(tmp_path, body)])) as session:
+        session.open([sample("before")])
+        session.follow(Ears())
+        eventually(lambda: not session.snapshot.is_loading)
+        assert len(session.snapshot.summary.rows) == 2
+        assert session.snapshot.errors == ["unexpected failure at mine.py:6: KeyboardInterrupt"]
+
+
+def test_a_closed_session_starts_no_work():
+    session = Session()
+    session.close()
+    done = []
+    assert session.submit("slot", "", done.append).ended.wait(60) and not done
+
+
+def test_an_inherited_baseline_keeps_the_failures_of_its_rules(tmp_path):
+    with Session(Settings([rule_file(tmp_path, "1 / 0")])) as first, Session(beside=first) as second:
+        first.open([sample("before")])
+        (failure,) = first.read().warnings
+        second.inherit_baseline(first)
+        assert second.read().warnings == [failure]

@@ -1,3 +1,5 @@
+"""`ncutui details`: each launch's findings, sections and charts."""
+
 from collections.abc import Iterator
 
 import click
@@ -18,6 +20,7 @@ def command(path: str, source_dirs: tuple[str, ...], reading: Reading, printing:
     Example: ncutui details run.ncu-rep --launch 3 --format markdown
     """
     from ...model import Contents
+    from ...render.documents import Record
     from ...render.kernel.details import details_page, details_records
     from ...render.page import Block
     from ...render.records import DETAIL_KEYS
@@ -35,9 +38,8 @@ def command(path: str, source_dirs: tuple[str, ...], reading: Reading, printing:
         for row, listing in with_listings(session):
             yield from details_page(summary, row, inspector.assessment(row), listing)
 
-    emit(
-        printing,
-        DETAIL_KEYS,
-        lambda: (record for row in summary.rows for record in details_records(summary, row)),
-        page,
-    )
+    def records() -> Iterator[Record]:
+        for row in summary.rows:
+            yield from details_records(summary, row)
+
+    emit(printing, DETAIL_KEYS, records, page)

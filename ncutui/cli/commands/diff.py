@@ -1,3 +1,5 @@
+"""`ncutui diff`: two profiles compared, and the gate for CI."""
+
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,6 +9,7 @@ import click
 
 from ..messages import say, warn
 from ..options import Printing, Reading, percentage, printing_options, reading_options, source_dir_option
+from ..terminal import discard_stdout
 
 if TYPE_CHECKING:
     from ...analysis.compare.comparison import Diff
@@ -14,11 +17,17 @@ if TYPE_CHECKING:
 
 EXIT_FAILED_GATE = 1
 
+NamePair = tuple[str, str]
+"""A kernel's name before and after, as the user typed them."""
 
-def _name_pairs(_context: click.Context, _option: click.Parameter, wishes: Sequence[str]) -> list[tuple[str, str]]:
-    pairs = [(was.strip(), now.strip()) for was, _, now in (wish.partition("=") for wish in wishes)]
-    if not all(map(all, pairs)):
-        raise click.BadParameter("it takes two kernel names, as in copy_v1=copy_v2")
+
+def _name_pairs(_context: click.Context, _option: click.Parameter, texts: Sequence[str]) -> list[NamePair]:
+    pairs = []
+    for text in texts:
+        old, _, new = map(str.strip, text.partition("="))
+        if not old or not new:
+            raise click.BadParameter("it takes two kernel names, as in copy_v1=copy_v2")
+        pairs.append((old, new))
     return pairs
 
 
@@ -27,7 +36,7 @@ def _name_pairs(_context: click.Context, _option: click.Parameter, wishes: Seque
 @click.argument("after", type=click.Path(allow_dash=True))
 @click.option(
     "--pair",
-    "wishes",
+    "name_pairs",
     callback=_name_pairs,
     multiple=True,
     metavar="OLD=NEW",
@@ -45,7 +54,7 @@ def _name_pairs(_context: click.Context, _option: click.Parameter, wishes: Seque
 def command(
     before: str,
     after: str,
-    wishes: list[tuple[str, str]],
+    name_pairs: list[NamePair],
     fail_above: float | None,
     source_dirs: tuple[str, ...],
     reading: Reading,
@@ -57,7 +66,7 @@ def command(
 
     Example: ncutui diff before.ncu-rep after.ncu-rep --fail-above 5
     """
-    print_diff((before,), (after,), source_dirs, reading, printing, wishes, fail_above)
+    print_diff((before,), (after,), source_dirs, reading, printing, name_pairs, fail_above)
 
 
 def print_diff(
@@ -66,9 +75,10 @@ def print_diff(
     source_dirs: Sequence[str],
     reading: Reading,
     printing: Printing,
-    wishes: Sequence[tuple[str, str]] = (),
+    name_pairs: Sequence[NamePair] = (),
     fail_above: float | None = None,
 ) -> None:
+    """Print the comparison of two runs. With `fail_above`, exit 1 if the gate fails."""
     from ...analysis.compare.gate import gate_failures
     from ...render.compare.comparison import diff_page
     from ...render.compare.records import PAIR_KEYS, pair_records
@@ -76,7 +86,7 @@ def print_diff(
     from ..output import emit
 
     session = load(after, reading, source_dirs, baseline=before)
-    diff = _diff_with_pairs(session, wishes, is_one_report=before == after)
+    diff = _diff_with_pairs(session, name_pairs, is_one_report=before == after)
     statuses = {pair.status for pair in diff.pairs}
     if not statuses:
         warn("no kernel matches")
@@ -85,40 +95,47 @@ def print_diff(
     if printing.format in ("json", "csv"):  # A page has them at its top.
         for warning in diff.differing_settings():
             warn(warning)
-    failures = [] if fail_above is None else list(gate_failures(diff, fail_above))
+
+    failures = []
+    if fail_above is not None:
+        failures = list(gate_failures(diff, fail_above))
+    inspector = session.snapshot.inspector
     try:
-        emit(printing, PAIR_KEYS, lambda: pair_records(diff.pairs), lambda: diff_page(diff, session.snapshot.inspector))
+        emit(printing, PAIR_KEYS, lambda: pair_records(diff.pairs), lambda: diff_page(diff, inspector))
         sys.stdout.flush()
     except BrokenPipeError:
         if not failures:  # `| head` must not turn a failed gate into a pass.
             raise
-        sys.stdout = None
+        discard_stdout()
     if fail_above is not None:
         _end_gate(diff, failures)
 
 
-def _diff_with_pairs(session: "Session", wishes: Sequence[tuple[str, str]], *, is_one_report: bool) -> "Diff":
+def _diff_with_pairs(session: "Session", name_pairs: Sequence[NamePair], *, is_one_report: bool) -> "Diff":
     """Return the session's diff, once the kernels that the user named are paired."""
     from ...analysis.summary.names import full_name_of
 
     (diff,) = session.snapshot.comparison.diffs
-    if not wishes:
+    if not name_pairs:
         return diff
     chosen = {}
-    for was, now in wishes:
-        after = full_name_of(now, diff.after.names, "AFTER")
-        chosen[after] = full_name_of(was, diff.before.names, "BEFORE")
+    for old, new in name_pairs:
+        after = full_name_of(new, diff.after.names, "AFTER")
+        chosen[after] = full_name_of(old, diff.before.names, "BEFORE")
     session.set_pairs(chosen)
     (diff,) = session.snapshot.comparison.diffs
     if not is_one_report:
         return diff
     # Every other kernel would be compared with itself.
-    return replace(diff, pairs=[pair for pair in diff.pairs if pair.after and pair.after.full_name in chosen])
+    named = [pair for pair in diff.pairs if pair.after and pair.after.full_name in chosen]
+    return replace(diff, pairs=named)
 
 
 def _end_gate(diff: "Diff", failures: Sequence[str]) -> None:
+    """Say what the gate could not compare and why it failed, and exit if it did."""
     for status in ("new", "vanished"):
-        if names := [pair.kernel for pair in diff.with_status(status)]:
+        names = [pair.kernel for pair in diff.with_status(status)]
+        if names:
             warn(f"{status}, so not compared: {', '.join(names)}")
     for failure in failures:
         say(f"failed: {failure}")

@@ -1,10 +1,13 @@
+"""`ncutui doctor`: whether this machine can profile."""
+
 import sys
 from typing import TYPE_CHECKING
 
 import click
 
+from ...errors import RunError
 from ..options import Printing, printing_options
-from .running import EXIT_FAILED_RUN, ncu_option, via_option
+from .running import ncu_option, via_option
 
 if TYPE_CHECKING:
     from ...profiling.checks import Check
@@ -28,9 +31,10 @@ def command(via: str, ncu: str, printing: Printing) -> None:
     if needs_password(request):
         ask_for_password(request)
     checks = list(check_machine(ncu, request.via))
-    emit(printing, Check._fields, lambda: [check._asdict() for check in checks], lambda: _page(checks))
+    records = [check._asdict() for check in checks]
+    emit(printing, Check._fields, lambda: records, lambda: _page(checks))
     if any(check.status == "failed" for check in checks):
-        sys.exit(EXIT_FAILED_RUN)
+        sys.exit(RunError.exit_status)
 
 
 def _page(checks: list["Check"]) -> "Page":
@@ -43,5 +47,6 @@ def _page(checks: list["Check"]) -> "Page":
     rows: list[list[str | Text]] = []
     for check in checks:
         rows.append([check.subject, Text(check.status, colours[check.status]), check.detail])
-        rows += [["", "", check.advice]] if check.advice else []
+        if check.advice:
+            rows.append(["", "", check.advice])
     return [Grid((), rows, "lll")]

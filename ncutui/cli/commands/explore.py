@@ -1,13 +1,14 @@
-import os
+"""`ncutui explore`: the explorer, or where there is no terminal, what stands in for it."""
+
 import sys
 from importlib import import_module
 from typing import TYPE_CHECKING
 
 import click
 
-from ...errors import InputError
 from ...samples import SAMPLES, sample_path
 from ..options import Printing, Reading, printing_options, reading_options, source_dir_option
+from ..terminal import has_screen, take_terminal
 
 if TYPE_CHECKING:
     from ...profiling import Request
@@ -40,7 +41,8 @@ def command(
     if sample:
         paths = (str(sample_path(sample)), *paths)
     if has_screen() and printing.format == "text":
-        baseline = baseline or (str(sample_path("before")) if sample == "after" else None)
+        if sample == "after" and not baseline:
+            baseline = str(sample_path("before"))
         explore(paths, reading=reading, baseline=baseline, source_dirs=source_dirs, ascii_only=printing.ascii)
     elif paths:
         print_instead(paths, baseline, source_dirs, reading, printing)
@@ -51,7 +53,7 @@ def command(
 def print_instead(
     paths: tuple[str, ...], baseline: str | None, source_dirs: tuple[str, ...], reading: Reading, printing: Printing
 ) -> None:
-    """What stands in for the explorer where there is no terminal."""
+    """Print what stands in for the explorer where there is no terminal."""
     from .diff import print_diff
     from .summary import print_summary
 
@@ -59,10 +61,6 @@ def print_instead(
         print_diff((baseline,), paths, source_dirs, reading, printing)
     else:
         print_summary(paths, reading, printing)
-
-
-def has_screen() -> bool:
-    return sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
 
 
 def explore(
@@ -74,11 +72,12 @@ def explore(
     source_dirs: tuple[str, ...] = (),
     ascii_only: bool = False,
 ) -> None:
+    """Show reports, or a run as it goes, until the user quits. It then exits."""
     from ...render.ascii import locale_is_utf8
     from ..loading import open_session
 
     session = open_session(paths, reading, source_dirs, [baseline] if baseline else [])
-    _take_terminal()
+    take_terminal()
     if request:
         from ...profiling import Run
 
@@ -90,14 +89,3 @@ def explore(
         if run.report_path.exists():
             click.echo(f"Report: {run.report_path}", err=True)
     sys.exit(status)
-
-
-def _take_terminal() -> None:
-    """Textual draws on stderr, which may be redirected, and reads keys from stdin, which may have been the report."""
-    if not sys.stderr.isatty():
-        os.dup2(1, 2)
-    if not sys.stdin.isatty():
-        try:
-            os.dup2(os.open("/dev/tty", os.O_RDONLY), 0)
-        except OSError as error:
-            raise InputError("the explorer needs a terminal for its keys; try `ncutui summary`") from error

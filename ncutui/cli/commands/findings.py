@@ -1,3 +1,5 @@
+"""`ncutui findings`: the rules' messages."""
+
 from collections.abc import Iterator
 
 import click

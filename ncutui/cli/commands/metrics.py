@@ -1,9 +1,11 @@
+"""`ncutui metrics`: each launch's raw metrics."""
+
 import click
 
 from ..options import Printing, Reading, printing_options, reading_options
 
-# Spelled out so that --help need not import the groups.
 GROUP_NAMES = ("compute", "roofline", "memory", "occupancy", "instruction", "scheduler", "branch")
+"""Spelled out, so that --help need not import the groups."""
 
 
 @click.command("metrics")
@@ -23,10 +25,10 @@ def command(paths: tuple[str, ...], groups: tuple[str, ...], reading: Reading, p
     Example: ncutui metrics run.ncu-rep --launch 1 --group memory
     """
     from ...render import records
-    from ...render.ascii import locale_is_utf8, to_ascii
+    from ...render.ascii import to_ascii
     from ...render.kernel import metric_list
     from ..loading import load
-    from ..output import emit
+    from ..output import emit, needs_ascii
 
     summary = load(paths, reading).snapshot.summary
     if groups:
@@ -38,8 +40,10 @@ def command(paths: tuple[str, ...], groups: tuple[str, ...], reading: Reading, p
         )
     elif printing.format == "text":
         for index, row in enumerate(summary.rows):
-            text = "\n" * bool(index) + metric_list.metrics_text(summary, row)
-            print(to_ascii(text) if printing.ascii or not locale_is_utf8() else text)
+            if index > 0:
+                print()
+            text = metric_list.metrics_text(summary, row)
+            print(to_ascii(text) if needs_ascii(printing) else text)
     else:
         emit(
             printing,

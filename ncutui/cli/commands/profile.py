@@ -1,3 +1,5 @@
+"""`ncutui profile`: runs a program under ncu."""
+
 import click
 
 from ..options import Printing, Reading, printing_options, reading_options, source_dir_option
@@ -12,19 +14,25 @@ class SharedWithNcu(click.Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         from ...profiling.ncu_options import split_command
 
-        ours = {
-            name: not option.is_flag
-            for option in self.get_params(ctx)
-            if isinstance(option, click.Option)
-            for name in option.opts
-        }
-        options, program = split_command(args, ours)
+        takes_value = self._takes_value(ctx)
+        options, program = split_command(args, takes_value)
         for_us: list[str] = []
         for_ncu: list[str] = []
         for option in options:
-            (for_us if option.words[0].partition("=")[0] in ours else for_ncu).extend(option.words)
+            name = option.words[0].partition("=")[0]
+            if name in takes_value:
+                for_us += option.words
+            else:
+                for_ncu += option.words
         ctx.meta[_NCU_OPTIONS] = tuple(for_ncu)
-        return super().parse_args(ctx, [*for_us, "--", *program] if program else for_us)
+        if program:
+            for_us += ["--", *program]
+        return super().parse_args(ctx, for_us)
+
+    def _takes_value(self, ctx: click.Context) -> dict[str, bool]:
+        """Return whether each of our own options takes a value, by its name."""
+        options = [param for param in self.get_params(ctx) if isinstance(param, click.Option)]
+        return {name: not option.is_flag for option in options for name in option.opts}
 
     def collect_usage_pieces(self, ctx: click.Context) -> list[str]:
         return ["[OPTIONS] [NCU OPTIONS] -- PROGRAM [ARGUMENTS]..."]

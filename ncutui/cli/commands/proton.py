@@ -1,3 +1,5 @@
+"""`ncutui proton`: runs a script under Proton."""
+
 from typing import Literal
 
 import click

@@ -1,25 +1,16 @@
 """What `profile` and `proton` share: their common options, and a run with or without the explorer."""
 
-import os
-import signal
-import stat
-import subprocess
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from ..options import Printing, Reading, bundled_options
-from .explore import explore, has_screen, print_instead
+from ..terminal import has_input, has_screen
+from .explore import explore, print_instead
 
 if TYPE_CHECKING:
-    from ...profiling import Request, Run
-
-EXIT_FAILED_RUN = 1
-_POLL_SECONDS = 0.2
+    from ...profiling import Request
 
 
 @dataclass(frozen=True)
@@ -34,6 +25,7 @@ class Running:
     baseline: str | None
 
     def request_fields(self) -> dict[str, Any]:
+        """Return the fields that requests for either profiler have."""
         from ...profiling import parse_environment, split_words
 
         return {
@@ -62,100 +54,26 @@ running_options = bundled_options(
 def run_request(
     request: "Request", baseline: str | None, source_dirs: tuple[str, ...], reading: Reading, printing: Printing
 ) -> None:
+    """Profile, and show the report in the explorer or else print it."""
     from ...profiling import Run, ask_for_password, needs_password
+    from ..headless import run_headless
+
+    def print_report(path: str) -> None:
+        print_instead((path,), baseline, source_dirs, reading, printing)
 
     Run(request).close()  # Mistakes show now, in the shell, and before sudo asks for anything.
     if needs_password(request):
         ask_for_password(request)
-    if printing.format == "text" and has_screen() and not _has_input():
+    # Input that was redirected is for the program, so the explorer cannot have it.
+    if printing.format == "text" and has_screen() and not has_input():
         explore(reading=reading, request=request, baseline=baseline, source_dirs=source_dirs, ascii_only=printing.ascii)
     else:
-        _run_headless(request, baseline, source_dirs, reading, printing)
-
-
-def _has_input() -> bool:
-    """Whether a file or a pipe was given as stdin. It is for the program, so the explorer cannot have it."""
-    with suppress(OSError):
-        mode = os.fstat(0).st_mode
-        return stat.S_ISREG(mode) or stat.S_ISFIFO(mode)
-    return False
-
-
-def _run_headless(
-    request: "Request", baseline: str | None, source_dirs: tuple[str, ...], reading: Reading, printing: Printing
-) -> None:
-    import shlex
-
-    from ...errors import InputError
-    from ...model.text import inert
-    from ...profiling import Run
-    from ...profiling.outcome import first_launch
-
-    _check_before_running(baseline, reading)
-    run = Run(request, on_line=_say, stdin=0 if _has_input() else subprocess.DEVNULL)
-    if request.build:
-        _say(f"ncutui: building: {inert(shlex.join(request.build))}")
-    _say(f"ncutui: {'then ' * bool(request.build)}running: {run.command_line}")
-    with _stopping_on_signals(run) as signals:
-        _follow(run)
-
-    status = run.status()
-    try:
-        if first_launch(run.report_path):
-            _say(f"ncutui: saved {inert(str(run.report_path))} after {status.elapsed:.1f} s")
-            print_instead((str(run.report_path),), baseline, source_dirs, reading, printing)
-            sys.stdout.flush()
-    except (InputError, OSError):
-        if not (status.failure or signals):  # Else how the run ended matters more.
-            raise
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
-    if status.failure:
-        _say(f"ncutui: {status.failure.cause}")
-        _say(f"ncutui: {status.failure.advice}")
-        sys.exit(EXIT_FAILED_RUN)
-    if signals:
-        _say("ncutui: stopped before the end")
-        sys.exit(128 + signals[0])
+        _check_before_running(baseline, reading)
+        run_headless(request, print_report)
 
 
 def _check_before_running(baseline: str | None, reading: Reading) -> None:
-    """A mistake in these would otherwise show only after minutes of profiling."""
+    """Raise InputError for a bad baseline, filter or rule, which would otherwise show after minutes of profiling."""
     from ..loading import open_session
 
     open_session([], reading, baseline=[baseline] if baseline else []).close()
-
-
-@contextmanager
-def _stopping_on_signals(run: "Run") -> Iterator[list[int]]:
-    """Gives the signals that came. One that is ignored, as SIGHUP is under nohup, stays so."""
-    received: list[int] = []
-
-    def stop(number: int, _frame: object) -> None:
-        received.append(number)
-        if len(received) == 1:
-            run.stop()
-
-    numbers = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
-    before = {number: signal.signal(number, stop) for number in numbers if signal.getsignal(number) != signal.SIG_IGN}
-    try:
-        yield received
-    finally:
-        run.close()
-        for number, handler in before.items():
-            signal.signal(number, handler)
-
-
-def _follow(run: "Run") -> None:
-    run.start()
-    said = {""}
-    while not run.wait(_POLL_SECONDS):
-        status = run.status()
-        note = "stopping; what was collected is kept" if status.phase == "stopping" else status.hint
-        if note not in said:
-            said.add(note)
-            _say(f"ncutui: {note}")
-
-
-def _say(line: str) -> None:
-    with suppress(OSError):  # The run goes on, or is stopped properly, though nobody listens any more.
-        click.echo(line, err=True)

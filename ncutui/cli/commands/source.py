@@ -1,3 +1,5 @@
+"""`ncutui source`: source lines or SASS, with their counters."""
+
 from collections.abc import Iterator
 
 import click
@@ -33,10 +35,11 @@ def command(path: str, sass: bool, source_dirs: tuple[str, ...], reading: Readin
         for row in summary.rows:
             listing = inspector.listing(row)
             yield Heading(launch_title(summary, row), 1)
-            yield from code_page(CodeView(listing, by_line=bool(listing.lines) and not (sass and listing.has_sass)))
+            shows_sass = (sass and listing.has_sass) or not listing.lines
+            yield from code_page(CodeView(listing, by_line=not shows_sass))
 
-    notes: dict[str, None] = {}
+    notes: list[str] = []
     keys = records.SASS_KEYS if sass else records.SOURCE_KEYS
-    emit(printing, keys, lambda: records.source(summary, inspector, sass=sass, on_note=notes.setdefault), page)
-    for note in notes:
+    emit(printing, keys, lambda: records.source(summary, inspector, sass=sass, on_note=notes.append), page)
+    for note in dict.fromkeys(notes):
         warn(note)

@@ -1,3 +1,5 @@
+"""`ncutui summary`: the kernels or the launches, in a table."""
+
 import click
 
 from ..options import Printing, Reading, printing_options, reading_options

@@ -8,13 +8,12 @@ from ..analysis.engine.assessment import Assessment
 from ..analysis.summary.names import short_names
 from ..analysis.summary.rows import LaunchRow, launch_row
 from ..analysis.summary.summary import Summary
-from ..cancellation import NEVER, Cancellation
 from ..errors import InputError
 from ..model import Launch, Report
 from .inspector import Inspector
 
 
-class Reading:
+class RunReader:
     """The reports of one run, and how far each has been read. One thread at a time reads."""
 
     def __init__(self, inspector: Inspector, reports: Iterable[Report] = (), errors: Iterable[str] = ()) -> None:
@@ -27,31 +26,31 @@ class Reading:
         self._short_names: dict[str, str] = {}
         self._rule_failures: dict[str, str] = {}
         self._summary = Summary()
-        self._owns_reports = True
 
-    @classmethod
-    def resumed(cls, inspector: Inspector, summary: Summary) -> "Reading":
-        """Return a reading that goes on where another had got to."""
-        reading = cls(inspector, summary.reports, summary.errors)
+    def resumed(self, inspector: Inspector, summary: Summary) -> "RunReader":
+        """Return a reader for another session, which goes on from a summary that this one gave."""
+        reader = RunReader(inspector, summary.reports, summary.errors)
+        reader._rule_failures = dict(self._rule_failures)
         for row in summary.all_rows:
-            reading._add(row)
-        return reading
+            reader._add(row)
+        return reader
 
-    def restarted(self, inspector: Inspector) -> "Reading":
-        """Return the same reports unread, for other rules. It knows the names, as screens still hold the old rows."""
-        fresh = Reading(inspector, self.reports, self.errors)
-        fresh._full_names = dict(self._full_names)
-        return fresh
+    def restarted(self, inspector: Inspector) -> "RunReader":
+        """Return a reader that starts again, with other rules."""
+        reader = RunReader(inspector, self.reports, self.errors)
+        reader._full_names = dict(self._full_names)  # Screens still hold the old rows, and look up their names.
+        return reader
 
-    def read(self, only: Container[int] = (), cancellation: Cancellation = NEVER) -> Iterator[LaunchRow]:
+    def read(self, only: Container[int] = ()) -> Iterator[LaunchRow]:
         """Add a row for each launch not yet read, and yield it. Call this again to follow a growing report.
 
         Given the IDs of the `only` launches that will be shown, it runs no rules on the others.
         """
         for report in self.reports:
-            yield from self._read_on(report, only, cancellation)
+            yield from self._read_on(report, only)
 
     def read_all(self, only: Container[int] = (), *, may_fork: bool = False) -> None:
+        """Add a row for each launch not yet read, by the quickest way."""
         if self._inspector.rules.has_user_rules:  # They may keep state between launches, so one process runs them.
             rows = self.read(only)
         elif may_fork and not self._rows:
@@ -67,48 +66,46 @@ class Reading:
 
     def summary(self) -> Summary:
         """Return what has been read. It is the same object for as long as nothing has changed."""
-        of_reports = [f"{report.name}: {warning}" for report in self.reports for warning in report.warnings]
-        warnings = (*of_reports, *self._rule_failures.values())
+        errors = tuple(self.errors)
+        warnings = self._warnings()
         last = self._summary
-        state = (len(self._rows), tuple(self.reports), tuple(self.errors), warnings)
-        if state == (len(last.all_rows), last.reports, last.errors, last.warnings):
+        has_same_rows = len(self._rows) == len(last.all_rows) and tuple(self.reports) == last.reports
+        if has_same_rows and errors == last.errors and warnings == last.warnings:
             return last
         if len(self._short_names) != len(self._full_names):
             self._short_names = short_names(self._full_names)
         progress = sum(report.progress for report in self.reports) / max(1, len(self.reports))
         summary = Summary.of(self.reports, self._rows, self._short_names)
-        self._summary = replace(summary, errors=tuple(self.errors), warnings=warnings, progress=progress)
+        self._summary = replace(summary, errors=errors, warnings=warnings, progress=progress)
         return self._summary
 
-    def disown_reports(self) -> None:
-        """Leave it to another reading to close the reports."""
-        self._owns_reports = False
-
-    def close(self) -> None:
-        if self._owns_reports:
-            for report in self.reports:
-                report.close()
+    def _warnings(self) -> tuple[str, ...]:
+        of_reports = [f"{report.name}: {warning}" for report in self.reports for warning in report.warnings]
+        return (*of_reports, *self._rule_failures.values())
 
     def _read_in_parallel(self) -> Iterator[LaunchRow]:
         from .parallel import rows_in_parallel  # multiprocessing is slow to import.
 
         for report in self.reports:
-            yield from map(self._add, rows_in_parallel(report, partial(self._row, report)))
-            yield from self._read_on(report, (), NEVER)
+            for row in rows_in_parallel(report, partial(self._untroubled_row, report)):
+                yield self._add(row)
+            yield from self._read_on(report, ())
 
-    def _read_on(self, report: Report, only: Container[int], cancellation: Cancellation) -> Iterator[LaunchRow]:
+    def _read_on(self, report: Report, only: Container[int]) -> Iterator[LaunchRow]:
         for launch in report.launches(self._next_ids.get(report, 0)):
             if only and launch.id not in only:
-                row = launch_row(report, Assessment(launch))
+                assessment = Assessment(launch)
             else:
-                row = self._row(report, launch)
-            cancellation.check()  # Another follower may have taken over while a rule kept this one waiting.
-            yield self._add(row)
+                assessment = self._inspector.assess(report, launch)
+            for failure in assessment.failures:
+                self._rule_failures.setdefault(failure.rule, f"rule {failure.rule} failed: {failure.message}")
+            yield self._add(launch_row(report, assessment))
 
-    def _row(self, report: Report, launch: Launch) -> LaunchRow:
+    def _untroubled_row(self, report: Report, launch: Launch) -> LaunchRow:
+        """Return a launch's row. Raises InputError if a rule fails, as another process could not note that."""
         assessment = self._inspector.assess(report, launch)
-        for failure in assessment.failures:
-            self._rule_failures.setdefault(failure.rule, f"rule {failure.rule} failed: {failure.message}")
+        if assessment.failures:
+            raise InputError(assessment.failures[0].message)
         return launch_row(report, assessment)
 
     def _add(self, row: LaunchRow) -> LaunchRow:

@@ -1,0 +1,94 @@
+"""A profiling run without the explorer. Its output and progress go to stderr."""
+
+import shlex
+import signal
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+
+import click
+
+from ..errors import InputError, RunError
+from ..model.text import inert
+from ..profiling import Request, Run
+from ..profiling.outcome import first_launch
+from .terminal import discard_stdout, has_input
+
+_POLL_SECONDS = 0.2
+_STOPPING_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+
+def run_headless(request: Request, print_report: Callable[[str], None]) -> None:
+    """Profile, and have the report printed if there is one. It exits if the run fails or is stopped."""
+    run = Run(request, on_line=_echo, stdin=0 if has_input() else subprocess.DEVNULL)
+    if request.build:
+        _say(f"building: {inert(shlex.join(request.build))}")
+        _say(f"then running: {run.command_line}")
+    else:
+        _say(f"running: {run.command_line}")
+    with _stopping_on_signals(run) as signals:
+        _follow(run)
+
+    status = run.status()
+    try:
+        if first_launch(run.report_path):
+            _say(f"saved {inert(str(run.report_path))} after {status.elapsed:.1f} s")
+            print_report(str(run.report_path))
+            sys.stdout.flush()
+    except (InputError, OSError):
+        if not (status.failure or signals):  # Else how the run ended matters more.
+            raise
+        discard_stdout()
+    if status.failure:
+        _say(status.failure.cause)
+        _say(status.failure.advice)
+        sys.exit(RunError.exit_status)
+    if signals:
+        _say("stopped before the end")
+        sys.exit(128 + signals[0])
+
+
+@contextmanager
+def _stopping_on_signals(run: Run) -> Iterator[list[int]]:
+    """Stop the run at the first signal, and give the list of those that came."""
+    received: list[int] = []
+
+    def stop(number: int, _frame: object) -> None:
+        received.append(number)
+        if len(received) == 1:
+            run.stop()
+
+    old_handlers = {}
+    for number in _STOPPING_SIGNALS:
+        if signal.getsignal(number) != signal.SIG_IGN:  # As SIGHUP is under nohup, and should stay.
+            old_handlers[number] = signal.signal(number, stop)
+    try:
+        yield received
+    finally:
+        run.close()
+        for number, handler in old_handlers.items():
+            signal.signal(number, handler)
+
+
+def _follow(run: Run) -> None:
+    """Start the run and wait for its end, saying each of its hints once."""
+    run.start()
+    said = set()
+    while not run.wait(_POLL_SECONDS):
+        status = run.status()
+        note = status.hint
+        if status.phase == "stopping":
+            note = "stopping; what was collected is kept"
+        if note and note not in said:
+            said.add(note)
+            _say(note)
+
+
+def _say(message: str) -> None:
+    _echo(f"ncutui: {message}")
+
+
+def _echo(line: str) -> None:
+    with suppress(OSError):  # The run goes on, or is stopped properly, though nobody listens any more.
+        click.echo(line, err=True)
