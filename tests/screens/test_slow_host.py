@@ -38,7 +38,7 @@ def test_keys_work_meanwhile_and_x_gives_up(terminal, ssh):
     terminal.press("x")
     terminal.wait_for("10 launches", gone=[WAITING])
     wait_until(ssh.has_gone)
-    assert "box:run.ncu-rep" not in terminal.text  # Giving up is no error.
+    terminal.wait_for("Stopped opening box:run.ncu-rep.")  # Giving up is no error.
     terminal.press("q")
     assert terminal.exit_status() == 0
 
