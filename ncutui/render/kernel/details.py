@@ -21,16 +21,21 @@ if TYPE_CHECKING:
 
 
 def details_page(summary: Summary, row: LaunchRow, assessment: Assessment, listing: "Listing | None") -> Page:
+    """Return a launch's facts, its findings and each of its sections."""
     launch = with_groups(assessment.launch)
-    page: Page = [Heading(launch_title(summary, row), 1), *launch_facts_page(launch)]
-    page += [Heading("Findings", 2), *findings_page(assessment, listing)]
-    for section in _in_order(outline(launch)):
-        page += [Heading(section.title, 2), *section_page(launch, section, instructions=by_address(listing))]
+    page: Page = [Heading(launch_title(summary, row), 1)]
+    page += launch_facts_page(launch)
+    page.append(Heading("Findings", 2))
+    page += findings_page(assessment, listing)
+    instructions = by_address(listing)
+    for section in _flattened(outline(launch)):
+        page.append(Heading(section.title, 2))
+        page += section_page(launch, section, instructions=instructions)
     return page
 
 
 def details_records(summary: Summary, row: LaunchRow) -> Iterator[Record]:
-    """The sections' header tables."""
+    """Yield a record for each row of the sections' header tables."""
     launch = with_groups(row.launch())
     for section in launch.sections:
         for ref in section.header:
@@ -39,10 +44,13 @@ def details_records(summary: Summary, row: LaunchRow) -> Iterator[Record]:
 
 
 def by_address(listing: "Listing | None") -> dict[int, Instruction]:
-    return {instruction.address: instruction for instruction in listing.instructions} if listing else {}
+    """Return a listing's instructions by address, or none while it is not decoded."""
+    if listing is None:
+        return {}
+    return {instruction.address: instruction for instruction in listing.instructions}
 
 
-def _in_order(branches: Iterable[Branch]) -> Iterator[Section]:
+def _flattened(branches: Iterable[Branch]) -> Iterator[Section]:
     for branch in branches:
         yield branch.section
-        yield from _in_order(branch.children)
+        yield from _flattened(branch.children)

@@ -1,38 +1,45 @@
 """One metric in full: its description, value and instances."""
 
-from rich.text import Text
-
-from ...model import Launch
-from .. import style
+from ...model import Instances, Launch, Metric, Value
 from ..numbers import number, scaled
-from ..page import Grid, Heading, Page, Prose, facts_grid
+from ..page import Grid, Heading, Page, Prose, blank_line, facts_grid, note
 
 _MOST_INSTANCES = 500
 _LARGEST_CODE = 1 << 32
 
 
 def metric_page(launch: Launch, name: str, description: str) -> Page:
-    """One metric in full."""
-    page: Page = [Heading(name), Prose(description or Text("No description is available.", style.MUTED)), Prose("")]
+    about = Prose(description) if description else note("No description is available.")
+    page: Page = [Heading(name), about, blank_line()]
     if name not in launch.metrics:
         return [*page, Prose(f"It was not collected: ncu --metrics {name}")]
-    _, value, unit = launch.metrics[name]
-    exact = "" if value is None or isinstance(value, str) else f"{value} {unit}"
-    page.append(facts_grid({"Value": " ".join(scaled(value, unit)), "Exactly": exact}))
-    keys, values = launch.metrics.instances(name)
-    if len(keys) > 1:
-        first_address = min(launch.function_starts, default=float("inf"))
-        labels = [
-            f"offset {launch.offset(key):#x}"
-            if isinstance(key, int) and 0 <= key - first_address < _LARGEST_CODE
-            else number(key)
-            for key in keys[:_MOST_INSTANCES]
-        ]
-        title = f"{len(keys):,} instances" + (
-            f", of which the first {_MOST_INSTANCES}" if len(keys) > _MOST_INSTANCES else ""
-        )
-        page += [
-            Heading(title),
-            Grid((), [[label, number(part)] for label, part in zip(labels, values, strict=False)], "lr"),
-        ]
+    page.append(_value(launch.metrics[name]))
+    instances = launch.metrics.instances(name)
+    if len(instances.keys) > 1:
+        page += _instances(launch, instances)
     return page
+
+
+def _value(metric: Metric) -> Grid:
+    facts = {"Value": " ".join(scaled(metric.value, metric.unit))}
+    if isinstance(metric.value, int | float):
+        facts["Exactly"] = f"{metric.value} {metric.unit}"
+    return facts_grid(facts)
+
+
+def _instances(launch: Launch, instances: Instances) -> Page:
+    title = f"{len(instances.keys):,} instances"
+    if len(instances.keys) > _MOST_INSTANCES:
+        title += f", of which the first {_MOST_INSTANCES}"
+    shown = zip(instances.keys[:_MOST_INSTANCES], instances.values, strict=False)
+    rows = [[_key_label(launch, key), number(value)] for key, value in shown]
+    return [Heading(title), Grid((), rows, "lr")]
+
+
+def _key_label(launch: Launch, key: Value) -> str:
+    """Return an instance's key, as an offset if it is an address in the launch's code."""
+    if isinstance(key, int) and launch.function_starts:
+        code_start = min(launch.function_starts)
+        if code_start <= key < code_start + _LARGEST_CODE:
+            return f"offset {launch.offset(key):#x}"
+    return number(key)

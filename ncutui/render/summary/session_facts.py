@@ -4,21 +4,28 @@ from collections.abc import Iterable
 
 from rich.text import Text
 
-from ...model import Report
+from ...metrics.catalogue.device import ATTRIBUTE_PREFIX
+from ...model import Device, Report
 from .. import style
 from ..numbers import number
-from ..page import Heading, Page, Prose, facts_grid
+from ..page import Grid, Heading, Page, Prose, facts_grid
 
 
 def session_page(reports: Iterable[Report], errors: Iterable[str] = ()) -> Page:
-    page: Page = [Prose(Text(f"! {error}", style.BAD)) for error in errors]
+    """Return why any file could not be opened, then each report's warnings, facts and devices."""
+    page: Page = [_warning(error) for error in errors]
     for report in reports:
-        session = report.session
-        page += [Heading(report.name, 2), *(Prose(Text(f"! {warning}", style.BAD)) for warning in report.warnings)]
-        page.append(facts_grid({"Command": session.command, **session.facts}))
-        for device in session.devices:
-            attributes = {
-                name.removeprefix("device__attribute_"): number(value) for name, value in device.attributes.items()
-            }
-            page += [Heading(device.name), facts_grid(attributes)]
+        page.append(Heading(report.name, 2))
+        page += [_warning(warning) for warning in report.warnings]
+        page.append(facts_grid({"Command": report.session.command, **report.session.facts}))
+        for device in report.session.devices:
+            page += [Heading(device.name), _attributes(device)]
     return page
+
+
+def _warning(text: str) -> Prose:
+    return Prose(Text(f"! {text}", style.BAD))
+
+
+def _attributes(device: Device) -> Grid:
+    return facts_grid({name.removeprefix(ATTRIBUTE_PREFIX): number(value) for name, value in device.attributes.items()})
