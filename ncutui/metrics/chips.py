@@ -11,8 +11,10 @@ class Chip(NamedTuple):
     """Its own name for a counter, by the name in the catalogue. The start of a name stands for all that follow it."""
 
 
+# System and peer memory have an L2 of their own.
 _SYSTEM_L2 = {
-    f"lts__t_sectors_srcunit_tex_aperture_{aperture}": f"syslts__t_sectors_srcunit_tex_aperture_{aperture}"
+    f"lts__t_sectors{client}_aperture_{aperture}": f"syslts__t_sectors{client}_aperture_{aperture}"
+    for client in ("_srcunit_tex", "_srcunit_gcc", "")
     for aperture in ("sysmem", "peer")
 }
 

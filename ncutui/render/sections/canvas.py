@@ -7,9 +7,18 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from ..page import Line
+from ..text import joined, left_aligned
+
+# A cell holds so many braille dots.
+DOTS_ACROSS = 2
+DOTS_DOWN = 4
 
 _BRAILLE = 0x2800
-_DOTS = ((0x01, 0x08), (0x02, 0x10), (0x04, 0x20), (0x40, 0x80))
+_DOT_BITS = ((0x01, 0x08), (0x02, 0x10), (0x04, 0x20), (0x40, 0x80))
+
+_Cell = tuple[str, str]
+"""A character and its style. The second cell of a wide character has no character."""
+
 _EMPTY = (" ", "")
 
 
@@ -17,38 +26,50 @@ class Canvas:
     """Columns count from the left and rows from the top. What falls outside is not drawn."""
 
     def __init__(self, width: int, height: int) -> None:
-        self.width, self.height = width, height
+        self.width = width
+        self.height = height
         self._rows = [[_EMPTY] * width for _ in range(height)]
 
     def write(self, column: int, row: int, text: str, style: str = "") -> None:
         if not 0 <= row < self.height:
             return
+        cells = self._rows[row]
         for character in text:
-            cells = 1 if character.isascii() else cell_len(character)
-            if cells and 0 <= column <= self.width - cells:
-                self._rows[row][column : column + cells] = [(character, style), ("", style)][:cells]
-            column += cells
+            size = 1 if character.isascii() else cell_len(character)
+            if size and 0 <= column <= self.width - size:
+                cells[column] = (character, style)
+                if size == 2:
+                    cells[column + 1] = ("", style)
+            column += size
 
     def centre(self, column: int, width: int, row: int, text: str, style: str = "") -> None:
+        """Write in the middle of the `width` cells that start at `column`."""
         self.write(column + (width - cell_len(text)) // 2, row, text, style)
 
     def is_free(self, column: int, row: int, width: int, over_dots: bool = False) -> bool:
+        """Return whether these cells are on the canvas and empty, or with `over_dots`, hold only dots."""
         if not (0 <= row < self.height and 0 <= column <= self.width - width):
             return False
-        return all(cell == _EMPTY or (over_dots and _dots(cell)) for cell in self._rows[row][column : column + width])
+        used = [cell for cell in self._rows[row][column : column + width] if cell != _EMPTY]
+        if over_dots:
+            return all(_dots(cell) for cell in used)
+        return not used
 
     def dot(self, x: int, y: int, style: str) -> None:
-        """Sets one of a cell's two by four braille dots. `x` and `y` count dots."""
-        if 0 <= x < 2 * self.width and 0 <= y < 4 * self.height:
-            cells = self._rows[y // 4]
-            cells[x // 2] = chr(_BRAILLE + (_dots(cells[x // 2]) | _DOTS[y % 4][x % 2])), style
+        """Set one braille dot. `x` and `y` count dots."""
+        column, dot_x = divmod(x, DOTS_ACROSS)
+        row, dot_y = divmod(y, DOTS_DOWN)
+        if 0 <= column < self.width and 0 <= row < self.height:
+            dots = _dots(self._rows[row][column]) | _DOT_BITS[dot_y][dot_x]
+            self._rows[row][column] = (chr(_BRAILLE + dots), style)
 
     def box(self, column: int, row: int, width: int, height: int, style: str = "") -> None:
-        self.write(column, row, f"╭{'─' * (width - 2)}╮", style)
-        for inner in range(row + 1, row + height - 1):
-            self.write(column, inner, "│", style)
-            self.write(column + width - 1, inner, "│", style)
-        self.write(column, row + height - 1, f"╰{'─' * (width - 2)}╯", style)
+        edge = "─" * (width - 2)
+        self.write(column, row, f"╭{edge}╮", style)
+        for inner_row in range(row + 1, row + height - 1):
+            self.write(column, inner_row, "│", style)
+            self.write(column + width - 1, inner_row, "│", style)
+        self.write(column, row + height - 1, f"╰{edge}╯", style)
 
     def lines(self) -> list[Text]:
         lines = []
@@ -62,15 +83,16 @@ class Canvas:
 
 
 def side_by_side(panels: Sequence[Sequence[Text]], width: int) -> list[Line]:
-    """Each panel starts `width` columns after the one before."""
+    """Return the panels next to each other, each starting `width` columns after the one before."""
     lines = []
     for pieces in zip_longest(*panels, fillvalue=Text()):
-        line = Text.assemble(*(part for piece in pieces for part in (piece, " " * (width - piece.cell_len))))
-        line.rstrip()
-        lines.append(Line(line))
+        padded = [left_aligned(piece, width) for piece in pieces]
+        lines.append(Line(joined(*padded)))
     return lines
 
 
-def _dots(cell: tuple[str, str]) -> int:
-    dots = ord(cell[0] or " ") - _BRAILLE
+def _dots(cell: _Cell) -> int:
+    """Return the bits of a cell's braille dots, or 0 if it holds anything else."""
+    character, _ = cell
+    dots = ord(character or " ") - _BRAILLE
     return dots if 0 <= dots < 256 else 0

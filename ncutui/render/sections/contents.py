@@ -2,39 +2,50 @@
 
 from collections.abc import Mapping, Sequence
 
+from ...analysis.kernel.readings import ordered, read
+from ...metrics.catalogue.naming import is_percentage
 from ...model import Instruction, Launch, MetricRef, Section
 from ...model import section as model
-from ..page import Heading, Page, Prose
+from ..page import Heading, Page, Prose, blank_line, note
 from .bars import bar_chart, histogram
 from .curves import line_charts
 from .hot_spots import hot_spots
+from .matrix import by_kernel, suffix_table
 from .memory_chart import memory_chart
-from .memory_tables import MEMORY_TABLES
-from .readings import ordered, read
+from .memory_tables import MEMORY_TABLES, memory_table
+from .metric_list import metric_list
+from .pm_sampling import pm_sampling
 from .roofline import roofline
-from .tables import by_kernel, metric_list, note, suffix_table
-from .timeline import timeline
 from .topology import numa_table, nvlink
+
+_FOREIGN_KINDS = ("unknown", "graphics")
 
 
 def section_page(
     launch: Launch, section: Section, baseline: Launch | None = None, instructions: Mapping[int, Instruction] = {}
 ) -> Page:
-    """Without the section's own heading. `instructions` lets hot spots show their line and SASS."""
+    """Return a section without its heading. `instructions` lets hot spots show their line and SASS."""
     page = _table(section.header, launch, baseline) + by_kernel(launch, section.header)
     curves = [item for item in section.body if isinstance(item, model.LineChart)]
     for item in section.body:
         if isinstance(item, model.LineChart):
-            page += line_charts(curves, launch, baseline) if item is curves[0] else []
+            if item is curves[0]:  # They are drawn together.
+                page += line_charts(curves, launch, baseline)
             continue
-        blocks = _item(item, launch, baseline, instructions) or _undrawn(item, section, launch, baseline)
-        apart = bool(page) and not isinstance(item, model.Timeline)
-        page += [Heading(item.label), *blocks] if item.label else [Prose("")] * apart + blocks
-    return page or _table(section.other_metrics, launch, baseline) or [_nothing(section)]
+        if item.label:
+            page.append(Heading(item.label))
+        elif page and not isinstance(item, model.Timeline):  # A timeline starts with a blank line of its own.
+            page.append(blank_line())
+        page += _item(item, launch, baseline, instructions) or _undrawn(item, section, launch, baseline)
+    if not page:
+        page = _table(section.other_metrics, launch, baseline)
+    if not page:
+        page = [_nothing_to_show(section, "it defines no metrics for this GPU")]
+    return page
 
 
 def _item(item: model.Item, launch: Launch, baseline: Launch | None, instructions: Mapping[int, Instruction]) -> Page:
-    """Empty if there is nothing to draw it from."""
+    """Return an item's blocks, or none if there is nothing to draw it from."""
     match item:
         case model.Table(label, metrics, ordering) if _is_breakdown(item):
             return bar_chart(model.BarChart(label, metrics, model.Axis(high=100), ordering), launch, baseline)
@@ -51,11 +62,11 @@ def _item(item: model.Item, launch: Launch, baseline: Launch | None, instruction
         case model.Roofline():
             return roofline(item, launch, baseline)
         case model.Timeline():
-            return timeline(item, launch, baseline)
+            return pm_sampling(item, launch, baseline)
         case model.BuiltIn("memory_chart"):
             return memory_chart(launch, baseline)
         case model.BuiltIn(kind) if kind in MEMORY_TABLES:
-            return MEMORY_TABLES[kind].page(launch, baseline)
+            return memory_table(MEMORY_TABLES[kind], launch, baseline)
         case model.BuiltIn(kind) if kind.startswith("nvlink_"):
             return nvlink(kind, launch, baseline)
         case model.BuiltIn("numa_table"):
@@ -64,32 +75,43 @@ def _item(item: model.Item, launch: Launch, baseline: Launch | None, instruction
 
 
 def _is_breakdown(table: model.Table) -> bool:
-    return all(ref.name.startswith("breakdown:") and ".pct" in ref.name for ref in table.metrics)
+    return all(ref.name.startswith("breakdown:") and is_percentage(ref.name) for ref in table.metrics)
 
 
 def _table(
     refs: Sequence[MetricRef], launch: Launch, baseline: Launch | None, ordering: model.Ordering | None = None
 ) -> Page:
-    return metric_list(ordered(read(launch, refs), ordering), read(baseline, refs) if baseline else None)
+    readings = ordered(read(launch, refs), ordering)
+    before = read(baseline, refs) if baseline else None
+    return metric_list(readings, before)
 
 
 def _undrawn(item: model.Item, section: Section, launch: Launch, baseline: Launch | None) -> Page:
-    """Says why an item is not drawn, and lists what there is of its metrics."""
-    refs = [item.metric] if isinstance(item, model.Histogram) else getattr(item, "metrics", ())
-    foreign = isinstance(item, model.BuiltIn) and item.kind in ("unknown", "graphics")
-    named = refs or (section.other_metrics if isinstance(item, model.BuiltIn) else ())
-    listed = _table([ref._replace(optional=True) for ref in named], launch, baseline)
-    if foreign:
-        return [note("ncutui cannot draw this item." + " These are its metrics." * bool(listed)), *listed]
-    return [_nothing(section, launch), *listed]
+    """Return why an item is not drawn, and what there is of its metrics."""
+    refs = [ref._replace(optional=True) for ref in _metrics_of(item, section)]
+    listed = _table(refs, launch, baseline)
+    if isinstance(item, model.BuiltIn) and item.kind in _FOREIGN_KINDS:
+        if listed:
+            return [note("ncutui cannot draw this item. These are its metrics."), *listed]
+        return [note("ncutui cannot draw this item.")]
+    if launch.kind != "kernel":
+        reason = f"The report has no figures for this. ncu collects less for a {launch.kind}: try --replay-mode kernel."
+        return [note(reason), *listed]
+    return [_nothing_to_show(section, "its counters were not collected, or failed"), *listed]
 
 
-def _nothing(section: Section, launch: Launch | None = None) -> Prose:
-    if launch and launch.kind != "kernel":
-        return note(
-            f"The report has no figures for this. ncu collects less for a {launch.kind}: try --replay-mode kernel."
-        )
+def _metrics_of(item: model.Item, section: Section) -> Sequence[MetricRef]:
+    match item:
+        case model.Histogram():
+            return [item.metric]
+        case model.BuiltIn():
+            return item.metrics or section.other_metrics
+        case model.Table() | model.HotSpotTable() | model.BarChart():
+            return item.metrics
+    return []
+
+
+def _nothing_to_show(section: Section, why: str) -> Prose:
     if not section.id:
         return note(section.description or "This section is empty.")
-    why = "its counters were not collected, or failed" if launch else "it defines no metrics for this GPU"
     return note(f"Nothing to show: {why}. Profile with ncu --section {section.id}, or --set full.")

@@ -41,18 +41,23 @@ _NESTED_TITLES = {
 class Branch(NamedTuple):
     section: Section
     title: str
+    """Short enough for a narrow tree."""
     children: tuple["Branch", ...] = ()
 
 
 def outline(launch: Launch) -> list[Branch]:
-    """Every section once. An extension stands alone unless it extends a section that extends nothing collected."""
-    collected = {section.id for section in launch.sections} - {""}
+    """Return every section once. An extension stands under its parent, unless that is itself an extension."""
+    collected = {section.id for section in launch.sections if section.id}
     parents = {section.id: section for section in launch.sections if section.id and section.extends not in collected}
-    return [
-        Branch(section, _title(section), _extensions(launch, section) if parents.get(section.id) is section else ())
-        for section in launch.sections
-        if section.extends not in parents
-    ]
+    branches = []
+    for section in launch.sections:
+        if section.extends in parents:
+            continue
+        if parents.get(section.id) is section:
+            branches.append(Branch(section, _title(section), _extensions(launch, section)))
+        else:
+            branches.append(Branch(section, _title(section)))
+    return branches
 
 
 def _extensions(launch: Launch, parent: Section) -> tuple[Branch, ...]:

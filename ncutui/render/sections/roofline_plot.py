@@ -1,39 +1,55 @@
 """Draws ceilings and points on log-log axes."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from itertools import cycle
 from typing import NamedTuple
 
 from rich.cells import cell_len
 
+from ...analysis.kernel.roofline import Rates
 from .. import style
 from ..numbers import brief
 from ..page import Line
 from ..text import wrap
 from .axes import framed
-from .canvas import Canvas
-from .roofs import Rates
-from .tables import muted
+from .canvas import DOTS_ACROSS, DOTS_DOWN, Canvas
 
 COLOURS = (style.ACCENT, style.GOOD, "blue", "yellow", style.BAD)
 _MARGIN = 6
-_NARROWEST, _WIDEST = 24, 110
+_NARROWEST = 24
+_WIDEST = 110
+_SAME_WITHIN = 0.03
+"""Ceilings that differ by less than this fraction share a label."""
 
 
 class Mark(NamedTuple):
-    point: Rates
+    rates: Rates
     glyph: str
     colour: str
     label: str = ""
 
     @property
     def style(self) -> str:
-        """A key such as `3` would be lost among the labels if it were not reversed."""
-        return f"bold reverse {self.colour}" if self.glyph.isalnum() else f"bold {self.colour}"
+        """The glyph's style. A key such as `3` would be lost among the labels if it were not reversed."""
+        if self.glyph.isalnum():
+            return f"bold reverse {self.colour}"
+        return f"bold {self.colour}"
+
+
+class _Roof(NamedTuple):
+    ceiling: Rates
+    colour: str
+
+
+class _Label(NamedTuple):
+    text: str
+    column: int
+    row: int
 
 
 class _Scale(NamedTuple):
-    """Powers of ten to dots."""
+    """An axis from one power of ten to another, in braille dots."""
 
     low: float
     high: float
@@ -50,116 +66,157 @@ class _Scale(NamedTuple):
 
 
 def draw_roofline(ceilings: Sequence[Rates], marks: Sequence[Mark], unit: str, width: int) -> list[Line]:
-    """All ceilings and marks must be plottable, and there must be at least one."""
+    """Return the plot with its axes. All ceilings and marks must be plottable, and there must be at least one."""
     if width < _NARROWEST:
         return []
     width = min(width, _WIDEST)
-    plot = _Plot(ceilings, [mark.point for mark in marks], width - _MARGIN, 12 + width // 12 if marks else 9)
-    coloured = [(ceiling, COLOURS[index % len(COLOURS)]) for index, ceiling in enumerate(ceilings)]
-    for ceiling, colour in reversed(coloured):
-        plot.roof(ceiling, colour)
-    places = [plot.mark(mark) for mark in marks]
-    peaks = _distinct((ceiling.work, ceiling, colour) for ceiling, colour in coloured)
-    for ceiling, colour in peaks:
-        name = ceiling.name if len(peaks) > 1 or ceiling.name != ceiling.memory else "Peak"
-        plot.label_peak(ceiling, name, brief(ceiling.work, f"{unit}/s"), colour)
-    for ceiling, colour in _distinct((ceiling.traffic, ceiling, colour) for ceiling, colour in coloured):
-        plot.label_slope(ceiling, ceiling.memory or ceiling.name, brief(ceiling.traffic, "byte/s"), colour)
+    height = 12 + width // 12 if marks else 9
+    plot = _Plot(ceilings, [mark.rates for mark in marks], width - _MARGIN, height)
+
+    # Labels come last, and take the room that is left.
+    roofs = [_Roof(ceiling, colour) for ceiling, colour in zip(ceilings, cycle(COLOURS))]
+    for roof in reversed(roofs):
+        plot.draw_roof(roof)
+    places = [plot.draw_mark(mark) for mark in marks]
+    _label_roofs(plot, roofs, unit)
     for mark, (column, row) in zip(marks, places, strict=True):
-        plot.label_mark(column, row, mark)
-    y_ticks = {plot.y_dot(power) // 4: _decade(power) for power in plot.y.decades() if -10 < power < 100}
-    x_ticks = {plot.x.dot(power) // 2: _decade(power) for power in plot.x.decades()}
-    lines = [*wrap(muted(f"{unit}/s"), width), *framed(plot.canvas, y_ticks, x_ticks, _MARGIN)]
-    return [Line(line) for line in (*lines, muted(f"{unit}/byte".rjust(width)))]
+        if mark.label:
+            plot.label_mark(mark, column, row)
+
+    y_ticks = {plot.row(power): _decade(power) for power in plot.y.decades() if -10 < power < 100}
+    x_ticks = {plot.column(power): _decade(power) for power in plot.x.decades()}
+    y_title = wrap(style.muted(f"{unit}/s"), width)
+    x_title = style.muted(f"{unit}/byte".rjust(width))
+    return [Line(line) for line in (*y_title, *framed(plot.canvas, y_ticks, x_ticks, _MARGIN), x_title)]
 
 
 class _Plot:
+    """A canvas with logarithmic axes. Its methods take positions as powers of ten."""
+
     def __init__(self, ceilings: Sequence[Rates], points: Sequence[Rates], width: int, height: int) -> None:
         self.canvas = Canvas(width, height)
+        self.x = _x_scale(ceilings, points, width)
+        self.y = _y_scale(ceilings, points, height, self.x.low)
         self._marked: set[tuple[int, int]] = set()
-        ridges = [_log(ceiling.intensity) for ceiling in ceilings]
-        xs = [_log(point.intensity) for point in points]
-        left = min([*(x - 0.4 for x in xs), *(ridge - 1.7 for ridge in ridges)])
-        right = max([*(x + 0.5 for x in xs), *(ridge + 1 for ridge in ridges)])
-        self.x = _Scale(left, right, 2 * width)
-        feet = [_log(ceiling.traffic) + left for ceiling in ceilings]
-        bottom = min([*(_log(point.work) - 0.3 for point in points), *feet])
-        top = max(_log(each.work) for each in (*ceilings, *points))
-        self.y = _Scale(bottom, top + 1.5 * (top - bottom) / height, 4 * height)  # A row for the top label.
 
-    def y_dot(self, power: float) -> int:
-        return self.y.dots - 1 - self.y.dot(power)
+    def column(self, power: float) -> int:
+        return self.x.dot(power) // DOTS_ACROSS
 
-    def roof(self, ceiling: Rates, colour: str) -> None:
-        previous = self._height(ceiling, 0)
+    def row(self, power: float) -> int:
+        return self._dots_from_top(power) // DOTS_DOWN
+
+    def draw_roof(self, roof: _Roof) -> None:
+        previous_y = self._roof_y(roof.ceiling, 0)
         for x in range(self.x.dots):
-            height = self._height(ceiling, x)
-            for y in range(height, max(height + 1, previous)):
-                self.canvas.dot(x, y, colour)
-            previous = height
+            y = self._roof_y(roof.ceiling, x)
+            for joining_y in range(y, max(y + 1, previous_y)):
+                self.canvas.dot(x, joining_y, roof.colour)
+            previous_y = y
 
-    def mark(self, mark: Mark) -> tuple[int, int]:
-        """A mark whose cell is taken stands beside it, or failing that, turns it into a star."""
-        column, row = self.x.dot(_log(mark.point.intensity)) // 2, self.y_dot(_log(mark.point.work)) // 4
+    def draw_mark(self, mark: Mark) -> tuple[int, int]:
+        """Draw a mark and return its cell. If that is taken it stands beside it, or failing that, makes it a star."""
+        column = self.column(_log(mark.rates.intensity))
+        row = self.row(_log(mark.rates.work))
         free = [near for near in (column, column + 1, column - 1) if (near, row) not in self._marked]
-        place = free[0] if free else column, row
-        self.canvas.write(*place, mark.glyph if free else "*", mark.style)
-        self._marked.add(place)
-        return place
+        glyph = "*"
+        if free:
+            column = free[0]
+            glyph = mark.glyph
+        self.canvas.write(column, row, glyph, mark.style)
+        self._marked.add((column, row))
+        return column, row
 
-    def label_mark(self, column: int, row: int, mark: Mark) -> None:
-        size = cell_len(mark.label) + 2
-        places = [(column + 1, row), (column - size, row)]
-        places += [(column + shift, row + side) for side in (1, -1) for shift in (-(size // 2), -1, 2 - size)]
-        if mark.label:
-            self._place([(f" {mark.label} ", *place) for place in places], mark.colour)
+    def label_mark(self, mark: Mark, column: int, row: int) -> None:
+        """Write a mark's label beside it, or else below or above it, if there is room."""
+        text = f" {mark.label} "
+        size = cell_len(text)
+        candidates = [_Label(text, column + 1, row), _Label(text, column - size, row)]
+        for near_row in (row + 1, row - 1):
+            candidates += [_Label(text, column - shift, near_row) for shift in (size // 2, 1, size - 2)]
+        self._write_first_free(candidates, mark.colour)
 
-    def label_peak(self, ceiling: Rates, name: str, peak: str, colour: str) -> None:
-        row = self.y_dot(_log(ceiling.work)) // 4
-        texts = [f" {name} {peak}", f" {name}"]
-        places = [(text, self.canvas.width - cell_len(text), row + side) for text in texts for side in (-1, 1)]
-        if not self._place(places, colour):
-            self._interrupt(f" {name} ", self.canvas.width - cell_len(name) - 3, row, colour)
+    def label_peak(self, roof: _Roof, name: str, peak: str) -> None:
+        """Write a label at the right end of a roof's flat part: above it, below it, or else on it."""
+        row = self.row(_log(roof.ceiling.work))
+        candidates = []
+        for text in (f" {name} {peak}", f" {name}"):
+            column = self.canvas.width - cell_len(text)
+            candidates += [_Label(text, column, row - 1), _Label(text, column, row + 1)]
+        if not self._write_first_free(candidates, roof.colour):
+            on_line = _Label(f" {name} ", self.canvas.width - cell_len(name) - 3, row)
+            self._write_first_free([on_line], roof.colour, over_dots=True)
 
-    def label_slope(self, ceiling: Rates, name: str, bandwidth: str, colour: str) -> None:
-        ridge = self.x.dot(_log(ceiling.intensity)) // 2
-        spans: dict[int, list[int]] = {}
-        for column in range(ridge):
-            for x in (2 * column, 2 * column + 1):
-                spans.setdefault(self._height(ceiling, x) // 4, []).append(column)
-        rows = sorted(spans, key=lambda row: abs(spans[row][0] - ridge * 0.6))
+    def label_slope(self, roof: _Roof, name: str, bandwidth: str) -> None:
+        """Write a label part of the way up a roof's slope: above it, below it, or else on it."""
+        ridge = self.column(_log(roof.ceiling.intensity))
+        columns_by_row: dict[int, list[int]] = {}
+        for x in range(ridge * DOTS_ACROSS):
+            row = self._roof_y(roof.ceiling, x) // DOTS_DOWN
+            columns_by_row.setdefault(row, []).append(x // DOTS_ACROSS)
+        spans = [(row, columns[0], columns[-1]) for row, columns in columns_by_row.items()]
+        spans.sort(key=lambda span: abs(span[1] - ridge * 0.6))
+
         text = f" {name} {bandwidth} "
-        above = [(text, spans[row][0] - cell_len(text), row) for row in rows]
-        below = [(text, spans[row][-1] + 1, row) for row in rows]
-        if not self._place(above + below, colour):
-            for row in rows:
-                if self._interrupt(name, (spans[row][0] + spans[row][-1] - cell_len(name) + 1) // 2, row, colour):
-                    break
+        above = [_Label(text, first - cell_len(text), row) for row, first, _ in spans]
+        below = [_Label(text, last + 1, row) for row, _, last in spans]
+        if not self._write_first_free(above + below, roof.colour):
+            on_line = [_Label(name, (first + last - cell_len(name) + 1) // 2, row) for row, first, last in spans]
+            self._write_first_free(on_line, roof.colour, over_dots=True)
 
-    def _place(self, candidates: Iterable[tuple[str, int, int]], colour: str) -> bool:
-        for text, column, row in candidates:
-            if self.canvas.is_free(column, row, cell_len(text)):
-                self.canvas.write(column, row, text, colour)
+    def _write_first_free(self, candidates: Iterable[_Label], colour: str, over_dots: bool = False) -> bool:
+        """Write the first label that covers no mark or other label, and return whether there was one."""
+        for label in candidates:
+            if self.canvas.is_free(label.column, label.row, cell_len(label.text), over_dots):
+                self.canvas.write(label.column, label.row, label.text, colour)
                 return True
         return False
 
-    def _interrupt(self, text: str, column: int, row: int, colour: str) -> bool:
-        """Writes on a line itself, but never over a mark or another label."""
-        if clear := self.canvas.is_free(column, row, cell_len(text), over_dots=True):
-            self.canvas.write(column, row, text, colour)
-        return clear
+    def _roof_y(self, ceiling: Rates, x: int) -> int:
+        """Return the dot at which a roof passes over this one."""
+        on_slope = _log(ceiling.traffic) + self.x.power(x)
+        return self._dots_from_top(min(_log(ceiling.work), on_slope))
 
-    def _height(self, ceiling: Rates, x: int) -> int:
-        return self.y_dot(min(_log(ceiling.work), _log(ceiling.traffic) + self.x.power(x)))
+    def _dots_from_top(self, power: float) -> int:
+        return self.y.dots - 1 - self.y.dot(power)
 
 
-def _distinct(entries: Iterable[tuple[float | None, Rates, str]]) -> list[tuple[Rates, str]]:
-    """The first ceiling with each value, highest first."""
-    first: dict[float, tuple[Rates, str]] = {}
-    for value, ceiling, colour in entries:
-        if not any(math.isclose(value or 0, seen, rel_tol=0.03) for seen in first):
-            first[value or 0] = ceiling, colour
-    return [first[value] for value in sorted(first, reverse=True)]
+def _x_scale(ceilings: Sequence[Rates], points: Sequence[Rates], width: int) -> _Scale:
+    """Return an axis that shows every point, and some of the slope and the flat part of every roof."""
+    ridges = [_log(ceiling.intensity) for ceiling in ceilings]
+    intensities = [_log(point.intensity) for point in points]
+    left = min([power - 0.4 for power in intensities] + [power - 1.7 for power in ridges])
+    right = max([power + 0.5 for power in intensities] + [power + 1 for power in ridges])
+    return _Scale(left, right, DOTS_ACROSS * width)
+
+
+def _y_scale(ceilings: Sequence[Rates], points: Sequence[Rates], height: int, left: float) -> _Scale:
+    """Return an axis from the foot of the lowest slope to the highest peak, with a row above that for its label."""
+    feet = [_log(ceiling.traffic) + left for ceiling in ceilings]
+    bottom = min([_log(point.work) - 0.3 for point in points] + feet)
+    top = max(_log(rates.work) for rates in (*ceilings, *points))
+    headroom = 1.5 * (top - bottom) / height
+    return _Scale(bottom, top + headroom, DOTS_DOWN * height)
+
+
+def _label_roofs(plot: _Plot, roofs: Sequence[_Roof], unit: str) -> None:
+    peaks = _distinct(roofs, lambda ceiling: ceiling.work)
+    for roof in peaks:
+        name = roof.ceiling.name
+        if len(peaks) == 1 and name == roof.ceiling.memory:
+            name = "Peak"
+        plot.label_peak(roof, name, brief(roof.ceiling.work, f"{unit}/s"))
+    for roof in _distinct(roofs, lambda ceiling: ceiling.traffic):
+        plot.label_slope(roof, roof.ceiling.memory or roof.ceiling.name, brief(roof.ceiling.traffic, "byte/s"))
+
+
+def _distinct(roofs: Iterable[_Roof], rate_of: Callable[[Rates], float | None]) -> list[_Roof]:
+    """Return the first roof with each rate, the highest first."""
+    by_rate: dict[float, _Roof] = {}
+    for roof in roofs:
+        rate = rate_of(roof.ceiling) or 0
+        if not any(math.isclose(rate, seen, rel_tol=_SAME_WITHIN) for seen in by_rate):
+            by_rate[rate] = roof
+    return [by_rate[rate] for rate in sorted(by_rate, reverse=True)]
 
 
 def _log(value: float | None) -> float:
@@ -169,4 +226,6 @@ def _log(value: float | None) -> float:
 def _decade(power: int) -> str:
     if 0 <= power < 18:
         return brief(10.0**power)
-    return f"{10.0**power:g}" if -2 <= power < 0 else f"1e{power}"
+    if -2 <= power < 0:
+        return f"{10.0**power:g}"
+    return f"1e{power}"
