@@ -15,6 +15,7 @@ from typing import Literal, NamedTuple
 
 from ..errors import InputError
 from ..hosts.host import Command, Host
+from ..metrics.catalogue.capture import TRIAL_COUNTER
 from ..model.text import inert
 from . import sudo
 from .ncu import find_ncu
@@ -24,7 +25,7 @@ from .run import Run
 EMPTY_KERNEL = Path(__file__).with_name("scripts") / "empty_kernel.py"
 _PATIENCE_SECONDS = 120
 _NO_ANSWER = f"no answer in {_PATIENCE_SECONDS} s"
-_TRIAL_OPTIONS = ("--clock-control", "none", "--metrics", "sm__cycles_elapsed.max")
+_TRIAL_OPTIONS = ("--clock-control", "none", "--metrics", TRIAL_COUNTER.name)
 _VERSION = re.compile(r"^Version (\S+)", re.MULTILINE)
 _DRIVER_AND_GPU = re.compile(r"([0-9.]+), (.*)")
 _CUDA_ERROR = re.compile(r"cu\w+ failed: |OSError: ")
