@@ -7,11 +7,13 @@ import re
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
+from ...metrics.catalogue.fp16 import fp16_opcode_of
 from ...metrics.catalogue.naming import memory_of
 from ...model import Launch
 from ...model.metric import as_number
 from ...model.section import Rate, Roofline, RooflinePair
-from .arithmetic import ratio, share, total
+from .arithmetic import ratio, scale, share, total
+from .fp16_work import fp16_mix
 from .units import DRAM
 
 NEAR_ROOF_PCT = 25
@@ -109,6 +111,14 @@ def was_counted(definition: Roofline, launch: Launch) -> bool:
     return any(launch.get(name) is not None for point in definition.points for name in point.work.terms)
 
 
+def left_out_opcodes(definition: Roofline, launch: Launch) -> tuple[str, ...]:
+    """Return the instructions that ran and are in a roofline's counters, but are left out as they do no arithmetic."""
+    counts_fp16 = any(fp16_opcode_of(name) for point in definition.points for name in point.work.terms)
+    if not counts_fp16:
+        return ()
+    return fp16_mix(launch).not_arithmetic
+
+
 def dram_points(launch: Launch) -> list[Point]:
     """Return the launch's points against DRAM. Each one's ceiling is named for its kind of arithmetic."""
     points = []
@@ -142,10 +152,11 @@ def _chart(
     point_pairs: Sequence[RooflinePair],
     operation: str = "",
 ) -> Chart:
-    ceilings = [_rates(pair, launch) for pair in ceiling_pairs]
+    ceilings = [_rates(pair, launch, _rate(pair.work, launch)) for pair in ceiling_pairs]
     points = []
     for index, pair in enumerate(point_pairs):
-        points.append(Point(_rates(pair, launch), _ceiling_over(index, len(point_pairs), ceilings)))
+        achieved = _rates(pair, launch, _achieved_work(pair.work, launch))
+        points.append(Point(achieved, _ceiling_over(index, len(point_pairs), ceilings)))
     return Chart(ceilings, points, _work_unit(definition.y_label), _precision(definition.label), operation)
 
 
@@ -164,13 +175,28 @@ def _applies(ceiling: RooflinePair, launch: Launch) -> bool:
     return ceiling.only_if is None or bool(_rate(ceiling.only_if, launch))
 
 
-def _rates(pair: RooflinePair, launch: Launch) -> Rates:
+def _rates(pair: RooflinePair, launch: Launch, work: float | None) -> Rates:
     memory = memory_of(pair.traffic.terms[0]) if pair.traffic.terms else ""
-    return Rates(_short_name(pair.label), _rate(pair.work, launch), _rate(pair.traffic, launch), memory)
+    return Rates(_short_name(pair.label), work, _rate(pair.traffic, launch), memory)
 
 
 def _rate(rate: Rate, launch: Launch) -> float | None:
-    per_cycle = total(map(launch.get, rate.terms)) if rate.terms else 1
+    return _per_second(rate, [launch.get(name) for name in rate.terms], launch)
+
+
+def _achieved_work(rate: Rate, launch: Launch) -> float | None:
+    """Return a rate of work without the FP16 instructions that only move or convert."""
+    terms = []
+    for name in rate.terms:
+        count = launch.get(name)
+        if opcode := fp16_opcode_of(name):
+            count = scale(count, fp16_mix(launch).arithmetic_fraction(opcode))
+        terms.append(count)
+    return _per_second(rate, terms, launch)
+
+
+def _per_second(rate: Rate, terms: Sequence[float | None], launch: Launch) -> float | None:
+    per_cycle = total(terms) if terms else 1
     clock = launch.get(rate.clock) if rate.clock else 1
     if per_cycle is None or clock is None:
         return None

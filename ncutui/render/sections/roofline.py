@@ -6,7 +6,8 @@ from itertools import cycle
 
 from rich.text import Text
 
-from ...analysis.kernel.roofline import Chart, Point, Rates, charts, was_counted
+from ...analysis.kernel.fp16_work import CONVERSION, MOVE
+from ...analysis.kernel.roofline import Chart, Point, Rates, charts, left_out_opcodes, was_counted
 from ...model import Launch
 from ...model.section import Roofline
 from .. import style
@@ -17,6 +18,10 @@ from .roofline_plot import COLOURS, Mark, draw_roofline
 
 _GLYPHS = "●◆■▲"
 _BASELINE_GLYPH = "○"
+_LEFT_OUT = {
+    MOVE: f"{MOVE} is left out: with no other FP16 arithmetic, it is most likely the compiler setting registers.",
+    CONVERSION: f"{CONVERSION} is left out, as it only converts to FP32.",
+}
 
 
 def roofline(definition: Roofline, launch: Launch, baseline: Launch | None) -> Page:
@@ -31,6 +36,8 @@ def roofline(definition: Roofline, launch: Launch, baseline: Launch | None) -> P
         if chart.operation:
             page.append(Heading(chart.operation))
         page += _chart_page(chart, old_points.get(chart.operation, []))
+    if page:
+        page += [note(_LEFT_OUT[opcode]) for opcode in left_out_opcodes(definition, launch)]
     return page
 
 

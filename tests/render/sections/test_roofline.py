@@ -115,3 +115,12 @@ def test_the_report_roofline_keeps_no_launch():
 def test_the_report_roofline_says_what_to_collect(recorded):
     (note,) = report_roofline([("copy", recorded("basic", 0))])
     assert "--set full" in str(note.text)
+
+
+def test_fp16_instructions_that_are_left_out_are_named(recorded, shown):
+    section = "SpeedOfLight_HierarchicalHalfRooflineChart"
+    text = " ".join(shown(recorded("pairs", 26), section))
+    assert "no arithmetic of this kind" in text
+    assert "HFMA2.MMA is left out" in text
+    assert "left out" not in " ".join(shown(recorded("zoo", 0), section))
+    assert "left out" not in " ".join(shown(recorded("pairs", 26), "SpeedOfLight_HierarchicalSingleRooflineChart"))
