@@ -8,11 +8,11 @@ from itertools import chain, cycle, repeat
 from rich.text import Text
 
 from ...analysis.kernel.roofline import Rates
-from ...analysis.summary.roofline import KernelsRoofline, kernels_roofline
+from ...analysis.summary.roofline import DataMover, KernelsRoofline, kernels_roofline
 from ...model import Launch
 from ..labels import short_device_name
-from ..numbers import counted
-from ..page import Cells, Drawing, Grid, Page, blank_line, note
+from ..numbers import brief, counted, percent
+from ..page import Cells, Drawing, Grid, Heading, Page, blank_line, note
 from ..text import shorten
 from .roofline import ceiling_table, point_cells, point_headers
 from .roofline_plot import COLOURS, Mark, draw_roofline
@@ -24,15 +24,17 @@ _MOST_NAMED = 12
 
 
 def report_roofline(launches: Iterable[tuple[str, Launch]]) -> Page:
-    """Return the plot of these named launches, a table of them, and one of the ceilings."""
+    """Return the plot of these named launches with its tables, and then the launches that have no place on it."""
     roofline = kernels_roofline(launches)
     if not roofline.is_collected:
         return [note("No launch has the metrics for a roofline. Profile with ncu --set full or --set roofline.")]
-    if not roofline.placed:
-        return [
-            note("No kernel did floating-point or tensor work on data from DRAM, so none has a place on a roofline.")
-        ]
-    page = _plot_and_tables(roofline)
+    page: Page
+    if roofline.placed:
+        page = _plot_and_tables(roofline)
+    else:
+        page = [note("No kernel did floating-point or tensor work on data from DRAM, so there is nothing to plot.")]
+    if roofline.data_movers:
+        page += _data_movers(roofline.data_movers)
     if roofline.unplaced:
         page += _unplaced(roofline.unplaced)
     return page
@@ -72,6 +74,15 @@ def _marks(roofline: KernelsRoofline) -> list[Mark]:
         label = shorten(kernel.name, _LONGEST_LABEL) if has_room_for_names else ""
         marks.append(Mark(kernel.point.achieved, key, colours[kernel.roof.arithmetic], label))
     return marks
+
+
+def _data_movers(movers: Sequence[DataMover]) -> Page:
+    rows = [[mover.name, brief(mover.traffic, "byte/s"), percent(mover.of_roof_pct)] for mover in movers]
+    return [
+        Heading("Kernels that only move data"),
+        note("They did no floating-point or tensor work, so their roof is DRAM's bandwidth."),
+        Grid(("Kernel", "DRAM traffic", "Of roof"), rows, "lrr", names=0),
+    ]
 
 
 def _unplaced(kernels: Sequence[str]) -> Page:

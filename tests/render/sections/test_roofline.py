@@ -1,9 +1,12 @@
+import dataclasses
 import gc
+import math
 import re
 import weakref
 
 import pytest
 
+from ncutui.model import MetricTable
 from ncutui.model.section import Rate, Roofline, RooflinePair
 from ncutui.readers import open_report
 from ncutui.render.layout import lay_out
@@ -93,7 +96,28 @@ def test_the_report_roofline_places_each_kernel_under_its_own_precision(recorded
         "hgmma",
     ]
     assert value(figures(lines, "2 double")[2]) == pytest.approx(flops(launches["double"], "d"), rel=0.01)
-    assert lines[-1].endswith(": copy")
+    assert lines[-1].startswith("copy  ")
+
+
+@pytest.mark.parametrize("others", [[], [2]])
+def test_the_report_roofline_lists_what_only_moves_data(recorded, others):
+    copy = recorded("zoo", 0)
+    launches = [("copy", copy), *(("other", recorded("zoo", other)) for other in others)]
+    lines = [line.text.plain for line in lay_out(report_roofline(launches), 120)]
+    rate = (copy.get("dram__bytes_read.sum") + copy.get("dram__bytes_write.sum")) / copy.duration_ns * 1e9
+    of_peak = copy.get("gpu__dram_throughput.avg.pct_of_peak_sustained_elapsed")
+    assert list(map(value, figures(lines, "copy"))) == pytest.approx([rate, of_peak], rel=0.01)
+
+
+def test_a_kernel_whose_arithmetic_is_unknown_is_not_said_to_only_move_data(recorded):
+    whole = recorded("zoo", 2)
+    metrics = [
+        metric._replace(value=math.nan) if "op_fadd" in metric.name else metric for metric in whole.metrics.values()
+    ]
+    failed = dataclasses.replace(whole, metrics=MetricTable(metrics))
+    text = " ".join(line.text.plain for line in lay_out(report_roofline([("aos", failed)]), 120))
+    assert "only move data" not in text
+    assert text.endswith("no measured arithmetic or DRAM traffic: aos")
 
 
 def test_the_report_roofline_keeps_no_launch():
