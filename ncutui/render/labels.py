@@ -1,10 +1,10 @@
-"""What reports and launches are called in headings and rows."""
+"""What reports, launches and instructions are called in headings and rows."""
 
 from collections.abc import Sequence
 
 from ..analysis.summary.rows import LaunchRow
 from ..analysis.summary.summary import Summary
-from ..model import Report
+from ..model import Launch, Report
 from .numbers import counted, duration, shape
 
 
@@ -61,6 +61,16 @@ def launch_title(summary: Summary, row: LaunchRow) -> str:
     """Return `copy_strided #1 · 296 µs · memory-bound (L2 95%)`."""
     name = f"{summary.names[row.full_name]} {launch_label(summary, row)}"
     return _dotted(name, _known_duration(row.duration_ns), row.verdict)
+
+
+def offset_label(launch: Launch, address: int) -> str:
+    """Return an instruction's offset, as in `0x0300`, or in a range of several functions, `fn 2+0x0300`."""
+    offset = f"0x{launch.offset(address):04x}"
+    if len(launch.function_starts) <= 1:
+        return offset
+    # The report does not list the names of the functions in the order of their addresses.
+    function = sum(start <= address for start in launch.function_starts)
+    return f"fn {function}+{offset}"
 
 
 def _base_name(report: Report) -> str:

@@ -47,8 +47,3 @@ def instruction_counts(launch: Launch, refs: Iterable[MetricRef]) -> Instruction
 def counted_nothing(launch: Launch, refs: Iterable[MetricRef]) -> bool:
     """Return whether any of these metrics was collected, and came to zero."""
     return any(launch.get(ref.name) == 0 for ref in expand(launch, refs))
-
-
-def function_number(launch: Launch, address: int) -> int:
-    """Return which of a range's functions an instruction is in, counting from 1 by address."""
-    return sum(start <= address for start in launch.function_starts)

@@ -1,5 +1,6 @@
 """What backs a finding: the metrics to watch, its tables and its links."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from rich.text import Text
@@ -7,8 +8,9 @@ from rich.text import Text
 from ...model import Finding, FindingTable, FocusMetric, Launch, Value
 from ...model.units import unit_of
 from .. import style
+from ..labels import offset_label
 from ..links import linked_message
-from ..numbers import number, scaled
+from ..numbers import UNKNOWN, number, scaled
 from ..page import Cells, Grid, Page, Prose, Target, ToCode, ToMetric, ToUrl
 
 if TYPE_CHECKING:
@@ -50,10 +52,10 @@ def _table(launch: Launch, table: FindingTable, listing: "Listing | None") -> Gr
     rows: list[Cells] = [[_cell(value) for value in row] for row in table.rows]
     if not table.addresses:
         return Grid(table.columns, rows, align, [_first_link(row) for row in table.rows], INDENT)
-    places = [_place(launch, address, listing) for address in table.addresses]
-    rows = [[place, *row] for place, row in zip(places, rows, strict=False)]
+    places = _place_columns(launch, table.addresses, listing)
+    rows = [[*place, *row] for *place, row in zip(*places.values(), rows, strict=False)]
     targets = [ToCode(address) for address in table.addresses]
-    return Grid(("Where", *table.columns), rows, f"l{align}", targets, INDENT)
+    return Grid((*places, *table.columns), rows, "l" * len(places) + align, targets, INDENT)
 
 
 def _alignment(table: FindingTable, column: int) -> str:
@@ -72,7 +74,19 @@ def _first_link(row: tuple[Value, ...]) -> Target | None:
     return next(iter(links), None)
 
 
-def _place(launch: Launch, address: int, listing: "Listing | None") -> str:
-    if listing and address in listing.flow.index_of:
-        return listing.place(listing.flow.index_of[address])
-    return f"offset {launch.offset(address):#x}"
+def _place_columns(launch: Launch, addresses: Sequence[int], listing: "Listing | None") -> dict[str, list[str]]:
+    """Return each instruction's line and offset by header, or only its offset where none has a line."""
+    offsets = [offset_label(launch, address) for address in addresses]
+    lines = [_line(address, listing) for address in addresses]
+    if not any(lines):
+        return {"Offset": offsets}
+    return {"Where": [line or UNKNOWN for line in lines], "Offset": offsets}
+
+
+def _line(address: int, listing: "Listing | None") -> str:
+    if listing is None or address not in listing.flow.index_of:
+        return ""
+    line = listing.line_of(listing.flow.index_of[address])
+    if line is None:
+        return ""
+    return listing.lines[line].place

@@ -9,13 +9,14 @@ from rich.text import Text
 
 from ...analysis.compare.hot_spots import baseline_counts
 from ...analysis.kernel.arithmetic import share
-from ...analysis.kernel.hot_spots import InstructionCounts, counted_nothing, function_number, instruction_counts
+from ...analysis.kernel.hot_spots import InstructionCounts, counted_nothing, instruction_counts
 from ...metrics.catalogue.naming import counts_samples
 from ...model import Instruction, Launch
 from ...model.section import HotSpotTable
 from .. import style
 from ..change import change_text
 from ..column_widths import fits
+from ..labels import offset_label
 from ..layout import lay_out
 from ..numbers import UNKNOWN, number, percent
 from ..page import Cells, Drawing, Grid, Line, Page, Target, ToCode, note
@@ -47,12 +48,14 @@ def hot_spots(
         if hottest and before.by_offset is None and before.total is not None:
             notes.append(note("The baseline ran other code, so only the totals compare."))
 
-    places = [_place(launch, address, instructions.get(address)) for address in hottest] + [style.muted("All")]
+    places = _place_columns(launch, hottest, instructions)
     words = _word_columns(counts, hottest, instructions)
-    rows = [list(row) for row in zip(places, *figures.values(), *words.values(), strict=True)]
+    columns = places | figures | words
+    rows = [list(row) for row in zip(*columns.values(), strict=True)]
+    align = "l" * len(places) + "r" * len(figures) + "l" * len(words)
     targets: list[Target | None] = [*map(ToCode, hottest), None]
-    grid = Grid(("Where", *figures, *words), rows, "l" + "r" * len(figures) + "l" * len(words), targets)
-    return [Drawing(partial(_draw, grid, 1 + len(figures)), grid), *notes]
+    grid = Grid(list(columns), rows, align, targets)
+    return [Drawing(partial(_draw, grid, len(places) + len(figures)), grid), *notes]
 
 
 def _figure_columns(metric: str, values: Sequence[float]) -> _Columns:
@@ -83,19 +86,27 @@ def _sass(instruction: Instruction | None) -> str:
     return " ".join(instruction.sass.split())
 
 
-def _place(launch: Launch, address: int, instruction: Instruction | None) -> Text:
-    if instruction and instruction.file:
-        file_name = PureWindowsPath(instruction.file).name  # A Windows path splits at either kind of slash.
-        return Text.assemble((f"{file_name}:{instruction.line or UNKNOWN}", style.LINK))
-    return Text.assemble((_offset(launch, address), style.LINK))
+def _place_columns(launch: Launch, hottest: Sequence[int], instructions: Mapping[int, Instruction]) -> _Columns:
+    """Return each instruction's line and offset, or only its offset where none has a line."""
+    offsets = [offset_label(launch, address) for address in hottest]
+    lines = [_line(instructions.get(address)) for address in hottest]
+    if not any(lines):
+        return {"Where": [*map(_link, offsets), style.muted("All")]}
+    return {
+        "Where": [*(_link(line or UNKNOWN) for line in lines), style.muted("All")],
+        "Offset": [*offsets, ""],
+    }
 
 
-def _offset(launch: Launch, address: int) -> str:
-    offset = f"0x{launch.offset(address):04x}"
-    if len(launch.function_starts) > 1:
-        # The report does not list the names of a range's functions in the order of their addresses.
-        return f"fn {function_number(launch, address)}+{offset}"
-    return offset
+def _line(instruction: Instruction | None) -> str:
+    if instruction is None or not instruction.file:
+        return ""
+    file_name = PureWindowsPath(instruction.file).name  # A Windows path splits at either kind of slash.
+    return f"{file_name}:{instruction.line or UNKNOWN}"
+
+
+def _link(place: str) -> Text:
+    return Text.assemble((place, style.LINK))
 
 
 def _draw(grid: Grid, figure_columns: int, width: int) -> list[Line]:

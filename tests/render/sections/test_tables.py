@@ -99,13 +99,14 @@ def test_hot_spots_lead_to_their_instructions(recorded, page):
     samples = launch.metrics.instances("smsp__pcsamp_sample_count").numbers()
     worst = max(samples, key=samples.get)
     known = {worst: Instruction(worst, "STG.E desc[UR6][R2.64],  R7", file="C:\\src\\zoo.cu", line=21)}
+    offset = f"0x{worst - launch.function_starts[0]:04x}"
     for width in (48, 200):
-        for instructions, place in (({}, f"0x{worst - launch.function_starts[0]:04x}"), (known, "zoo.cu:21")):
+        for instructions, place in (({}, [offset]), (known, ["zoo.cu:21", offset])):
             lines = lay_out(page(launch, "SourceCounters", instructions=instructions), width)
             first = next(line for line in lines if isinstance(line.target, ToCode))
             share = 100 * samples[worst] / sum(samples.values())
             assert first.target == ToCode(worst)
-            assert first.text.plain.split()[:3] == [place, f"{samples[worst]:,.0f}", f"{share:.1f}%"]
+            assert first.text.plain.split()[: len(place) + 2] == [*place, f"{samples[worst]:,.0f}", f"{share:.1f}%"]
             text = " ".join(line.text.plain for line in lines if line.target == ToCode(worst))
             assert "waiting for global memory" in text
             assert ("STG.E desc[UR6][R2.64], R7" in text) == bool(instructions)
