@@ -4,20 +4,19 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from . import registers
+from .registers import DOUBLE_PRECISION as DOUBLE_PRECISION
+
 _INSTRUCTION = re.compile(r"(?:(?P<guard>@!?\w+) )?(?P<opcode>[A-Z0-9_]*)(?P<modifiers>\S*) ?(?P<operands>.*)")
-_REGISTER = re.compile(r"\b(U?[RP])(\d+)(\.64)?")
-_PREDICATE = re.compile(r"U?P[T\d]")
+_CONDITION = re.compile(r"!?U?P\d")
 _NARROW = re.compile(r"\.[US](8|16)\b")
 _ADDRESS = re.compile(r"0x[0-9a-f]+$")
 
-_JUMPS = frozenset(["BRA", "JMP", "CALL", "JCAL", "CAL"])
+CALLS = frozenset(["CALL", "JCAL", "CAL"])
+_JUMPS = CALLS | {"BRA", "JMP"}
 _HAVE_TARGETS = _JUMPS | {"BSSY", "SSY", "PBK", "WARPSYNC", "RET"}
-_ENDS = frozenset(["BRA", "BRX", "JMP", "JMX", "EXIT", "RET"])
-_WRITE_NOTHING = _HAVE_TARGETS | _ENDS | {"BAR", "NANOSLEEP"}
-_PREDICATE_FIRST = frozenset(["SHFL", "ATOM", "ATOMG", "ATOMS", "LOP3", "TEX", "TLD"])
-DOUBLE_PRECISION = frozenset(["DADD", "DMUL", "DFMA", "DSETP", "DMMA"])
-# How many registers a result spans, by modifier.
-_SPANS = {"64": 2, "WIDE": 2, "128": 4, "256": 8}
+_ENDS = frozenset(["BRA", "BRX", "BRXU", "JMP", "JMX", "EXIT", "RET"])
+_IF_DIVERGED_OR_NOT = frozenset(["DIV", "CONV"])
 
 
 class _Parts(NamedTuple):
@@ -73,61 +72,24 @@ def target(sass: str) -> int | None:
 @lru_cache(maxsize=1 << 14)
 def parse(sass: str) -> Operation:
     parts = _parts(sass)
-    name = parts.opcode
-    operands = parts.operands.split(", ")
-    results = _result_count(name, operands)
-    span = _span(name, parts.modifiers.split("."))
+    modifiers = parts.modifiers.split(".")[1:]
+    operands = parts.operands.split(", ") if parts.operands else []
+    writes, reads = registers.written_and_read(parts.opcode, modifiers, operands)
+    reads |= registers.named_in(parts.guard)
+    is_conditional = bool(parts.guard) or _is_conditional_end(parts.opcode, modifiers, operands)
+    return Operation(parts.opcode, frozenset(reads), frozenset(writes), is_conditional, target(sass))
 
-    writes: set[str] = set()
-    for operand in operands[:results]:
-        writes |= _registers(operand, span)
 
-    # A store's data and a double's inputs are as wide as a result would be; an address shows its own width.
-    has_wide_inputs = name in DOUBLE_PRECISION or results == 0
-    reads = _registers(parts.guard, 1)
-    for operand in operands[results:]:
-        is_wide = has_wide_inputs and "[" not in operand
-        reads |= _registers(operand, span if is_wide else 1)
-
-    has_condition_operand = name in _ENDS and len(operands) > 1
-    is_conditional = bool(parts.guard) or has_condition_operand
-    return Operation(name, frozenset(reads), frozenset(writes), is_conditional, target(sass))
+def _is_conditional_end(opcode: str, modifiers: list[str], operands: list[str]) -> bool:
+    """Return whether a branch, exit or return has a condition besides its guard."""
+    if opcode not in _ENDS:
+        return False
+    if _IF_DIVERGED_OR_NOT.intersection(modifiers):
+        return True
+    return any(_CONDITION.fullmatch(operand) for operand in operands)
 
 
 def _parts(sass: str) -> _Parts:
     match = _INSTRUCTION.match(sass)
     assert match  # Every part of the pattern is optional.
     return _Parts(*match.groups(""))
-
-
-def _result_count(name: str, operands: list[str]) -> int:
-    """Return how many of the first operands are written."""
-    if name in _WRITE_NOTHING or "[" in operands[0]:
-        return 0
-    if name in _PREDICATE_FIRST and _PREDICATE.fullmatch(operands[0]):
-        return 2
-    if len(operands) > 1 and _PREDICATE.fullmatch(operands[1]):
-        return 2
-    return 1
-
-
-def _span(name: str, modifiers: list[str]) -> int:
-    """Return how many registers a result takes."""
-    if name in ("LDSM", "STSM") and modifiers[-1] in ("2", "4"):
-        return int(modifiers[-1])
-    span = max(_SPANS.get(modifier, 1) for modifier in modifiers)
-    if name in DOUBLE_PRECISION:
-        return max(span, 2)
-    return span
-
-
-def _registers(operand: str, span: int) -> set[str]:
-    registers: set[str] = set()
-    for bank, number, is_pair in _REGISTER.findall(operand):
-        count = span
-        if bank.endswith("P"):
-            count = 1
-        elif is_pair:
-            count = 2
-        registers.update(f"{bank}{int(number) + step}" for step in range(count))
-    return registers
