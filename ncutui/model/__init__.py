@@ -1,6 +1,6 @@
 """What every kind of profile is read into. Nothing here knows about files or screens."""
 
-from .code import Code, Instruction
+from .code import Binary, Build, Code, Instruction, Place, Scoreboards
 from .finding import Excess, Finding, FindingTable, FocusMetric, Grade, Kind, Marker, Origin, Scope, Severity
 from .launch import DURATION_METRIC, Frame, Launch, Process
 from .metric import Instances, Metric, Metrics, MetricTable, Value
@@ -10,6 +10,8 @@ from .timeline import CallNode, Span
 
 __all__ = [
     "DURATION_METRIC",
+    "Binary",
+    "Build",
     "CallNode",
     "Code",
     "Contents",
@@ -30,9 +32,11 @@ __all__ = [
     "MetricTable",
     "Metrics",
     "Origin",
+    "Place",
     "Process",
     "Report",
     "Scope",
+    "Scoreboards",
     "Section",
     "SessionInfo",
     "Severity",

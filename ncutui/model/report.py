@@ -5,7 +5,7 @@ from enum import Flag, auto
 from typing import Literal, NamedTuple
 
 from ..errors import InputError
-from .code import Code
+from .code import Build, Code
 from .launch import Launch
 from .metric import Value
 from .timeline import CallNode, Span
@@ -83,6 +83,10 @@ class Report:
 
     def code(self, launch: Launch) -> Code:
         return self._code.get(launch.id, Code())
+
+    def build(self, launch: Launch) -> Build:
+        """Return how a launch's module was compiled, as far as the report tells. Nothing is disassembled."""
+        return Build()
 
     @property
     def warnings(self) -> Sequence[str]:

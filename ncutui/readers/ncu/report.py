@@ -10,8 +10,9 @@ from typing import BinaryIO
 from google.protobuf.message import DecodeError
 
 from ...errors import InputError
-from ...model import Code, Contents, Launch, Report
+from ...model import Build, Code, Contents, Launch, Process, Report
 from . import container, schema
+from .cubin import build_of, find_kernel
 from .index import Index, Slot
 from .results import module_references, parse_result, to_launch
 from .storage import ZSTD_MAGIC, Storage, UnpackingStorage
@@ -41,6 +42,9 @@ class NcuReport(Report):
         self._index = Index(storage)
         self._fingerprints: dict[int, int] = {}
         """A checksum of the start of each launch that has been read, by which an overwritten file is noticed."""
+        self._module_references: dict[int, tuple[int, ...]] = {}
+        """The modules of each launch that has been decoded."""
+        self._builds: dict[tuple[Process, tuple[int, ...]], Build] = {}
         self._furthest_offset = 0
 
     def launches(self, start: int = 0) -> Iterator[Launch]:
@@ -72,7 +76,19 @@ class NcuReport(Report):
             sources=_embedded_sources(modules),
             standalone=partial(self._standalone, slot, modules, result) if modules else None,
             key=(self, slot.process, references, launch.mangled_name, launch.function_starts),
+            binary=lambda: find_kernel(_cubin(modules), launch.mangled_name),
         )
+
+    def build(self, launch: Launch) -> Build:
+        slot = self._index.slots[launch.id]
+        assert slot
+        references = self._module_references[launch.id]
+        key = (slot.process, references)
+        if key not in self._builds:
+            self._read(launch.id, slot)  # It raises a clear error if the file is gone or overwritten.
+            cubins = [_cubin(self._read_modules(slot, [reference])) for reference in references]
+            self._builds[key] = build_of(cubins)
+        return self._builds[key]
 
     @property
     def warnings(self) -> Sequence[str]:
@@ -127,6 +143,7 @@ class NcuReport(Report):
         except DecodeError:
             self._index.note_damage(f"launch {launch_id} is damaged and is left out")
             return None
+        self._module_references[launch_id] = module_references(result)
         return to_launch(result, launch_id, slot.kind, slot.process, self._index.names)
 
     def _read_modules(self, slot: Slot, references: Sequence[int]) -> list[bytes]:
@@ -151,3 +168,11 @@ def _embedded_sources(modules: Sequence[bytes]) -> dict[str, str]:
             if file.text:
                 sources[text(file.path)] = lines(file.text)
     return sources
+
+
+def _cubin(entries: Sequence[bytes]) -> bytes:
+    """Return the cubin of a module, from the first of its entries that has it."""
+    for entry in entries:
+        if cubin := schema.Module.FromString(entry).cubin:
+            return cubin
+    return b""

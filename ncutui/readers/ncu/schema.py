@@ -108,6 +108,7 @@ class SourceFiles(Message):
 @message
 class Module(Message):
     reference: int = field(1)
+    cubin: bytes = field(4)
     sources: SourceFiles = field(8)
 
 
