@@ -22,9 +22,11 @@ def main(path: str, *starts: str) -> int:
         return NO_NCU_REPORT
     report = ncu_report.load_report(path)
     launch = report.range_by_idx(0).action_by_idx(0)
+    # A metric has no name yet if that is stored further on in the report than has been read.
+    names = filter(None, launch.metric_names())
     answer = {
         "instructions": list(_instructions(launch, [int(start) for start in starts])),
-        "descriptions": {name: launch[name].description() for name in launch.metric_names()},
+        "descriptions": {name: launch[name].description() for name in names},
     }
     json.dump(answer, sys.stdout)
     return 0

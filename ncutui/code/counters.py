@@ -121,13 +121,13 @@ class Counters:
         return bits
 
     def _caused_stalls(self) -> Column | None:
-        """Return the long-scoreboard samples, moved from the instruction that waits to the load that it waits for."""
+        """Return the long-scoreboard samples, moved from the instruction that waits to the one that it waits for."""
         waits = self.column(STALL_PREFIX + "long_scoreboard")
         if waits is None:
             return None
         caused = np.zeros_like(waits)
         for waiting in np.flatnonzero(waits).tolist():
-            load = self._flow.producer(waiting, AWAITED["long_scoreboard"])
-            if load is not None:
-                caused[load] += waits[waiting]
+            cause = self._flow.cause(waiting, AWAITED["long_scoreboard"])
+            if cause is not None:
+                caused[cause] += waits[waiting]
         return caused

@@ -1,4 +1,4 @@
-"""Asks ncu-report for a launch's instructions, in a child process: it is large, and a crash there costs one pane."""
+"""Asks ncu-report and nvdisasm for a launch's instructions, in child processes, so that a crash costs one pane."""
 
 import json
 import signal
@@ -11,9 +11,11 @@ from collections.abc import Hashable
 from pathlib import Path
 from typing import NamedTuple
 
-from ..model import Code, Instruction, Launch
+from ..model import Binary, Code, Instruction, Launch, Place
 from ..model.text import inert, inert_lines
-from . import child
+from . import child, inlining
+from .libraries import is_library
+from .scoreboards import scoreboards_at
 
 TIMEOUT_SECONDS = 120
 _CACHED_INSTRUCTIONS = 150_000
@@ -59,6 +61,7 @@ class Disassembler:
                 disassembly = self._ask_child(code.standalone(), launch.function_starts)
             except OSError as error:  # Not remembered: the next try may work.
                 return Disassembly(problem=f"The disassembler failed: {error.strerror or error}.")
+            disassembly = self._complete(disassembly, launch, code)
             self._remember(code.key, disassembly)
             return disassembly
 
@@ -91,6 +94,38 @@ class Disassembler:
         self.descriptions |= {name: inert_lines(text) for name, text in answer["descriptions"].items() if text}
         instructions = tuple(_instruction(row) for row in answer["instructions"])
         return Disassembly(instructions, _problem_with(instructions))
+
+    def _complete(self, disassembly: Disassembly, launch: Launch, code: Code) -> Disassembly:
+        """Return the instructions with what only the cubin tells: their scoreboards, and where they were inlined."""
+        binary = code.binary()
+        if binary is None or disassembly.problem:
+            return disassembly
+        chains = {}
+        if any(is_library(instruction.file) for instruction in disassembly.instructions):
+            chains = self._inline_chains(binary)
+        start = min(launch.function_starts, default=disassembly.instructions[0].address)
+        completed = []
+        for instruction in disassembly.instructions:
+            offset = instruction.address - start
+            scoreboards = scoreboards_at(binary.machine_code, offset)
+            completed.append(instruction._replace(inlined_at=chains.get(offset, ()), scoreboards=scoreboards))
+        return Disassembly(tuple(completed))
+
+    def _inline_chains(self, binary: Binary) -> dict[int, tuple[Place, ...]]:
+        """Return where each instruction was inlined, by its offset, or nothing if nvdisasm is missing or fails."""
+        nvdisasm = inlining.find_nvdisasm()
+        if nvdisasm is None:
+            return {}
+        try:
+            with tempfile.TemporaryDirectory(prefix="ncutui-") as folder:
+                path = Path(folder, "module.cubin")
+                path.write_bytes(binary.cubin)
+                status, output = self._run(inlining.command(nvdisasm, path, binary.symbol))
+        except OSError:
+            return {}
+        if status != 0:
+            return {}
+        return inlining.parse_chains(output.decode(errors="replace"))
 
     def _run(self, command: list[str]) -> tuple[int, bytes]:
         """Return a command's exit status and output."""

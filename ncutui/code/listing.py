@@ -13,6 +13,7 @@ from . import sass
 from .counters import EXECUTED, FIRST_SHOWN, SAMPLES, STALL_PREFIX, Column, Counters
 from .disassembler import Disassembly
 from .flow import Flow
+from .own_lines import OwnPlace, own_places
 from .sources import SourceFile, load_source
 
 # These describe an instruction rather than count something, so a line takes the largest of them.
@@ -54,15 +55,17 @@ class Listing:
         self.has_sass = any(instruction.sass for instruction in self.instructions)
         self.flow = Flow(self.instructions)
         self.counters = Counters(launch, self.flow)
+        self._own_places = own_places(self.flow, self.by_instruction(EXECUTED))
 
         self.files: list[SourceFile] = []
         self.lines: list[SourceLine] = []
         """Every line of every file, file after file."""
         self._file_lines: dict[str, range] = {}
-        for path, code_by_line in _code_by_file(self.instructions, markers).items():
+        for path, code_by_line in _code_by_file(self.instructions, self._own_places, markers).items():
             self._add_file(load_source(path, embedded, source_dirs), code_by_line)
         self._line_index = {(line.file.path, line.number): index for index, line in enumerate(self.lines)}
         self._line_of = self._line_of_each_instruction()
+        self._own_line_of = self._own_line_of_each_instruction()
         self._line_columns: dict[str, Column | None] = {}
 
         self.instruction_markers: dict[int, list[Marker]] = {}
@@ -77,6 +80,25 @@ class Listing:
         if line == len(self.lines):
             return None
         return line
+
+    def own_line_of(self, instruction: int) -> int | None:
+        """Return the innermost line in the user's own files that led to an instruction.
+
+        If all code is a library's, that is its innermost line.
+        """
+        line = int(self._own_line_of[instruction])
+        if line == len(self.lines):
+            return None
+        return line
+
+    def is_own_line_inferred(self, instruction: int) -> bool:
+        """Return whether an instruction's own line is a guess, for want of a record of where it was inlined."""
+        own = self._own_places[instruction]
+        return own is not None and own.is_inferred
+
+    def charged_to(self, line: int) -> list[int]:
+        """Return the instructions whose own line this is."""
+        return [int(index) for index in np.flatnonzero(self._own_line_of == line)]
 
     def lines_of(self, file: SourceFile) -> range:
         return self._file_lines[file.path]
@@ -130,6 +152,12 @@ class Listing:
         combine.at(combined, self._line_of, column)
         return combined[:-1]
 
+    def per_own_line(self, column: Column) -> Column:
+        """Return the sum of the figures of the instructions that are charged to each line."""
+        sums = np.zeros(len(self.lines) + 1)
+        np.add.at(sums, self._own_line_of, column)
+        return sums[:-1]
+
     @property
     def notes(self) -> list[str]:
         """What is missing from the listing, and how to get it."""
@@ -170,6 +198,13 @@ class Listing:
                 line_of[line.instructions] = index
         return line_of
 
+    def _own_line_of_each_instruction(self) -> NDArray[np.intp]:
+        own_line_of = np.full(len(self.instructions), len(self.lines))
+        for index, own in enumerate(self._own_places):
+            if own is not None:
+                own_line_of[index] = self._line_index[own.place]
+        return own_line_of
+
     def _work_out_by_line(self, name: str) -> Column | None:
         column = self.by_instruction(name)
         if column is None:
@@ -196,12 +231,16 @@ class Listing:
         _mark_shares(self.line_markers, self.per_line(excess), self.per_line(actual), pair.noun)
 
 
-def _code_by_file(instructions: Sequence[Instruction], markers: Iterable[Marker]) -> dict[str, _CodeByLine]:
-    """Return the lines that have code or a marker, by the path of their file."""
+def _code_by_file(
+    instructions: Sequence[Instruction], charged: Iterable[OwnPlace | None], markers: Iterable[Marker]
+) -> dict[str, _CodeByLine]:
+    """Return the lines that have code, are charged with some or have a marker, by the path of their file."""
     files: defaultdict[str, _CodeByLine] = defaultdict(dict)
     for index, instruction in enumerate(instructions):
         if instruction.file and instruction.line:
             files[instruction.file].setdefault(instruction.line, []).append(index)
+    for own in filter(None, charged):
+        files[own.place.file].setdefault(own.place.line, [])
     for marker in markers:
         if marker.file and marker.line:
             files[marker.file].setdefault(marker.line, [])

@@ -10,6 +10,7 @@ from .registers import DOUBLE_PRECISION as DOUBLE_PRECISION
 _INSTRUCTION = re.compile(r"(?:(?P<guard>@!?\w+) )?(?P<opcode>[A-Z0-9_]*)(?P<modifiers>\S*) ?(?P<operands>.*)")
 _CONDITION = re.compile(r"!?U?P\d")
 _NARROW = re.compile(r"\.[US](8|16)\b")
+_DEPBAR = re.compile(r"\bDEPBAR\.LE SB(\d)")
 _ADDRESS = re.compile(r"0x[0-9a-f]+$")
 
 CALLS = frozenset(["CALL", "JCAL", "CAL"])
@@ -57,6 +58,14 @@ def narrow_bits(sass: str) -> int | None:
     if narrow is None:
         return None
     return int(narrow[1])
+
+
+def depbar_mask(sass: str) -> int:
+    """Return the scoreboard that a DEPBAR waits for as a bit mask, which is 0 for any other instruction."""
+    depbar = _DEPBAR.search(sass)
+    if depbar is None:
+        return 0
+    return 1 << int(depbar[1])
 
 
 def target(sass: str) -> int | None:

@@ -24,10 +24,9 @@ def at_instruction(listing: Listing, instruction: int) -> Spot:
 
 def at_line(listing: Listing, line: int, *, marked_first: bool = True) -> Spot:
     """Return the line with the hottest of its instructions, or of those that are marked."""
-    candidates = listing.lines[line].instructions
+    candidates = listing.lines[line].instructions or listing.charged_to(line)
     if marked_first:
-        marked = [index for index in listing.instruction_markers if listing.line_of(index) == line]
-        candidates = marked or candidates
+        candidates = _marked_or_all(listing, candidates)
     return Spot(line, _hottest_of(candidates, samples_of(listing)))
 
 
@@ -38,6 +37,20 @@ def hottest_spot(listing: Listing, heat: Column) -> Spot:
         return at_instruction(listing, int(heat.argmax()))
     line = int(totals.argmax())
     return Spot(line, _hottest_of(listing.lines[line].instructions, heat))
+
+
+def own_spot(listing: Listing, heat: Column) -> Spot | None:
+    """Return the user's own line that is charged with most heat, and its hottest instruction, or None without heat.
+
+    Without line info it is the hottest instruction alone. `listing.is_own_line_inferred` tells a guessed line.
+    """
+    if not (heat > 0).any():
+        return None
+    totals = listing.per_own_line(heat)
+    if not (totals > 0).any():
+        return Spot(None, int(heat.argmax()))
+    line = int(totals.argmax())
+    return Spot(line, _hottest_of(listing.charged_to(line), heat))
 
 
 def by_heat(listing: Listing, *, by_line: bool) -> list[int]:
@@ -56,13 +69,13 @@ def by_heat(listing: Listing, *, by_line: bool) -> list[int]:
 
 
 def opening_spot(listing: Listing) -> Spot:
-    """Return where the source screen opens when nothing in particular is asked for."""
+    """Return where the source screen opens when nothing in particular is asked for: on a line of the user's own."""
     if lines := by_heat(listing, by_line=True):
-        return at_line(listing, lines[0])
+        return _own_spot_among(listing, lines)
     if not listing.instructions:
         return Spot()
     instructions = by_heat(listing, by_line=False) or [0]
-    return at_instruction(listing, instructions[0])
+    return _at_own_line(listing, instructions[0])
 
 
 def stall_shares(listing: Listing, index: int, *, by_line: bool = False) -> list[tuple[str, float]]:
@@ -79,13 +92,13 @@ def stall_shares(listing: Listing, index: int, *, by_line: bool = False) -> list
 
 
 def awaited(listing: Listing, instruction: int) -> int | None:
-    """Return the instruction that this one waits for, inferred from its registers and its main kind of stall."""
-    suspects = [AWAITED[reason] for reason, _ in stall_shares(listing, instruction) if reason in AWAITED]
-    for opcodes in [*suspects, None]:
-        producer = listing.flow.producer(instruction, opcodes)
-        if producer is not None:
-            return producer
-    return None
+    """Return the instruction that this one waits for by its main kind of stall, or else one whose result it reads."""
+    for reason, _ in stall_shares(listing, instruction):
+        if reason in AWAITED:
+            cause = listing.flow.cause(instruction, AWAITED[reason])
+            if cause is not None:
+                return cause
+    return listing.flow.producer(instruction)
 
 
 def samples_of(listing: Listing) -> Column:
@@ -94,6 +107,30 @@ def samples_of(listing: Listing) -> Column:
     if samples is None:
         return np.zeros(len(listing.instructions))
     return samples
+
+
+def _own_spot_among(listing: Listing, lines: Sequence[int]) -> Spot:
+    """Return the own line that is charged with most samples of these lines, which come hottest first."""
+    samples = samples_of(listing)
+    instructions = [index for line in lines for index in listing.lines[line].instructions]
+    heat = np.zeros_like(samples)
+    heat[instructions] = samples[instructions]
+    hottest = own_spot(listing, heat)
+    if hottest is not None and hottest.line is not None:
+        candidates = _marked_or_all(listing, listing.charged_to(hottest.line))
+        return Spot(hottest.line, _hottest_of(candidates, samples))
+    unsampled = at_line(listing, lines[0])
+    if unsampled.instruction is None:
+        return unsampled
+    return _at_own_line(listing, unsampled.instruction)
+
+
+def _at_own_line(listing: Listing, instruction: int) -> Spot:
+    return Spot(listing.own_line_of(instruction), instruction)
+
+
+def _marked_or_all(listing: Listing, instructions: Sequence[int]) -> Sequence[int]:
+    return [index for index in instructions if index in listing.instruction_markers] or instructions
 
 
 def _hottest_of(instructions: Sequence[int], heat: Column) -> int | None:
