@@ -1,25 +1,9 @@
-"""The built-in rules, one a file."""
+"""The built-in rules. Each file here holds one, and is found by itself."""
 
-from .bank_conflicts import bank_conflicts
-from .compute_vs_memory import compute_vs_memory
-from .divergence import divergence
-from .fp64 import fp64
-from .local_memory import local_memory
-from .occupancy import occupancy
-from .short_launch import short_launch
-from .small_grid import small_grid
-from .uncoalesced_global import uncoalesced_global
-from .unmeasured import unmeasured
+from importlib import import_module
+from pkgutil import iter_modules
 
-RULES = (
-    compute_vs_memory,
-    uncoalesced_global,
-    bank_conflicts,
-    divergence,
-    small_grid,
-    occupancy,
-    fp64,
-    local_memory,
-    short_launch,
-    unmeasured,
-)
+from ncutui.analysis.rule import Rule
+
+_MODULES = [import_module(f".{module.name}", __name__) for module in iter_modules(__path__)]
+RULES = tuple(value for module in _MODULES for value in vars(module).values() if isinstance(value, Rule))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ncutui.analysis.kernel.verdict import BOUND
-from ncutui.analysis.rule import Finding, FocusMetric, Severity, Subject, rule
+from ncutui.analysis.rule import Finding, Severity, Subject, rule
 from ncutui.metrics.catalogue.compute import COMPUTE_THROUGHPUT
 from ncutui.metrics.catalogue.memory import MEMORY_THROUGHPUT
 
@@ -14,33 +14,44 @@ BALANCED_WITHIN_PCT = 10
     "compute-vs-memory",
     requires=[COMPUTE_THROUGHPUT, MEMORY_THROUGHPUT],
     section="SpeedOfLight",
+    is_remark=True,
     ncu_option="--set basic",
 )
 def compute_vs_memory(subject: Subject) -> Iterator[Finding]:
-    compute, memory = subject[COMPUTE_THROUGHPUT], subject[MEMORY_THROUGHPUT]
-    larger = max(compute, memory)
-    title, advice = (
-        ("Compute dominates", "Execute fewer or cheaper instructions.")
-        if compute > memory
-        else ("Memory dominates", "Move fewer bytes: coalesce accesses, reuse data on chip, or fuse kernels.")
-    )
-    if larger < 100 * BOUND:
-        title += ", but neither is busy"
-        advice = "Neither is near its peak, so warps mostly wait. Run more of them, or give each independent work."
-    elif abs(compute - memory) < BALANCED_WITHIN_PCT:
-        advice = "They are close, so cut both the instructions and the bytes moved."
+    compute = subject[COMPUTE_THROUGHPUT]
+    memory = subject[MEMORY_THROUGHPUT]
+    title, advice = _reading(subject, compute, memory)
     yield subject.finding(
         title,
         f"Compute runs at {compute:.1f}% of its peak and memory at {memory:.1f}%. {advice}",
         Severity.INFO,
-        speedup_pct=100 - larger,
+        speedup_pct=100 - max(compute, memory),
         speedup_scope="global",
         is_headroom=True,
         focus_metrics=(
-            FocusMetric(COMPUTE_THROUGHPUT.name, compute, "high" if compute > memory else "low", "The busiest SM pipe"),
-            FocusMetric(
-                MEMORY_THROUGHPUT.name, memory, "low" if compute > memory else "high", "The busiest memory unit"
-            ),
+            subject.focus(COMPUTE_THROUGHPUT, "The busiest SM pipe", "high" if compute > memory else "low"),
+            subject.focus(MEMORY_THROUGHPUT, "The busiest memory unit", "low" if compute > memory else "high"),
         ),
         same_as=("SOLBottleneck",),
     )
+
+
+def _reading(subject: Subject, compute: float, memory: float) -> tuple[str, str]:
+    """Return a title, and what follows from the two figures."""
+    if subject.kernel.is_warp_specialised:
+        return (
+            "A tensor pipeline",
+            "Some warps copy tiles while others multiply, so long waits and few warps are by design. The tensor pipe "
+            "idles as the pipeline fills and drains: larger matrices, or fewer and fused launches, keep it busier.",
+        )
+    title = "Compute dominates" if compute > memory else "Memory dominates"
+    if max(compute, memory) < 100 * BOUND:
+        return (
+            f"{title}, but neither is busy",
+            "Neither is near its peak, so warps mostly wait. Run more of them, or give each independent work.",
+        )
+    if abs(compute - memory) < BALANCED_WITHIN_PCT:
+        return title, "They are close, so cut both the instructions and the bytes moved."
+    if compute > memory:
+        return title, "Execute fewer or cheaper instructions."
+    return title, "Move fewer bytes: coalesce accesses, reuse data on chip, or fuse kernels."

@@ -8,7 +8,7 @@ from ncutui.model import Contents, Kind
 SHORT_NS = 10_000
 
 
-@rule("short-launch", kind=Kind.CAPTURE, section="SpeedOfLight")
+@rule("short-launch", kind=Kind.CAPTURE, section="SpeedOfLight", is_remark=True)
 def short_launch(subject: Subject) -> Iterator[Finding]:
     duration = subject.launch.duration_ns
     if duration and duration < SHORT_NS and Contents.COUNTERS in subject.report.contents:

@@ -36,16 +36,17 @@ CHOICES = {
 }
 
 FIGURES = "duration_ns share_pct speedup_pct likely_gain_pct compute_pct memory_pct verdict"
+LIMITS = "likely_gain_low_pct likely_gain_high_pct floor_ns floor_reason"
 LAUNCH = "report launch kernel"
 COUNTS = "samples executed excessive_sectors excessive_wavefronts markers"
 KEYS = {
-    "summary": f"kernel full_name launches {FIGURES}",
-    "summary --by launch": f"{LAUNCH} full_name {FIGURES} grid block nvtx",
+    "summary": f"kernel full_name launches {FIGURES} {LIMITS}",
+    "summary --by launch": f"{LAUNCH} full_name {FIGURES} grid block nvtx {LIMITS}",
     "details": f"{LAUNCH} section label name value unit",
     "metrics": f"{LAUNCH} name value unit",
     "metrics --group memory": f"{LAUNCH} name value unit group label",
     "findings": f"{LAUNCH} origin rule title severity message speedup_pct speedup_scope likely_gain_pct "
-    "likely_reason focus_metrics",
+    "likely_reason focus_metrics kind likely_gain_low_pct likely_gain_high_pct saved_ns file line offset",
     "source": f"{LAUNCH} file line text {COUNTS}",
     "source --sass": f"{LAUNCH} file line text offset sass {COUNTS}",
 }
@@ -55,6 +56,10 @@ DIFF_KEYS = (
 )
 SHAPE_KEYS = "before_grid before_block after_grid after_block before_ns after_ns change_pct"
 RULES = "compute-vs-memory uncoalesced-global bank-conflicts divergence small-grid occupancy fp64 local-memory"
+KINDS = (
+    "coalescing bank-conflicts divergence grid occupancy fp64 local-memory reuse vectorize atomics barriers pipelining "
+    "math tensor-cores debug-build floor compression stall capture other"
+)
 
 # Types that rules may build by position, so their fields keep this order.
 FIELDS = {
@@ -63,7 +68,7 @@ FIELDS = {
     "FocusMetric": "name value severity hint",
     "Gain": "pct reason",
     "Marker": "text severity address file line",
-    "Relief": "work instructions loads warps",
+    "Relief": "work instructions loads warps evens_out barriers",
 }
 A_RULE = """
 from ncutui.analysis.rule import FindingTable, FocusMetric, Gain, Marker, Relief, Severity, rule
@@ -172,3 +177,7 @@ def test_a_rule_that_uses_all_that_is_documented(tmp_path):
     assert 40 < second["likely_gain_pct"] < 80  # Every unit's work is halved, and the latency quartered.
     assert (second["speedup_pct"], second["speedup_scope"]) == (12, "global")
     assert second["focus_metrics"] == [{"name": "launch__grid_size", "value": 1, "severity": "high", "hint": "hint"}]
+
+
+def test_kinds_of_finding():
+    assert set(KINDS.split()) <= {kind.value for kind in rule_api.Kind}

@@ -6,11 +6,24 @@ from typing import Any, Literal, NamedTuple
 from ..code.disassembler import Disassembler, Disassembly
 from ..metrics.quantity import Quantity
 from ..model import Code, Finding, FindingTable, FocusMetric, Kind, Launch, Marker, Origin, Report, Severity
-from .kernel.gain import Gain, Relief, likely_gain
+from .kernel.facts import KernelFacts
+from .kernel.gain import Doubt, Gain, RangedGain, Relief
+from .kernel.prospects import Prospects
 from .kernel.units import UNITS
-from .kernel.utilisation import Utilisation, memory_utilisation, whole_utilisation
 
-__all__ = ["Finding", "FindingTable", "FocusMetric", "Gain", "Marker", "Relief", "Severity", "Subject", "rule"]
+__all__ = [
+    "Doubt",
+    "Finding",
+    "FindingTable",
+    "FocusMetric",
+    "Gain",
+    "Kind",
+    "Marker",
+    "Relief",
+    "Severity",
+    "Subject",
+    "rule",
+]
 
 WORTH_FIXING_PCT = 2
 """A problem whose fix gains less is only information."""
@@ -32,6 +45,8 @@ class Rule(NamedTuple):
     kernels_only: bool = False
     origin: Origin = "ncutui"
     kind: Kind = Kind.OTHER
+    is_remark: bool = False
+    """Whether its findings only explain, with no gain, estimate or mark. An overview then does without it."""
 
 
 class MissingMetrics(KeyError):
@@ -48,6 +63,7 @@ def rule(
     ncu_option: str = "",
     kernels_only: bool = False,
     kind: Kind = Kind.OTHER,
+    is_remark: bool = False,
 ) -> Callable[[Check], Rule]:
     """Make a rule of a function that is given a `Subject` and yields findings.
 
@@ -60,7 +76,16 @@ def rule(
 
     def decorate(check: Check) -> Rule:
         return Rule(
-            name, check, tuple(requires), tuple(optional), tuple(parents), section, ncu_option, kernels_only, kind=kind
+            name,
+            check,
+            tuple(requires),
+            tuple(optional),
+            tuple(parents),
+            section,
+            ncu_option,
+            kernels_only,
+            kind=kind,
+            is_remark=is_remark,
         )
 
     return decorate
@@ -77,11 +102,12 @@ class Subject:
         self.launch = launch
         self.get = launch.get
         """Gives an optional metric's value, or None."""
-        self.memory_utilisation = memory_utilisation(launch)
+        self.kernel = KernelFacts(launch)
+        self.prospects = Prospects(self.kernel)
+        self.build = report.build(launch)
         self.markers: list[Marker] = []
         self._disassembler = disassembler
         self._shared: dict[str, dict[str, Any]] = {}
-        self._utilisation: Utilisation | None = None
 
     def __getitem__(self, metric: MetricKey) -> float:
         """Return a required metric's value."""
@@ -89,13 +115,6 @@ class Subject:
         if number is None:
             raise MissingMetrics(metric)
         return number
-
-    @property
-    def utilisation(self) -> Utilisation:
-        """How busy each unit was, from 0 to 1. It is empty if that was not measured."""
-        if self._utilisation is None:
-            self._utilisation = whole_utilisation(self.launch, self.memory_utilisation)
-        return self._utilisation
 
     def code(self) -> Code:
         return self.report.code(self.launch)
@@ -114,11 +133,17 @@ class Subject:
             return {}
         return dict(self._shared.get(name, {}))
 
-    def gain(self, relief: Relief) -> Gain | None:
+    def gain(self, relief: Relief, doubt: Doubt = Doubt.ASSUMED) -> Gain | None:
         """Return the likely gain of a fix that brings this relief, or None if the report cannot tell."""
         if unknown := relief.work.keys() - UNITS:
             raise ValueError(f"there is no unit {min(unknown)}; the units are {', '.join(UNITS)}")
-        return likely_gain(self.launch, self.utilisation, relief)
+        if self.build.is_debug:  # Its counters describe code that nobody will ship.
+            return None
+        return self.prospects.gain(relief, doubt, above_floor=self.rule.origin == "ncutui")
+
+    def advice(self, cuda: str, triton: str) -> str:
+        """Return the one of two pieces of advice that suits the language of the kernel."""
+        return triton if self.build.is_triton else cuda
 
     def focus(self, quantity: Quantity, hint: str, severity: Literal["low", "high"] = "high") -> FocusMetric:
         """Return a quantity as a metric to watch while making the fix."""
@@ -135,6 +160,9 @@ class Subject:
         if gain:
             fields["likely_gain_pct"] = gain.pct
             fields["likely_reason"] = gain.reason
+        if isinstance(gain, RangedGain):
+            fields["likely_gain_low_pct"] = gain.low_pct
+            fields["likely_gain_high_pct"] = gain.high_pct
         if severity is None:
             is_negligible = gain and gain.pct < WORTH_FIXING_PCT
             severity = Severity.INFO if is_negligible else Severity.OPTIMIZATION

@@ -23,7 +23,7 @@ LOCAL_SECTORS = catalogue.LOCAL_SECTORS.name
 EXCESS_SECTORS = "excessive sectors"
 EXCESS_WAVEFRONTS = "excessive wavefronts"
 IDLE_THREADS = "idle threads"
-CAUSED_STALLS = "caused stalls"
+CAUSED_STALLS = catalogue.CAUSED_STALLS
 ACCESS_BITS = "access bits"
 
 FIRST_SHOWN = (

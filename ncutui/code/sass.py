@@ -52,6 +52,12 @@ def opcode(sass: str) -> str:
     return _parts(sass).opcode
 
 
+def mnemonic(sass: str) -> str:
+    """Return the opcode with its modifiers, as in `LDG.E.128`."""
+    parts = _parts(sass)
+    return parts.opcode + parts.modifiers
+
+
 def narrow_bits(sass: str) -> int | None:
     """Return the width of an access that is smaller than a register."""
     narrow = _NARROW.search(_parts(sass).modifiers)

@@ -30,15 +30,6 @@ def at_line(listing: Listing, line: int, *, marked_first: bool = True) -> Spot:
     return Spot(line, _hottest_of(candidates, samples_of(listing)))
 
 
-def hottest_spot(listing: Listing, heat: Column) -> Spot:
-    """Return the line with most heat, and its hottest instruction."""
-    totals = listing.per_line(heat)
-    if not totals.any():
-        return at_instruction(listing, int(heat.argmax()))
-    line = int(totals.argmax())
-    return Spot(line, _hottest_of(listing.lines[line].instructions, heat))
-
-
 def own_spot(listing: Listing, heat: Column) -> Spot | None:
     """Return the user's own line that is charged with most heat, and its hottest instruction, or None without heat.
 

@@ -7,6 +7,12 @@ from typing import NamedTuple
 class Chip(NamedTuple):
     name: str
     capability: tuple[int, int]
+    fp64_slowdown: float
+    """FP32's rate over FP64's."""
+    half_tensor_speedup: float
+    """The tensor cores' dense rate for 16-bit operands and FP32 sums over FP32's rate, on the slowest such product."""
+    tf32_tensor_speedup: float
+    """Likewise for TF32 operands. It is 1 where there is no TF32."""
     spellings: Mapping[str, str] = {}
     """Its own name for a counter, by the name in the catalogue. The start of a name stands for all that follow it."""
 
@@ -19,16 +25,19 @@ _SYSTEM_L2 = {
 }
 
 CHIPS = (
-    Chip("Volta", (7, 0)),
-    Chip("Turing", (7, 5)),
-    Chip("Ampere, data centre", (8, 0)),
-    Chip("Ampere", (8, 6)),
-    Chip("Ada", (8, 9)),
-    Chip("Hopper", (9, 0)),
-    Chip("Blackwell, data centre", (10, 0), _SYSTEM_L2),
+    Chip("Volta", (7, 0), 2, 8, 1),
+    Chip("Turing", (7, 5), 32, 4, 1),
+    Chip("Ampere, data centre", (8, 0), 2, 16, 8),
+    Chip("Ampere", (8, 6), 64, 2, 1),
+    Chip("Ada", (8, 9), 64, 2, 1),
+    Chip("Hopper", (9, 0), 2, 16, 8),
+    Chip("Blackwell, data centre", (10, 0), 2, 32, 16, _SYSTEM_L2),
     Chip(
         "Blackwell",
         (12, 0),
+        64,
+        2,
+        1,
         {
             **_SYSTEM_L2,
             "dram__bytes_read": "dram__bytes_op_read",
@@ -40,6 +49,14 @@ CHIPS = (
 )
 
 _SPELLINGS = {(usual, own) for chip in CHIPS for usual, own in chip.spellings.items()}
+
+
+def chip_of(capability: tuple[int, int] | None) -> Chip | None:
+    """Return the chip with this compute capability, or else the latest one before it of the same major version."""
+    if capability is None:
+        return None
+    kin = [chip for chip in CHIPS if chip.capability[0] == capability[0] and chip.capability <= capability]
+    return max(kin, key=lambda chip: chip.capability, default=None)
 
 
 def spellings(name: str) -> list[str]:

@@ -39,7 +39,7 @@ _MEMBERS = {
         memory.L1_HIT_RATE,
         memory.L2_HIT_RATE,
         memory.L2_LOAD_HIT_RATE,
-        memory.MEMORY_PIPES_THROUGHPUT,
+        compute.MEMORY_PIPES_THROUGHPUT,
         *memory.ACCESSES_BY_BITS.values(),
         *_L1_ACCESSES,
         memory.L2_REQUESTS[LOAD],

@@ -67,6 +67,8 @@ class Quantity:
 
     def name_in(self, metrics: Metrics) -> str:
         """Return the name that this launch has it under, or the usual one if it was not collected."""
+        if len(self.names) == 1:
+            return self.name
         return next((name for name in self.names if name in metrics), self.name)
 
     def is_in(self, metrics: Metrics) -> bool:

@@ -33,6 +33,17 @@ class Kind(Enum):
     OCCUPANCY = "occupancy"
     FP64 = "fp64"
     LOCAL_MEMORY = "local-memory"
+    REUSE = "reuse"
+    VECTORIZE = "vectorize"
+    ATOMICS = "atomics"
+    BARRIERS = "barriers"
+    PIPELINING = "pipelining"
+    MATH = "math"
+    TENSOR_CORES = "tensor-cores"
+    DEBUG_BUILD = "debug-build"
+    FLOOR = "floor"
+    """That the launch is near the hardware's limit."""
+    COMPRESSION = "compression"
     STALL = "stall"
     CAPTURE = "capture"
     """How the profile was taken, and not the kernel."""
@@ -56,6 +67,17 @@ class Marker(NamedTuple):
     address: int | None = None
     file: str = ""
     line: int | None = None
+
+
+class Location(NamedTuple):
+    """Where in the code a finding is. A part that the report does not have is None."""
+
+    file: str | None = None
+    line: int | None = None
+    offset: int | None = None
+
+
+NOWHERE = Location()
 
 
 class Excess(NamedTuple):
@@ -112,6 +134,16 @@ class Finding(NamedTuple):
     """Which of its rule's messages a stored finding is, as in `SharedMemoryConflicts:Load`."""
     stall: str = ""
     """The stall reason that it is about, as in `long_scoreboard`."""
+    opcodes: tuple[str, ...] = ()
+    """How the instructions that it is about start, as in `LDG` or `MUFU.RCP`."""
+    likely_gain_low_pct: float | None = None
+    likely_gain_high_pct: float | None = None
+
+    @property
+    def likely_range_pct(self) -> tuple[float, float] | None:
+        if self.likely_gain_low_pct is None or self.likely_gain_high_pct is None:
+            return None
+        return self.likely_gain_low_pct, self.likely_gain_high_pct
 
     @property
     def global_estimate(self) -> float | None:

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from .finding import Finding, Grade, Marker
-from .metric import Measurable, Metrics, Numbers
+from .metric import Measurable, Metrics
 from .section import Section
 
 DURATION_METRIC = "gpu__time_duration.sum"
@@ -63,7 +63,7 @@ class Launch:
 
     def __post_init__(self) -> None:
         # Rules ask dozens of times for each of thousands of launches, so this is a plain look-up.
-        object.__setattr__(self, "get", Numbers(self.metrics).__getitem__)
+        object.__setattr__(self, "get", self.metrics.numbers().__getitem__)
 
     @cached_property
     def sections(self) -> tuple[Section, ...]:
@@ -92,6 +92,8 @@ class Launch:
     @property
     def is_unmeasured(self) -> bool:
         """Whether the profiler tried to time it and failed, as when it crashes."""
+        if self.duration_ns is not None:
+            return False
         duration = self.metrics.value(DURATION_METRIC)
         return isinstance(duration, float) and math.isnan(duration)
 

@@ -2,7 +2,8 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import NamedTuple, Protocol
 
 from .units import unit_of
@@ -26,6 +27,9 @@ class Instances(NamedTuple):
 
     def numbers(self) -> dict[Value, float]:
         """The parts that are numbers, by key."""
+        with suppress(TypeError):  # Nearly always all are, and one sum tells that soonest.
+            if math.isfinite(sum(self.values)):  # type: ignore[arg-type]
+                return dict(zip(self.keys, self.values, strict=True))  # type: ignore[arg-type]
         pairs = zip(self.keys, map(as_number, self.values), strict=True)
         return {key: number for key, number in pairs if number is not None}
 
@@ -52,6 +56,10 @@ class Metrics(Mapping[str, Metric]):
         """The metric's value if it is a finite number."""
         return as_number(self.value(name))
 
+    def numbers(self) -> "Numbers":
+        """Return a new cache of the numbers that are asked for."""
+        return Numbers(self)
+
     def __getitem__(self, name: str) -> Metric:
         if name not in self:
             raise KeyError(name)
@@ -63,6 +71,12 @@ class Metrics(Mapping[str, Metric]):
 
 class Measurable(Protocol):
     """Something that can be read from a launch's metrics, as the catalogue's quantities can."""
+
+    @property
+    def names(self) -> Sequence[str]: ...
+
+    @property
+    def formulas(self) -> Sequence[object]: ...
 
     def read(self, metrics: Metrics) -> float | None: ...
 

@@ -1,5 +1,6 @@
 """A profile, whatever file it came from."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from enum import Flag, auto
 from typing import Literal, NamedTuple
@@ -33,6 +34,11 @@ class SessionInfo(NamedTuple):
     devices: tuple[Device, ...] = ()
     command: str = ""
     """The profiler's command line, where the report has it."""
+
+    def option(self, name: str) -> str:
+        """Return the value of an option on that command line, or an empty string."""
+        given = re.search(rf"\s--{name}[\s=]+[\"']?([\w-]+)", self.command)
+        return given[1].lower() if given else ""
 
 
 class Report:

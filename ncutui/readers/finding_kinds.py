@@ -19,7 +19,8 @@ _KINDS = {
     "Occupancy": {"": Kind.OCCUPANCY},
     "SOLFPRoofline": {"FP64": Kind.FP64},
     "FPInstructions": {"FP64": Kind.FP64},
-    "CPIStall": {"": Kind.STALL},
+    "MemoryL2Compression": {"": Kind.COMPRESSION},
+    "CPIStall": {"Barrier": Kind.STALL, "": Kind.STALL},
     "PMSamplingData": {"": Kind.CAPTURE},
     "PCSamplingData": {"": Kind.CAPTURE},
 }

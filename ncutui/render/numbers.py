@@ -6,6 +6,9 @@ from ..model import Value
 from ..model.launch import Shape
 
 UNKNOWN = "–"
+
+_WIDE_POINTS = 15
+_VERY_WIDE_POINTS = 40
 _PREFIXES = ("", "K", "M", "G", "T", "P")
 # The names of a unit at each step of 1000.
 _LADDERS = {
@@ -110,3 +113,23 @@ def _climb(value: float, ladder: tuple[str, ...]) -> tuple[float, str]:
         value /= 1000
         step += 1
     return value, ladder[step]
+
+
+def is_wide(range_pct: tuple[float, float] | None) -> bool:
+    """Return whether a range is too wide for its likely value to stand for it."""
+    return range_pct is not None and range_pct[1] - range_pct[0] >= _WIDE_POINTS
+
+
+def percent_range(range_pct: tuple[float, float] | None) -> str:
+    """Return `20–55%`."""
+    if range_pct is None:
+        return UNKNOWN
+    low, high = range_pct
+    return f"{low:.0f}–{high:.0f}%"
+
+
+def likely_gain(gain_pct: float | None, range_pct: tuple[float, float] | None) -> str:
+    """Return a likely gain for a table: as its range alone, where that is too wide for one figure to mean much."""
+    if range_pct is not None and range_pct[1] - range_pct[0] >= _VERY_WIDE_POINTS:
+        return percent_range(range_pct)
+    return percent(gain_pct, 0)

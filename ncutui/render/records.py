@@ -6,6 +6,7 @@ from ..analysis.kernel.arithmetic import share
 from ..analysis.summary.rows import KernelRow, LaunchRow
 from ..analysis.summary.summary import Summary
 from ..model import Finding
+from ..model.finding import NOWHERE
 from ..model.launch import Shape
 from ..session import Inspector
 from .documents import Record
@@ -13,10 +14,12 @@ from .links import plain_message
 
 _IDENTITY = ("report", "launch", "kernel")
 _FIGURES = ("duration_ns", "share_pct", "speedup_pct", "likely_gain_pct", "compute_pct", "memory_pct", "verdict")
+_RANGE = ("likely_gain_low_pct", "likely_gain_high_pct")
+_LIMITS = (*_RANGE, "floor_ns", "floor_reason")
 _CODE_FIGURES = ("samples", "executed", "excessive_sectors", "excessive_wavefronts", "markers")
 
-KERNEL_KEYS = ("kernel", "full_name", "launches", *_FIGURES)
-LAUNCH_KEYS = (*_IDENTITY, "full_name", *_FIGURES, "grid", "block", "nvtx")
+KERNEL_KEYS = ("kernel", "full_name", "launches", *_FIGURES, *_LIMITS)
+LAUNCH_KEYS = (*_IDENTITY, "full_name", *_FIGURES, "grid", "block", "nvtx", *_LIMITS)
 METRIC_KEYS = (*_IDENTITY, "name", "value", "unit")
 DETAIL_KEYS = (*_IDENTITY, "section", "label", "name", "value", "unit")
 SOURCE_KEYS = (*_IDENTITY, "file", "line", "text", *_CODE_FIGURES)
@@ -33,6 +36,12 @@ FINDING_KEYS = (
     "likely_gain_pct",
     "likely_reason",
     "focus_metrics",
+    "kind",
+    *_RANGE,
+    "saved_ns",
+    "file",
+    "line",
+    "offset",
 )
 
 
@@ -44,6 +53,7 @@ def kernels(summary: Summary) -> Iterator[Record]:
             "full_name": kernel.full_name,
             "launches": kernel.launches,
             **_figures(summary, kernel),
+            **_limits(kernel),
         }
 
 
@@ -57,6 +67,7 @@ def launches(summary: Summary) -> Iterator[Record]:
             "grid": _as_list(row.grid),
             "block": _as_list(row.block),
             "nvtx": list(row.ranges),
+            **_limits(row),
         }
 
 
@@ -72,8 +83,11 @@ def findings(summary: Summary, inspector: Inspector) -> Iterator[Record]:
     """Yield a record for each finding of each launch, the most promising first."""
     for row in summary.rows:
         launch = identity(summary, row)
-        for finding in inspector.assessment(row).ranked_findings():
-            yield launch | _finding(finding)
+        assessment = inspector.assessment(row)
+        locations = inspector.locations(row, assessment)
+        for finding in assessment.ranked_findings():
+            saved = {"saved_ns": assessment.saved_ns(finding)}
+            yield launch | _finding(finding) | saved | locations.get(finding, NOWHERE)._asdict()
 
 
 def source(summary: Summary, inspector: Inspector, *, sass: bool, on_note: Callable[[str], object]) -> Iterator[Record]:
@@ -111,6 +125,14 @@ def _figures(summary: Summary, row: KernelRow | LaunchRow) -> dict[str, object]:
     }
 
 
+def _limits(row: KernelRow | LaunchRow) -> dict[str, object]:
+    return {**_range(row.likely_range_pct), "floor_ns": row.floor_ns, "floor_reason": row.floor_reason or None}
+
+
+def _range(likely_range_pct: tuple[float, float] | None) -> dict[str, object]:
+    return dict(zip(_RANGE, likely_range_pct or (None, None), strict=True))
+
+
 def _finding(finding: Finding) -> dict[str, object]:
     return {
         "origin": finding.origin,
@@ -123,6 +145,8 @@ def _finding(finding: Finding) -> dict[str, object]:
         "likely_gain_pct": finding.likely_gain_pct,
         "likely_reason": finding.likely_reason or None,
         "focus_metrics": [metric._asdict() for metric in finding.focus_metrics],
+        "kind": finding.kind.value,
+        **_range(finding.likely_range_pct),
     }
 
 

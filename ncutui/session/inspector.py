@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from ..analysis.engine.assessment import Assessment
+from ..analysis.engine.assessment import Assessment, Problem
 from ..analysis.engine.rulebook import RuleBook
 from ..analysis.summary.rows import LaunchRow
 from ..code.disassembler import Disassembler
-from ..model import Launch, Report
+from ..metrics.catalogue.code import EXECUTED, SAMPLES
+from ..model import Finding, Launch, Report
+from ..model.finding import Location
 
 if TYPE_CHECKING:
     from ..code.listing import Listing
@@ -23,11 +25,23 @@ class Inspector:
     source_dirs: Sequence[str] = ()
 
     def assess(self, report: Report, launch: Launch) -> Assessment:
-        return self.rules.assess(report, launch, self.disassembler)
+        """Return as much of a launch's assessment as its row needs."""
+        return self.rules.assess(report, launch, self.disassembler, with_remarks=False)
 
     def assessment(self, row: LaunchRow) -> Assessment:
         """Return a launch's findings, for which it is decoded again."""
-        return self.assess(row.report, row.launch())
+        return self.rules.assess(row.report, row.launch(), self.disassembler)
+
+    def locations(self, row: LaunchRow, assessment: Assessment) -> dict[Finding, Location]:
+        """Return where each finding is, for those that are about particular code. It may need the listing."""
+        located = [problem for problem in map(Problem, assessment.findings) if problem.is_located]
+        has_marks = any(problem.lead.markers for problem in located)
+        if not located or not (has_marks or assessment.launch.get(EXECUTED) or assessment.launch.get(SAMPLES)):
+            return {}
+        from ..analysis.engine.blame import blamed_location  # It needs numpy, as the listing does.
+
+        listing = self.listing(row, assessment)
+        return {problem.lead: blamed_location(listing, problem) for problem in located}
 
     def listing(self, row: LaunchRow, assessment: Assessment | None = None) -> "Listing":
         """Return a launch's code with its markers. It takes about a second, unless the function was seen lately."""

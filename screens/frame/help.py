@@ -17,9 +17,10 @@ _FILTERS = {
 }
 _TERMS = {
     "Est.": "ncu's best global estimate of the time that a fix removes; 50% is twice as fast. It ignores other limits.",
-    "Likely": "Our prediction, which asks what becomes the bottleneck after the fix.",
+    "Likely": "Our prediction, which asks what becomes the bottleneck after the fix. A range, where it is unsure.",
+    "Floor": "The least time that a launch's necessary bytes and arithmetic need. No gain passes it.",
     "Compute, Memory": "ncu's throughputs, in percent of the peak. A verdict gives one unit's, which may be higher.",
-    "▲ ! ✗": "An optimization, a warning and an error.",
+    "▲ ! ✗": "An optimization, a warning and an error. A kernel gets ▲ from a likely gain of 10%.",
 }
 
 

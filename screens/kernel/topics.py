@@ -84,7 +84,7 @@ class OpenLaunch:
     @cached_property
     def topics(self) -> list[Topic]:
         to_do = sum(problem.severity >= Severity.OPTIMIZATION for problem in self._problems)
-        in_source = [problem for problem in self._problems if _marks_code(problem)]
+        in_source = [problem for problem in self._problems if problem.is_located]
         topics = [Topic(FINDINGS, self.row.severity, to_do)]
         if self.counterpart:
             topics.append(Topic(CHANGES))
@@ -124,10 +124,10 @@ class OpenLaunch:
     def _section_page(self, section: Section, listing: "Listing | None") -> Page:
         before = with_groups(self._before.launch) if self._before else None
         page = section_page(self.launch, section, before, by_address(listing))
-        problems = problems_page(self.launch, self._problems_in(section), listing, self._is_unfolded)
+        problems = self._problems_in(section)
         if not problems:
             return page
-        return [*page, Heading("Findings", 2), *problems]
+        return [*page, Heading("Findings", 2), *problems_page(self.launch, problems, listing, self._is_unfolded)]
 
     def _changes_page(self, before: Assessment, listing: "Listing | None") -> Page:
         from ncutui.render.compare.code_changes import code_changes
@@ -151,10 +151,6 @@ class OpenLaunch:
         severities = [child.severity for child in children]
         severities.append(_worst(self._problems_in(branch.section)))
         return Topic(branch.title, max(severities), section=branch.section, children=children)
-
-
-def _marks_code(problem: Problem) -> bool:
-    return any(finding.markers or finding.excess for finding in problem.findings)
 
 
 def _is_about(problem: Problem, section: Section) -> bool:

@@ -17,7 +17,7 @@ from ncutui.metrics.catalogue.timing import DURATION
 from ncutui.render import style
 from ncutui.render.change import change_text
 from ncutui.render.labels import launch_label, launch_shape
-from ncutui.render.numbers import bar, duration, percent
+from ncutui.render.numbers import bar, duration, likely_gain, percent
 from ncutui.render.text import shorten
 from ncutui.session import Snapshot
 
@@ -166,7 +166,7 @@ def _percentage(title: str, width: int, field: str, *, decimals: int = 0, dispen
 
 def _likely_gain() -> Column:
     def cell(row: Row, _width: int) -> Text:
-        return Text(percent(row.likely_gain_pct, 0), style.gain(row.likely_gain_pct))
+        return Text(likely_gain(row.likely_gain_pct, row.likely_range_pct), style.gain(row.likely_gain_pct))
 
     return Column("Likely", 7, cell, sort_key=attrgetter("likely_gain_pct"))
 

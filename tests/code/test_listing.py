@@ -7,6 +7,7 @@ from functools import cache
 import pytest
 from runs import INSPECTOR, summarised
 
+from ncutui.analysis.engine.assessment import Problem
 from ncutui.analysis.engine.blame import blamed_spot
 from ncutui.code import counters
 from ncutui.code.disassembler import Disassembler
@@ -66,9 +67,7 @@ def test_the_strided_load_is_blamed_and_marked_once(name, launch, rule):
 def test_a_finding_without_markers_leads_to_the_line_worst_by_its_metric():
     listing = listing_of("zoo", 3)
     stored = problem_of("zoo", 3, "SharedMemoryConflicts").stored
-    alone = problem_of("zoo", 3, "SharedMemoryConflicts")._make(
-        [next(found for found in stored if not found.markers), ()]
-    )
+    alone = Problem(next(found for found in stored if not found.markers))
     assert "tile[threadIdx.x][threadIdx.y + j]" in listing.lines[blamed_spot(listing, alone).line].text
 
 

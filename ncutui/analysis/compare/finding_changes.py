@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ...model import Finding, Severity
+from ...model import Finding, Kind, Severity
 from ..engine.assessment import Assessment, Problem
 
 
@@ -17,14 +17,22 @@ def finding_changes(before: Assessment, after: Assessment) -> FindingChanges:
 
 
 def _only_in(one: Assessment, other: Assessment) -> list[Problem]:
-    in_other = {(finding.rule, finding.title) for finding in other.findings if _is_to_do(finding)}
-    problems = [problem for problem in one.problems() if _is_to_do(problem.lead) and not problem.is_capture_note]
-    absent = [problem for problem in problems if (problem.lead.rule, problem.lead.title) not in in_other]
+    # A problem that has merely become cheap, or has another title, is still there.
+    in_other = {_identity(finding) for finding in other.findings}
+    problems = [problem for problem in one.problems() if _is_to_do(problem)]
+    absent = [problem for problem in problems if _identity(problem.lead) not in in_other]
     return [problem for problem in absent if _could_show(other, problem.lead)]
 
 
-def _is_to_do(finding: Finding) -> bool:
-    return finding.severity >= Severity.OPTIMIZATION
+def _identity(finding: Finding) -> tuple[object, ...]:
+    """Return what makes two findings the same problem: for ours its kind, and for others' their title."""
+    if finding.origin == "ncutui" and finding.kind is not Kind.OTHER:
+        return (finding.kind,)
+    return finding.rule, finding.title
+
+
+def _is_to_do(problem: Problem) -> bool:
+    return problem.lead.severity >= Severity.OPTIMIZATION and not (problem.is_minor or problem.is_capture_note)
 
 
 def _could_show(assessment: Assessment, finding: Finding) -> bool:

@@ -63,15 +63,9 @@ def _architecture(report: Report) -> str:
     return f"sm_{major}{minor}"
 
 
-def _option(report: Report, name: str) -> str:
-    """Return the value of an option on ncu's command line, or an empty string."""
-    given = re.search(rf"\s--{name}[\s=]+[\"']?([\w-]+)", report.session.command)
-    return given[1].lower() if given else ""
-
-
 def _setting(report: Report, name: str, default: str) -> str:
     """Return an option's value or default, or an empty string if the report does not have ncu's command line."""
-    if given := _option(report, name):
+    if given := report.session.option(name):
         return given
     return default if report.session.command and _ncu_year(report) else ""
 
@@ -86,14 +80,14 @@ def _boosts_by_default(report: Report) -> bool:
 
 
 def _clock_control(report: Report) -> str:
-    stated = _option(report, "clock-control") or report.session.facts.get("Clock control", "").lower()
+    stated = report.session.option("clock-control") or report.session.facts.get("Clock control", "").lower()
     default = "boost" if _boosts_by_default(report) else "base"
     return stated or _setting(report, "clock-control", default)
 
 
 def _changed_default(reports: Sequence[Report]) -> str:
     """Return a hint if the reports rely on different defaults for the clock."""
-    by_default = [report for report in reports if _ncu_year(report) and not _option(report, "clock-control")]
+    by_default = [report for report in reports if _ncu_year(report) and not report.session.option("clock-control")]
     if len(set(map(_boosts_by_default, by_default))) < 2:
         return ""
     return " ncu 2026.1 changed its default; give both runs the same --clock-control."

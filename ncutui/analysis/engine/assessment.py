@@ -4,6 +4,14 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from ...model import Finding, Grade, Kind, Launch, Marker, Severity
+from ..kernel.floor import Floor
+from ..rule import WORTH_FIXING_PCT
+
+WORTH_A_MARK_PCT = 10
+"""The overview marks a launch only for a likely gain of this much, since ncu has something to say of every one."""
+
+_SAID_FIRST = (Kind.DEBUG_BUILD, Kind.FLOOR)
+"""Either of these changes what all other findings are worth."""
 
 
 class Skipped(NamedTuple):
@@ -19,6 +27,8 @@ class Problem(NamedTuple):
 
     lead: Finding
     stored: tuple[Finding, ...] = ()
+    is_minor: bool = False
+    """Whether our model expects next to nothing of its fix."""
 
     @property
     def findings(self) -> tuple[Finding, ...]:
@@ -34,7 +44,17 @@ class Problem(NamedTuple):
 
     @property
     def severity(self) -> Severity:
+        if self.is_minor:
+            return Severity.INFO
         return max(finding.severity for finding in self.findings)
+
+    @property
+    def is_located(self) -> bool:
+        """Whether it is about particular instructions, and not the launch as a whole."""
+        return any(
+            each.markers or each.excess or each.hot_spots or each.stall or each.kind is Kind.FP64
+            for each in self.findings
+        )
 
     @property
     def is_capture_note(self) -> bool:
@@ -47,6 +67,7 @@ class Potential(NamedTuple):
     speedup_pct: float | None
     """The best of the global estimates that ncu stored, or failing that, of ours."""
     likely_gain_pct: float | None
+    likely_range_pct: tuple[float, float] | None
     severity: Severity
 
 
@@ -60,6 +81,11 @@ class Assessment(NamedTuple):
     """The markers of scripts, which may mark a line without a message."""
     failures: tuple[Finding, ...] = ()
     """Those of our own findings that say that a rule raised."""
+    is_modelled: bool = False
+    """Whether the report has what it takes to predict gains."""
+    floor: Floor | None = None
+    checked_kinds: frozenset[Kind] = frozenset()
+    """The kinds of problem that our rules have looked for."""
     awaits_user_rules: bool = False
     """Whether it is a stand-in, made without the user's rules while they are still running."""
 
@@ -72,15 +98,40 @@ class Assessment(NamedTuple):
         of_findings = [marker for finding in self.own for marker in finding.markers]
         return tuple(dict.fromkeys([*self.launch.markers, *self.own_markers, *of_findings]))
 
+    @property
+    def floor_ns(self) -> float | None:
+        duration = self.launch.duration_ns
+        if self.floor is None or not duration:
+            return None
+        return self.floor.share * duration
+
+    def saved_ns(self, finding: Finding) -> float | None:
+        """Return the time that a finding's likely gain comes to."""
+        duration = self.launch.duration_ns
+        if finding.likely_gain_pct is None or duration is None:
+            return None
+        return duration * finding.likely_gain_pct / 100
+
     def potential(self) -> Potential:
         stored = self.launch.grades()
         estimate = _highest([grade.global_estimate for grade in stored])
         if estimate is None:
             estimate = _highest([finding.global_estimate for finding in self.own])
-        likely_gain = _highest([finding.likely_gain_pct for finding in self.own])
-        graded: list[Grade | Finding] = [*stored, *self.own]
-        severities = [each.severity for each in graded if each.kind is not Kind.CAPTURE]
-        return Potential(estimate, likely_gain, max(severities, default=Severity.INFO))
+        rated = [finding for finding in self.own if finding.likely_gain_pct is not None]
+        best = max(rated, key=lambda finding: finding.likely_gain_pct or 0, default=None)
+        likely_gain = best.likely_gain_pct if best else None
+        if self.is_modelled and not self.skipped:  # Every rule has looked, so finding nothing means nothing to gain.
+            estimate = estimate or 0.0
+            likely_gain = likely_gain or 0.0
+        return Potential(estimate, likely_gain, best.likely_range_pct if best else None, self._mark(stored))
+
+    def _mark(self, stored: Iterable[Grade]) -> Severity:
+        """Return the severity that the launch is marked with among the others."""
+        severities = [finding.severity for finding in self.own if _is_worth_a_mark(finding)]
+        for grade in stored:
+            if grade.kind is not Kind.CAPTURE and (grade.severity is Severity.ERROR or not self.is_modelled):
+                severities.append(grade.severity)
+        return max(severities, default=Severity.INFO)
 
     def ranked_findings(self) -> list[Finding]:
         """Return all findings, the most promising first."""
@@ -93,15 +144,40 @@ class Assessment(NamedTuple):
         for finding in self.own:
             twins = [stored for name in finding.same_as for stored in unclaimed if name in (stored.rule, stored.topic)]
             unclaimed = [stored for stored in unclaimed if stored not in twins]
-            problems.append(Problem(finding, tuple(dict.fromkeys(twins))))
-        problems += map(Problem, unclaimed)
+            problems.append(Problem(finding, tuple(dict.fromkeys(twins)), _gains_nothing(finding)))
+        problems += [Problem(stored, is_minor=self._is_dismissed(stored)) for stored in unclaimed]
         return sorted(problems, key=_rank)
 
+    def _is_dismissed(self, stored: Finding) -> bool:
+        """Return whether one of ncu's findings, which no rule of ours shares, can be worth only little."""
+        if stored.severity not in (Severity.OPTIMIZATION, Severity.WARNING) or stored.kind is Kind.CAPTURE:
+            return False
+        if stored.kind is Kind.COMPRESSION:  # It applies only to memory that was allocated as compressible.
+            return True
+        if self.floor and self.floor.is_near and self.floor.is_exact:
+            return True
+        return self.is_modelled and stored.kind in self.checked_kinds
 
-def _rank(problem: Problem) -> tuple[bool, float, float, int]:
+
+def _gains_nothing(finding: Finding) -> bool:
+    gain = finding.likely_gain_pct
+    return gain is not None and gain < WORTH_FIXING_PCT and finding.severity < Severity.OPTIMIZATION
+
+
+def _is_worth_a_mark(finding: Finding) -> bool:
+    if finding.kind is Kind.CAPTURE:
+        return False
+    if finding.origin == "script" or finding.severity is not Severity.OPTIMIZATION:
+        return True
+    return finding.likely_gain_pct is None or finding.likely_gain_pct >= WORTH_A_MARK_PCT
+
+
+def _rank(problem: Problem) -> tuple[bool, bool, bool, float, float, int]:
     """Sort by likely gain, then by estimate: ncu's is high for most kernels, healthy ones included."""
     return (
         problem.is_capture_note,
+        problem.is_minor,
+        problem.lead.kind not in _SAID_FIRST,
         -(problem.lead.likely_gain_pct or 0),
         -(problem.estimate.global_estimate or 0),
         -problem.lead.severity,

@@ -7,8 +7,10 @@ import numpy as np
 from ...code import counters, sass
 from ...code.counters import Column
 from ...code.listing import Listing
-from ...code.spots import Spot, at_line, hottest_spot, samples_of
+from ...code.spots import Spot, at_line, own_spot, samples_of
 from ...model import Finding, Kind
+from ...model.finding import Location
+from ..kernel.instructions import DOUBLE, GLOBAL_ATOMICS, GLOBAL_STORES, SHARED_LOADS, SHARED_STORES
 from .assessment import Problem
 
 # For findings that say nothing of where they are: the column that shows each kind.
@@ -18,19 +20,49 @@ _COLUMNS = {
     Kind.COALESCING: counters.EXCESS_SECTORS,
     Kind.DIVERGENCE: counters.IDLE_THREADS,
 }
+# For ncu's findings: the instructions that each is about.
+_OPCODES = {
+    "SharedMemoryConflicts:Load": SHARED_LOADS,
+    "SharedMemoryConflicts:Store": (*SHARED_STORES, "LDGSTS"),
+    "SOLFPRoofline:FP64": DOUBLE,
+    "FPInstructions:FP64": DOUBLE,
+}
 
 
 def blamed_spot(listing: Listing, problem: Problem) -> Spot | None:
     """Return where the problem is worst, or None if nothing in the report tells."""
-    heat = _first_telling(_evidence(listing, problem))
-    if named := _named_instructions(listing, problem.findings):
-        mask = np.zeros(len(listing.instructions))
-        mask[named] = 1
-        heat_of_named = mask if heat is None else heat * mask
-        heat = heat_of_named if heat_of_named.any() else mask
+    columns = _evidence(listing, problem)
+    suspects = _suspects(listing, problem)
+    if suspects is not None:
+        heat = _first_telling(column * suspects for column in columns if column is not None)
+        return own_spot(listing, suspects if heat is None else heat)
+    heat = _first_telling(columns)
     if heat is not None:
-        return hottest_spot(listing, heat)
+        return own_spot(listing, heat)
     return _marked_line(listing, problem.findings)
+
+
+def blamed_location(listing: Listing, problem: Problem) -> Location:
+    spot = blamed_spot(listing, problem) or Spot()
+    offset = None if spot.instruction is None else listing.offset(spot.instruction)
+    if spot.line is None:
+        return Location(offset=offset)
+    line = listing.lines[spot.line]
+    return Location(line.file.path, line.number, offset)
+
+
+def _suspects(listing: Listing, problem: Problem) -> Column | None:
+    """Return 1 for each instruction that may be to blame and 0 for the others, or None if any may be."""
+    opcodes = problem.lead.opcodes or _OPCODES.get(problem.lead.topic, ())
+    if problem.lead.stall == "drain":  # It is recorded at the exit, but the stores before it are the cause.
+        opcodes = (*GLOBAL_STORES, *GLOBAL_ATOMICS)
+    starts = tuple(f"{opcode}." for opcode in opcodes)
+    suspects = np.zeros(len(listing.instructions))
+    if starts:
+        suspects[:] = [f"{sass.mnemonic(each.sass)}.".startswith(starts) for each in listing.instructions]
+    if not suspects.any():
+        suspects[_named_instructions(listing, problem.findings)] = 1
+    return suspects if suspects.any() else None
 
 
 def _first_telling(columns: Iterable[Column | None]) -> Column | None:
@@ -47,9 +79,8 @@ def _evidence(listing: Listing, problem: Problem) -> Iterator[Column | None]:
             yield listing.counters.excess(finding.excess)
         if finding.hot_spots:
             yield listing.by_instruction(finding.hot_spots)
-        if finding.kind is Kind.FP64:
-            is_double = [sass.opcode(each.sass) in sass.DOUBLE_PRECISION for each in listing.instructions]
-            yield samples_of(listing) * is_double
+        if finding.opcodes or finding.kind is Kind.FP64:
+            yield listing.by_instruction(counters.EXECUTED)
         if finding.kind in _COLUMNS:
             yield listing.by_instruction(_COLUMNS[finding.kind])
         for reason in listing.counters.stall_reasons:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from graphlib import CycleError, TopologicalSorter
 from importlib import import_module
+from typing import NamedTuple
 
 from ...code.disassembler import Disassembler
 from ...errors import InputError
@@ -14,6 +15,13 @@ from .assessment import Assessment, Skipped
 from .faults import describe
 
 
+class _Plan(NamedTuple):
+    rules: Sequence[Rule]
+    skipped: tuple[Skipped, ...]
+    kinds: frozenset[Kind]
+    """Those that the rules look for."""
+
+
 class RuleBook:
     """The built-in rules, with any of the user's."""
 
@@ -22,36 +30,52 @@ class RuleBook:
         built_in = import_module("ncutui.rules").RULES
         self.rules = _parents_first([*built_in, *user_rules])
         self.has_user_rules = bool(user_rules)
+        self._required = list({metric: None for rule in self.rules for metric in rule.requires})
+        self._plans: dict[tuple[bool, ...], _Plan] = {}
 
-    def assess(self, report: Report, launch: Launch, disassembler: Disassembler) -> Assessment:
+    def assess(
+        self, report: Report, launch: Launch, disassembler: Disassembler, *, with_remarks: bool = True
+    ) -> Assessment:
         subject = Subject(report, launch, disassembler)
         findings: list[Finding] = []
         failures: list[Finding] = []
-        skipped: list[Skipped] = []
-        for rule in self.rules:
-            if rule.kernels_only and launch.kind != "kernel":
-                continue
-            if None in map(launch.get, rule.requires):
-                skipped.append(_skipped(rule))
+        plan = self._plan(launch)
+        skipped = plan.skipped
+        for rule in plan.rules:
+            if rule.is_remark and not with_remarks:
                 continue
             subject.rule = rule
             try:
                 findings += list(rule.check(subject) or ())  # All of them, or none.
             except MissingMetrics as error:
-                skipped.append(_skipped(rule, error.args))
+                skipped += (_skipped(rule, error.args),)
             except (Exception, SystemExit) as error:
                 failure = subject.finding(f"Rule {rule.name} failed", describe(error), Severity.ERROR, kind=Kind.OTHER)
                 failures.append(failure)
         if skipped and not _can_collect_more(report, launch):
-            skipped.clear()
+            skipped = ()
         return Assessment(
             launch,
             own=(*findings, *failures),
-            skipped=tuple(skipped),
-            verdict=verdict(launch, subject.memory_utilisation),
+            skipped=skipped,
+            verdict=verdict(subject.kernel),
             own_markers=tuple(subject.markers),
             failures=tuple(failures),
+            is_modelled=bool(subject.kernel.utilisation and launch.duration_ns) and not subject.build.is_debug,
+            floor=subject.prospects.floor,
+            checked_kinds=plan.kinds,
         )
+
+    def _plan(self, launch: Launch) -> _Plan:
+        """Return which rules can run on a launch. That is the same for all launches with the same metrics."""
+        is_kernel = launch.kind == "kernel"
+        key = (is_kernel, *[number is None for number in map(launch.get, self._required)])
+        if key not in self._plans:
+            suited = [rule for rule in self.rules if is_kernel or not rule.kernels_only]
+            able = [rule for rule in suited if None not in map(launch.get, rule.requires)]
+            skipped = tuple(_skipped(rule) for rule in suited if rule not in able)
+            self._plans[key] = _Plan(able, skipped, frozenset(rule.kind for rule in able) - {Kind.OTHER})
+        return self._plans[key]
 
 
 def _can_collect_more(report: Report, launch: Launch) -> bool:

@@ -1,35 +1,62 @@
-"""The instructions that waste most sectors or wavefronts."""
+"""Sectors and wavefronts beyond those that accesses need, by the kind of access and by instruction."""
 
 from heapq import nlargest
 from typing import NamedTuple
 
+from ...metrics.catalogue.code import ACCESS_TYPE, READ, READ_AND_WRITE, WRITE
 from ...model import Excess, FindingTable, Launch
 
+LOAD, STORE, ATOMIC = "load", "store", "atomic"
+
 _LISTED_INSTRUCTIONS = 5
+# An asynchronous copy loads from global memory and stores to shared memory, so its kind depends on the space.
+_KINDS = {READ: LOAD, WRITE: STORE}
 
 
-class Waste(NamedTuple):
+class Access(NamedTuple):
+    """What one instruction took, in sectors or wavefronts."""
+
     address: int
+    kind: str
     actual: float
     excessive: float
 
 
-def wasteful_instructions(launch: Launch, excess: Excess) -> list[Waste]:
-    """Return each instruction that takes more than it needs."""
-    actual = launch.metrics.instances(excess.actual).numbers()
-    ideal = launch.metrics.instances(excess.ideal).numbers()
-    return [
-        Waste(address, count, count - ideal[address])
-        for address, count in actual.items()
-        if isinstance(address, int) and count > ideal.get(address, count)
-    ]
+class Accesses:
+    """The instructions that access one address space."""
 
+    def __init__(self, launch: Launch, excess: Excess, kind_of_copies: str) -> None:
+        actual = launch.metrics.instances(excess.actual).numbers()
+        ideal = launch.metrics.instances(excess.ideal).numbers()
+        types = ACCESS_TYPE.instances(launch.metrics).numbers()
+        kinds = {**_KINDS, READ_AND_WRITE: kind_of_copies}
+        self.all = [
+            # A reduction has no access type.
+            Access(
+                address,
+                kinds.get(int(types.get(address, 0)), ATOMIC) if types else LOAD,
+                count,
+                max(0, count - ideal.get(address, count)),
+            )
+            for address, count in actual.items()
+            if isinstance(address, int)
+        ]
 
-def worst_instructions(launch: Launch, excess: Excess, unit: str) -> tuple[FindingTable, ...]:
-    """Return a table of the instructions that waste most, or no table if none does."""
-    worst = nlargest(_LISTED_INSTRUCTIONS, wasteful_instructions(launch, excess), key=lambda waste: waste.excessive)
-    if not worst:
-        return ()
-    rows = tuple((waste.actual, waste.excessive, f"{waste.excessive / waste.actual:.1%}") for waste in worst)
-    addresses = tuple(waste.address for waste in worst)
-    return (FindingTable("Worst instructions", (unit, "Excessive", "Share"), rows, addresses),)
+    def actual(self, *kinds: str) -> float:
+        return sum([access.actual for access in self.all if access.kind in kinds])
+
+    def excessive(self, *kinds: str) -> float:
+        return sum([access.excessive for access in self.all if access.kind in kinds])
+
+    def needed(self, *kinds: str) -> float:
+        return self.actual(*kinds) - self.excessive(*kinds)
+
+    def worst(self, unit: str, *kinds: str) -> tuple[FindingTable, ...]:
+        """Return a table of the instructions of these kinds that waste most, or no table if none does."""
+        wasteful = [access for access in self.all if access.excessive and access.kind in kinds]
+        worst = nlargest(_LISTED_INSTRUCTIONS, wasteful, key=lambda access: access.excessive)
+        if not worst:
+            return ()
+        rows = tuple([(each.actual, each.excessive, f"{each.excessive / each.actual:.1%}") for each in worst])
+        addresses = tuple([access.address for access in worst])
+        return (FindingTable("Worst instructions", (unit, "Excessive", "Share"), rows, addresses),)

@@ -1,47 +1,36 @@
 """Predicts the time that a fix saves.
 
 A launch lasts at least as long as its busiest unit works, and at least as long as its warps need to get through
-their instructions and loads when nothing queues. The two overlap imperfectly, which is modelled as
-
-    time = hypot(busiest unit, latency)
-
-A fix shrinks the work of some units, or adds warps to share the latency; then the same sum is done again.
+their instructions and loads when nothing queues. These overlap imperfectly, so its time is a soft maximum of them.
+A fix shrinks the work of some units, or the waits, or adds warps to share them; then the same sum is done again.
 Everything here is a fraction of the launch's measured time.
 """
 
-from collections.abc import Mapping
-from math import hypot, sqrt
+from collections.abc import Iterable, Mapping
+from enum import Enum
 from typing import NamedTuple
 
-from ...metrics.catalogue.compute import INSTRUCTIONS
 from ...metrics.catalogue.launch import ACHIEVED_WARPS, THEORETICAL_WARPS
-from ...metrics.catalogue.memory import GLOBAL, L1_REQUESTS, LOAD, LOCAL
 from ...metrics.catalogue.timing import BUSIEST_SM_ACTIVE_CYCLES, ELAPSED_CYCLES, SM_ACTIVE_CYCLES
 from ...model import Launch
 from . import units
-from .shape import block_count, block_size
-from .stalls import stall_cycles
 from .utilisation import Utilisation, busiest
+from .waits import Waits
 
 LAUNCH_NS = 3000
 """What even a trivial kernel measures. No fix shortens it."""
-ROUND_TRIP_NS = 400
-"""Of one load from idle DRAM."""
-INSTRUCTION_CYCLES = 5
-"""From one instruction of a warp to the next that depends on it."""
-UNROLLED_LOADS = 4
-"""So few loads may each wait for the one before. More mean a loop, which the compiler unrolls to overlap them."""
 
-GLOBAL_LOADS = L1_REQUESTS[GLOBAL, LOAD]
-LOCAL_LOADS = L1_REQUESTS[LOCAL, LOAD]
-_FOLLOWS_INSTRUCTIONS = (units.ISSUE, units.SM)
-_STALL_KINDS = {
-    "instructions": ("selected", "wait", "branch_resolving", "no_instruction"),
-    "math_queue": ("math_pipe_throttle", "not_selected", "dispatch_stall"),
-    "l1_queue": ("mio_throttle", "short_scoreboard"),
-    "memory_queue": ("lg_throttle", "tex_throttle", "drain"),
-    "other": ("imc_miss", "membar", "sleeping", "gmma", "misc"),
-}  # Barriers are left out: that is waiting for other warps, which shrinks as their time does.
+UNIT_OVERLAP = 4
+LATENCY_OVERLAP = 3
+"""The powers of the soft maximum. Warps queue at several units at once more readily than they hide a wait."""
+
+# Units in one group serve the same requests in turn, so only the busiest of them counts.
+_GROUPS = {
+    **dict.fromkeys((units.DRAM, units.L2, units.ATOMICS), "memory"),
+    **dict.fromkeys((units.L1, units.LSU), "L1"),
+    **dict.fromkeys((units.ISSUE, units.SM, units.FP32, units.FP64, units.ALU, units.SFU, units.TENSOR), "arithmetic"),
+    units.BLOCK_LAUNCH: "launch",
+}
 
 
 class Relief(NamedTuple):
@@ -51,10 +40,24 @@ class Relief(NamedTuple):
     """By unit. Those left out keep their work."""
     instructions: float = 1
     loads: float = 1
+    """The round trips to memory that a warp waits for."""
     warps: float = 1
-    """Running at one time, over the whole GPU."""
+    """Those running at one time, over the whole GPU."""
     evens_out: bool = False
     """Whether every SM then gets the same work."""
+    barriers: float = 1
+    """The time spent at barriers."""
+
+
+class Doubt(Enum):
+    """How far a prediction may be off: the powers of its speedup at the low and the high end of its range."""
+
+    MEASURED = (0.65, 1.6)
+    """The work that the fix removes was counted."""
+    ASSUMED = (0.55, 1.65)
+    """It depends on how the fix is made."""
+    GUESSED = (0.2, 1.9)
+    """The report lacks the counters that would tell."""
 
 
 class Gain(NamedTuple):
@@ -62,110 +65,112 @@ class Gain(NamedTuple):
     reason: str
 
 
-class _Waits(NamedTuple):
-    """Where a warp's time goes. The first three would remain on an idle GPU; the queues would not."""
+class RangedGain(Gain):
+    """A gain from the model. Rules that unpack a `Gain` still get two values."""
 
-    instructions: float
-    loads: float
-    other: float
-    math_queue: float
-    l1_queue: float
-    memory_queue: float
+    low_pct: float
+    high_pct: float
 
 
-def likely_gain(launch: Launch, utilisation: Utilisation, relief: Relief) -> Gain | None:
-    """None if the report does not say how busy the units were."""
-    duration = launch.duration_ns
-    if not utilisation or not duration:
-        return None
-    spread = _spread(launch)
-    before = _on_busy_sms(utilisation, spread)
-    factors = dict.fromkeys(_FOLLOWS_INSTRUCTIONS, relief.instructions) | dict(relief.work)
-    after = {unit: busy * factors.get(unit, 1) for unit, busy in (utilisation if relief.evens_out else before).items()}
-    latency_before, latency_after = _latencies(launch, before, after, relief)
-
-    limit = busiest(after)
-    shrink = min(1, hypot(after[limit], latency_after) / hypot(max(before.values()), latency_before))
-    saved = (1 - shrink) * max(0, 1 - LAUNCH_NS / duration)
-    busy = min(1, after[limit] / max(1 - saved, 1e-9))
-    if shrink * (duration - LAUNCH_NS) < LAUNCH_NS:
-        reason = "then the fixed cost of a launch is most of the time"
-    elif latency_after > after[limit]:
-        reason = f"then latency limits, with {limit} at {busy:.0%}"
-    else:
-        reason = f"then {limit} limits, at {busy:.0%}"
-    return Gain(100 * saved, reason)
+_NOISE = 0.03
+"""Runs of one program differ by this much."""
 
 
-def _spread(launch: Launch) -> float:
-    """How long the average SM is active, against the one that is active longest."""
+class TimeModel:
+    """The time of one launch, taken apart so that it can be put together again with a fix."""
+
+    def __init__(self, launch: Launch, utilisation: Utilisation, busy: Utilisation, waits: Waits) -> None:
+        """`busy` is the utilisation on the busiest SMs. The launch must have a duration."""
+        self._duration_ns = launch.duration_ns or 1
+        self._utilisation = utilisation
+        self._waits = waits
+        self._busy = busy
+        self._slots_in_use = _slots_in_use(launch)
+        throughput = _throughput_time(self._busy)
+        # Latency is what the units leave unexplained, but no less than the warps would wait on an idle GPU.
+        unexplained = max(0.0, 1 - throughput**LATENCY_OVERLAP) ** (1 / LATENCY_OVERLAP)
+        self._latency = max((waits.instructions + waits.loads + waits.other) * self._slots_in_use, unexplained)
+        self._time = _soft_maximum([throughput, self._latency], LATENCY_OVERLAP)
+
+    def gain(self, relief: Relief, doubt: Doubt, floor_ns: float) -> RangedGain:
+        """Return what a fix gains, which never takes the launch below the floor."""
+        busy = self._busy_after(relief)
+        latency = self._latency_after(relief, busy)
+        time = _soft_maximum([_throughput_time(busy), latency], LATENCY_OVERLAP)
+        shrink = min(1, time / self._time)
+        likely = self._saved(shrink, floor_ns)
+        gain = RangedGain(100 * likely, self._reason(shrink, likely, busy, latency))
+        low_power, high_power = doubt.value
+        gain.low_pct = 100 * self._saved(min(1, shrink**low_power + _NOISE * shrink), floor_ns)
+        gain.high_pct = 100 * self._saved(shrink**high_power * (1 - _NOISE), floor_ns)
+        return gain
+
+    def _busy_after(self, relief: Relief) -> Utilisation:
+        busy = dict(self._utilisation if relief.evens_out else self._busy)
+        for unit, factor in {units.ISSUE: relief.instructions, units.SM: relief.instructions, **relief.work}.items():
+            if unit in busy:
+                busy[unit] *= factor
+        return busy
+
+    def _idle_waits(self, relief: Relief) -> float:
+        waits = self._waits
+        return waits.instructions * relief.instructions + waits.loads * relief.loads + waits.other
+
+    def _latency_after(self, relief: Relief, busy: Utilisation) -> float:
+        idle = self._idle_waits(relief)
+        queued = 0.0
+        for unit, share in self._waits.queues.items():
+            before = self._busy.get(unit)
+            queued += share * min(1, busy[unit] / before) if before else share
+        # More warps share every wait but that for atomics, which are served one at a time however many there are.
+        serial = self._waits.queues.get(units.ATOMICS, 0) * relief.work.get(units.ATOMICS, 1)
+        latency = max(idle * self._slots_in_use, self._latency * (idle + queued + serial * (relief.warps - 1)))
+        at_barriers = self._waits.barriers
+        return latency * (1 - at_barriers + at_barriers * relief.barriers) / relief.warps
+
+    def _saved(self, shrink: float, floor_ns: float) -> float:
+        """Return the share of the time that goes when all but the fixed cost of the launch shrinks by this factor."""
+        saved = (1 - shrink) * (1 - LAUNCH_NS / self._duration_ns)
+        return max(0.0, min(saved, 1 - floor_ns / self._duration_ns))
+
+    def _reason(self, shrink: float, saved: float, busy: Utilisation, latency: float) -> str:
+        if shrink * (self._duration_ns - LAUNCH_NS) < LAUNCH_NS:
+            return "then the fixed cost of a launch is most of the time"
+        limit = busiest(busy)
+        share = min(1, busy[limit] / max(1 - saved, 1e-9))
+        if latency > busy[limit]:
+            return f"then latency limits, with {limit} at {share:.0%}"
+        return f"then {limit} limits, at {share:.0%}"
+
+
+def on_busy_sms(launch: Launch, utilisation: Utilisation) -> Utilisation:
+    """Return the utilisation as the SM that finishes last sees it."""
+    balance = sm_balance(launch)
+    return {unit: min(1, busy if unit in units.SHARED_UNITS else busy / balance) for unit, busy in utilisation.items()}
+
+
+def sm_balance(launch: Launch) -> float:
+    """Return the average SM's active time as a fraction of the busiest SM's, or 1 if it was not measured."""
     average = launch.get(SM_ACTIVE_CYCLES)
     longest = launch.get(BUSIEST_SM_ACTIVE_CYCLES) or launch.get(ELAPSED_CYCLES)
-    return min(1, average / longest) if average and longest else 1
-
-
-def _on_busy_sms(utilisation: Utilisation, spread: float) -> Utilisation:
-    return {unit: min(1, busy if unit in units.SHARED_UNITS else busy / spread) for unit, busy in utilisation.items()}
-
-
-def _latencies(launch: Launch, before: Utilisation, after: Utilisation, relief: Relief) -> tuple[float, float]:
-    """Latency is what the busiest unit leaves unexplained, but no less than the warps would wait on an idle GPU."""
-    top = max(before.values())
-    waits = _measured_waits(launch, before) or _guessed_waits(launch, before)
-    in_use = _slots_in_use(launch)
-    idle_before = waits.instructions + waits.loads + waits.other
-    idle_after = waits.instructions * relief.instructions + waits.loads * relief.loads + waits.other
-    math_units = [unit for unit in before if unit in units.PIPES or unit == units.SM]
-    queues_after = (
-        waits.math_queue * _relief_of(math_units, before, after)
-        + waits.l1_queue * relief.work.get(units.L1, 1)
-        + waits.memory_queue * _relief_of([unit for unit in before if unit in units.MEMORY_UNITS], before, after)
-    )
-    latency = max(idle_before * in_use, sqrt(1 - top**2))
-    return latency, max(idle_after * in_use, latency * (idle_after + queues_after)) / relief.warps
-
-
-def _relief_of(group: list[str], before: Utilisation, after: Utilisation) -> float:
-    """A queue forms at the busiest unit of its group, and shrinks with that unit's work."""
-    unit = max(group, key=before.__getitem__)
-    return min(1, after[unit] / before[unit]) if before[unit] else 1
+    if not average or not longest:
+        return 1
+    return min(1, average / longest)
 
 
 def _slots_in_use(launch: Launch) -> float:
-    achieved, possible = launch.get(ACHIEVED_WARPS), launch.get(THEORETICAL_WARPS)
-    return min(1, achieved / possible) if achieved and possible else 1
+    achieved = launch.get(ACHIEVED_WARPS)
+    possible = launch.get(THEORETICAL_WARPS)
+    if not achieved or not possible:
+        return 1
+    return min(1, achieved / possible)
 
 
-def _measured_waits(launch: Launch, utilisation: Utilisation) -> _Waits | None:
-    stalls = stall_cycles(launch)
-    cycles = {kind: sum([stalls.get(reason, 0) for reason in reasons]) for kind, reasons in _STALL_KINDS.items()}
-    for_loads = stalls.get("long_scoreboard", 0)
-    total = sum(cycles.values()) + for_loads
-    if not total or "long_scoreboard" not in stalls:
-        return None
-    cycles["loads"] = _unqueued(launch, utilisation, for_loads)
-    cycles["memory_queue"] += for_loads - cycles["loads"]
-    return _Waits(**{kind: part / total for kind, part in cycles.items()})
+def _throughput_time(busy: Utilisation) -> float:
+    by_group = {_GROUPS[unit]: busy[unit] for unit in sorted(busy, key=busy.__getitem__)}  # The busiest comes last.
+    return _soft_maximum(by_group.values(), UNIT_OVERLAP)
 
 
-def _unqueued(launch: Launch, utilisation: Utilisation, waited: float) -> float:
-    """Of the cycles that each instruction waits for loads, those that idle memory would still take."""
-    number = launch.get
-    estimate = waited * sqrt(1 - max([utilisation.get(unit, 0) for unit in units.MEMORY_UNITS]) ** 2)
-    loads = (number(GLOBAL_LOADS) or 0) + (number(LOCAL_LOADS) or 0)
-    instructions, cycles, duration = number(INSTRUCTIONS), number(ELAPSED_CYCLES), launch.duration_ns
-    if not (loads and instructions and cycles and duration):
-        return estimate
-    trip = ROUND_TRIP_NS * cycles / duration / instructions
-    warps = block_count(launch) * block_size(launch) / 32
-    return min(waited, loads * trip, max(estimate, UNROLLED_LOADS * warps * trip))
-
-
-def _guessed_waits(launch: Launch, utilisation: Utilisation) -> _Waits:
-    """Without stall counters: warps queue at the busiest unit for as long as it works, and otherwise wait for loads."""
-    per_scheduler = (launch.get(ACHIEVED_WARPS) or 32) / 4
-    instructions = min(1, utilisation.get(units.ISSUE, 0) * INSTRUCTION_CYCLES / max(1, per_scheduler))
-    unit = busiest(utilisation)
-    queue = min(utilisation[unit], 1 - instructions)
-    math, memory = (0, queue) if unit in units.MEMORY_UNITS else (queue, 0)
-    return _Waits(instructions, 1 - instructions - queue, 0, math, 0, memory)
+def _soft_maximum(times: Iterable[float], power: float) -> float:
+    total: float = sum([time**power for time in times]) ** (1 / power)
+    return total

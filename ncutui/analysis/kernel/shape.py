@@ -1,5 +1,7 @@
 """How many blocks, threads and SMs a launch has. Each count is 0 where it is unknown."""
 
+from math import ceil
+
 from ...metrics.catalogue.device import SM_COUNT
 from ...metrics.catalogue.launch import BLOCK_SIZE, GRID_SIZE
 from ...model import Launch
@@ -32,3 +34,7 @@ def lanes_filled(launch: Launch) -> float:
         return 1
     empty_lanes = -threads % WARP_SIZE
     return threads / (threads + empty_lanes)
+
+
+def warp_count(launch: Launch) -> int:
+    return block_count(launch) * ceil(block_size(launch) / WARP_SIZE)

@@ -123,7 +123,7 @@ def explain_stall(reason: str) -> Stall:
 
 def stall_cycles(launch: Launch) -> dict[str, float]:
     """Return the cycles that a warp spends on each reason, per instruction, or nothing if they were not measured."""
-    if not _STALL_CYCLES["long_scoreboard"].is_in(launch.metrics):
+    if launch.get(_STALL_CYCLES["long_scoreboard"]) is None:
         return {}
     cycles = {reason: launch.get(quantity) for reason, quantity in _STALL_CYCLES.items()}
     return {reason: count for reason, count in cycles.items() if count is not None}

@@ -3,6 +3,7 @@
 DRAM = "DRAM"
 L2 = "L2"
 L1 = "L1"
+ATOMICS = "L2 atomics"
 BLOCK_LAUNCH = "block launch"
 ISSUE = "issue"
 TENSOR = "tensor"
@@ -16,10 +17,10 @@ SM = "SM"
 
 MEMORY_UNITS = (DRAM, L2, L1)
 PIPES = (ISSUE, FP64, TENSOR, LSU, SFU, FP32, ALU)
-UNITS = (*MEMORY_UNITS, *PIPES, SM, BLOCK_LAUNCH)
+UNITS = (*MEMORY_UNITS, ATOMICS, *PIPES, SM, BLOCK_LAUNCH)
 
 LANE_PIPES = (FP32, FP64, ALU, SFU, LSU)
 """A warp with idle lanes keeps these as busy as a full one."""
 
-SHARED_UNITS = (DRAM, L2, BLOCK_LAUNCH)
+SHARED_UNITS = (DRAM, L2, ATOMICS, BLOCK_LAUNCH)
 """The GPU has one of each. It has all other units once in every SM."""

@@ -12,6 +12,9 @@ Utilisation = dict[str, float]
 BLOCK_CYCLES = 1.2
 """From the start of one block to that of the next, at best. Measured on an H200."""
 
+_ATOMICS_TO_ONE_LINE = 0.8
+"""Of the atomic unit's peak, which needs different lines: each update of one line waits for the last."""
+
 _PIPE_THROUGHPUTS = {
     units.ISSUE: compute.ISSUE_THROUGHPUT,
     units.FP64: compute.FP64_THROUGHPUT,
@@ -35,10 +38,14 @@ def memory_utilisation(launch: Launch) -> Utilisation:
 
 def whole_utilisation(launch: Launch, of_memory: Utilisation) -> Utilisation:
     """Return every unit's utilisation, or none unless both the SM and memory were measured: either may be the limit."""
-    compute_pct = launch.get(compute.COMPUTE_THROUGHPUT)
+    compute_pct = launch.get(compute.BUSIEST_PIPE_THROUGHPUT)
     if compute_pct is None or not of_memory:
         return {}
     utilisation = dict(of_memory)
+    if hot_slice := launch.get(memory.BUSIEST_L2_SLICE):  # Addresses pick the slice, so the others cannot help it.
+        utilisation[units.L2] = hot_slice / 100
+    if atomics := launch.get(memory.BUSIEST_L2_ATOMICS):
+        utilisation[units.ATOMICS] = min(1, atomics / 100 / _ATOMICS_TO_ONE_LINE)
     for pipe, throughput in _PIPE_THROUGHPUTS.items():
         if busy := launch.get(throughput):
             utilisation[pipe] = busy / 100
@@ -51,7 +58,7 @@ def whole_utilisation(launch: Launch, of_memory: Utilisation) -> Utilisation:
 
 def busiest_pipe(launch: Launch) -> str:
     """Return the part of the SM that its throughput figure stands for."""
-    nearly_all = 0.97 * (launch.get(compute.COMPUTE_THROUGHPUT) or 0)
+    nearly_all = 0.97 * (launch.get(compute.BUSIEST_PIPE_THROUGHPUT) or 0)
     for pipe, throughput in _PIPE_THROUGHPUTS.items():
         busy = launch.get(throughput)
         if busy and busy >= nearly_all:
@@ -69,8 +76,8 @@ def _l1_throughput(launch: Launch) -> float | None:
     if whole is not None:
         return whole
     while_active = launch.get(memory.L1_THROUGHPUT_WHILE_ACTIVE)
-    if while_active is None:
-        return None
+    if while_active is None:  # L1 is no busier than the busiest cache.
+        return launch.get(memory.MEMORY_ACCESS_THROUGHPUT)
     active = launch.get(SM_ACTIVE_CYCLES)
     elapsed = launch.get(ELAPSED_CYCLES)
     if active and elapsed:

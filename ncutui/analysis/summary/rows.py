@@ -34,6 +34,11 @@ class LaunchRow(NamedTuple):
     """The title and likely gain of each finding that has one."""
     lacks_metrics: bool
     """Whether a rule could not run on it."""
+    is_analysed: bool = False
+    """Whether it has the counters that rules need. If they found nothing, there is nothing to gain."""
+    likely_range_pct: tuple[float, float] | None = None
+    floor_ns: float | None = None
+    floor_reason: str = ""
 
     @property
     def key(self) -> LaunchKey:
@@ -46,7 +51,7 @@ class LaunchRow(NamedTuple):
 
 
 class KernelRow(NamedTuple):
-    """Launches of one full name. Percentages are means weighted by duration, over the launches that have one."""
+    """Launches of one full name. Percentages are means weighted by duration."""
 
     kernel: str
     full_name: str
@@ -63,6 +68,24 @@ class KernelRow(NamedTuple):
     @property
     def verdict(self) -> str:
         return self.longest.verdict
+
+    @property
+    def floor_ns(self) -> float | None:
+        """The least time that all its launches need, if that is known for each."""
+        floors = [row.floor_ns for row in self.rows if row.floor_ns is not None]
+        return sum(floors) if len(floors) == len(self.rows) else None
+
+    @property
+    def floor_reason(self) -> str:
+        return self.longest.floor_reason
+
+    @property
+    def likely_range_pct(self) -> tuple[float, float] | None:
+        ranges = [row.likely_range_pct for row in self.rows]
+        durations = [row.duration_ns or 0 for row in self.rows]
+        low = _mean_gain([each and each[0] for each in ranges], self.rows, durations)
+        high = _mean_gain([each and each[1] for each in ranges], self.rows, durations)
+        return None if low is None or high is None else (low, high)
 
     @property
     def most_promising(self) -> LaunchRow:
@@ -93,6 +116,10 @@ def launch_row(report: Report, assessment: Assessment) -> LaunchRow:
         ranges=launch.ranges,
         gains=tuple(gains),
         lacks_metrics=bool(assessment.skipped),
+        is_analysed=assessment.is_modelled,
+        likely_range_pct=potential.likely_range_pct,
+        floor_ns=assessment.floor_ns,
+        floor_reason=assessment.floor.reason if assessment.floor else "",
     )
 
 
@@ -125,13 +152,21 @@ def _kernel_row(name: str, rows: Sequence[LaunchRow]) -> KernelRow:
         rows=tuple(rows),
         launches=sum([row.launches for row in rows]),
         duration_ns=total_time(rows),
-        speedup_pct=_weighted_mean([row.speedup_pct for row in rows], durations),
-        likely_gain_pct=_weighted_mean([row.likely_gain_pct for row in rows], durations),
+        speedup_pct=_mean_gain([row.speedup_pct for row in rows], rows, durations),
+        likely_gain_pct=_mean_gain([row.likely_gain_pct for row in rows], rows, durations),
         compute_pct=_weighted_mean([row.compute_pct for row in rows], durations),
         memory_pct=_weighted_mean([row.memory_pct for row in rows], durations),
         severity=max([row.severity for row in rows]),
         longest=rows[durations.index(max(durations))],
     )
+
+
+def _mean_gain(gains: Sequence[float | None], rows: Sequence[LaunchRow], durations: Sequence[float]) -> float | None:
+    """Return the mean gain, in which a launch that was analysed and has none counts as 0."""
+    if gains.count(None) in (0, len(gains)):
+        return _weighted_mean(gains, durations)
+    counted = [0 if gain is None and row.is_analysed else gain for gain, row in zip(gains, rows, strict=True)]
+    return _weighted_mean(counted, durations)
 
 
 def _weighted_mean(values: Sequence[float | None], weights: Sequence[float]) -> float | None:

@@ -30,8 +30,18 @@ def _by_operation(label: str, name: str) -> dict[str, Quantity]:
     return {access: Quantity(label.format(access), name.format(operation)) for access, operation in _OPERATIONS.items()}
 
 
+def _in_sectors(in_bytes: Quantity) -> Formula:
+    return Formula(lambda count: count / SECTOR_BYTES, (in_bytes,))
+
+
+def _dram_share(direction: str) -> Quantity:
+    return Quantity(f"DRAM {direction} throughput", f"dram__bytes_{direction}.sum.pct_of_peak_sustained_elapsed")
+
+
 MEMORY_THROUGHPUT = Quantity("Memory throughput", f"gpu__compute_memory_throughput{OF_PEAK}")
-MEMORY_PIPES_THROUGHPUT = Quantity("Memory pipes busy", f"sm__memory_throughput{OF_PEAK}")
+MEMORY_ACCESS_THROUGHPUT = Quantity(
+    "Throughput of the busiest cache", f"gpu__compute_memory_access_throughput{OF_PEAK}"
+)
 ACCESSES_BY_BITS = {
     bits: Quantity(f"{bits}-bit accesses", f"smsp__sass_inst_executed_op_memory_{bits}b.sum")
     for bits in (8, 16, 32, 64, 128)
@@ -43,6 +53,7 @@ L1_THROUGHPUT_WHILE_ACTIVE = Quantity("L1 throughput", f"l1tex__throughput{OF_PE
 L1_HIT_RATE = Quantity("L1 hit rate", "l1tex__t_sector_hit_rate.pct")
 L1_WAVEFRONTS = Quantity("L1 wavefronts", "l1tex__data_pipe_lsu_wavefronts.sum")
 L1_DATA_THROUGHPUT = Quantity("L1 data throughput", f"l1tex__data_pipe_lsu_wavefronts{OF_PEAK}")
+L1_ELAPSED_CYCLES = Quantity("L1 elapsed cycles", "l1tex__cycles_elapsed.sum")
 L1_REQUESTS = _by_access("requests")
 L1_SECTORS = _by_access("sectors")
 SECTORS_PER_REQUEST = {
@@ -68,6 +79,10 @@ MATRIX_LOADS = Quantity("Shared matrix load instructions", "smsp__inst_executed_
 
 # L2
 L2_THROUGHPUT = Quantity("L2 throughput", f"lts__throughput{OF_PEAK}")
+BUSIEST_L2_SLICE = Quantity("Throughput of the busiest L2 slice", "lts__throughput.max.pct_of_peak_sustained_elapsed")
+BUSIEST_L2_ATOMICS = Quantity(
+    "Atomic throughput of the busiest L2 slice", "lts__d_atomic_input_cycles_active.max.pct_of_peak_sustained_elapsed"
+)
 L2_HIT_RATE = Quantity("L2 hit rate", "lts__t_sector_hit_rate.pct")
 L2_ACTIVE_CYCLES = Quantity("L2 active cycles", "lts__cycles_active.sum")
 L2_ELAPSED_CYCLES = Quantity("L2 elapsed cycles", "lts__cycles_elapsed.sum")
@@ -79,6 +94,12 @@ L2_REQUESTS = {
 L2_SECTORS = {
     LOAD: Quantity("L2 load sectors", "lts__t_sectors_srcunit_tex_op_read.sum"),
     STORE: Quantity("L2 store sectors", "lts__t_sectors_srcunit_tex_op_write.sum"),
+}
+L2_ATOMIC_MISSES = {
+    operation: Quantity(
+        f"L2 {operation} sectors that missed", f"lts__t_sectors_srcunit_tex_op_{operation}_lookup_miss.sum"
+    )
+    for operation in ("red", "atom")
 }
 L2_LOAD_HITS = Quantity("L2 load sectors that hit", "lts__t_sectors_srcunit_tex_op_read_lookup_hit.sum")
 L2_LOAD_MISSES = Quantity(
@@ -95,7 +116,11 @@ L2_LOAD_HIT_RATE = Quantity(
 
 # DRAM
 DRAM_THROUGHPUT = Quantity(
-    "DRAM throughput", f"gpu__dram_throughput{OF_PEAK}", f"dram__throughput{OF_PEAK}", f"dram__cycles_active{OF_PEAK}"
+    "DRAM throughput",
+    f"gpu__dram_throughput{OF_PEAK}",
+    f"dram__throughput{OF_PEAK}",
+    f"dram__cycles_active{OF_PEAK}",
+    formulas=[Formula(add, (_dram_share("read"), _dram_share("write")))],
 )
 DRAM_BYTES_READ = Quantity("DRAM bytes read", "dram__bytes_read.sum")
 DRAM_BYTES_WRITTEN = Quantity("DRAM bytes written", "dram__bytes_write.sum")
@@ -109,8 +134,8 @@ DRAM_BYTES = Quantity(
     ],
 )
 DRAM_SECTORS = {
-    LOAD: Quantity("DRAM sectors read", "dram__sectors_read.sum"),
-    STORE: Quantity("DRAM sectors written", "dram__sectors_write.sum"),
+    LOAD: Quantity("DRAM sectors read", "dram__sectors_read.sum", formulas=[_in_sectors(DRAM_BYTES_READ)]),
+    STORE: Quantity("DRAM sectors written", "dram__sectors_write.sum", formulas=[_in_sectors(DRAM_BYTES_WRITTEN)]),
 }
 INSTRUCTIONS_PER_BYTE = Quantity(
     "Warp instructions per DRAM byte",

@@ -6,51 +6,88 @@ from math import isfinite
 from google.protobuf.message import DecodeError
 
 from ...model import Instances, Metrics, Value
-from ...model.metric import as_number
+from ...model.metric import Measurable, Numbers, as_number
 from . import schema
+from .batch import Batch
 from .values import text, value
+
+_MOST_BATCHED = 256
+"""More than the built-in rules ask for."""
+
+
+class Layout:
+    """Where a launch with so many metrics keeps each. Launches mostly agree, so this is a good first guess."""
+
+    def __init__(self, positions: dict[str, int]) -> None:
+        self.positions = positions
+        self.asked: dict[Measurable | str, None] = {}
+        self.batch: Batch | None = None
+
+    def note(self, quantity: Measurable | str) -> None:
+        if quantity not in self.asked and len(self.asked) < _MOST_BATCHED:
+            self.asked[quantity] = None
+            self.batch = None
 
 
 class Names:
-    """A report's string table, and where each name was last seen among a launch's metrics."""
+    """A report's string table, and the layouts of its launches by their number of metrics."""
 
     def __init__(self) -> None:
         self.stored: list[bytes] = []
         self.texts: list[str] = []
         self.ids: dict[str, int] = {}
-        self.likely_positions: dict[int, dict[str, int]] = {}
-        """By the number of metrics. Launches mostly store theirs in the same order, so this is a good first guess."""
+        self.layouts: dict[int, Layout] = {}
 
     def extend(self, strings: Iterable[bytes]) -> None:
         for raw in strings:
             self.ids.setdefault(text(raw), len(self.texts))
             self.texts.append(text(raw))
             self.stored.append(raw)
+            self.layouts = {}  # What was absent from the whole report may now be there.
+
+
+class _NotingNumbers(Numbers):
+    """Notes each quantity that had to be read by itself, so that the next launch has it in its batch."""
+
+    __slots__ = ("layout",)
+    layout: Layout
+
+    def __missing__(self, key: Measurable | str) -> float | None:
+        self.layout.note(key)
+        return super().__missing__(key)
 
 
 class StoredMetrics(Metrics):
     def __init__(self, records: Sequence[bytes], names: Names) -> None:
         self._records = records
         self._names = names
-        self._positions = names.likely_positions.get(len(records), {})
+        self._layout = names.layouts.get(len(records))
+        self._positions = self._layout.positions if self._layout else {}
         self._positions_checked = False
-        self._numbers: dict[str, float | None] = {}
+
+    def numbers(self) -> Numbers:
+        layout = self._layout
+        if layout is None:
+            return Numbers(self)
+        batch = layout.batch or Batch(list(layout.asked), self._records, layout.positions, self._names.ids)
+        layout.batch = batch
+        numbers = _NotingNumbers(self)
+        numbers.layout = layout
+        batch.fill(numbers, self._records)
+        return numbers
 
     def value(self, name: str) -> Value:
         head = self._head(name)
         return None if head is None else value(head.value)
 
     def number(self, name: str) -> float | None:
-        """Rules call this dozens of times for every launch, so it takes the shortest way."""
-        numbers = self._numbers
-        if name in numbers:
-            return numbers[name]
-        number = None
-        if name in self._names.ids and (head := self._head(name)) is not None:
-            stored = head.value
-            number = double if (double := stored.double) and isfinite(double) else as_number(value(stored))
-        numbers[name] = number
-        return number
+        head = self._head(name) if name in self._names.ids else None
+        if head is None:
+            return None
+        double = head.value.double  # Most are, and this is the shortest way to one.
+        if double and isfinite(double):
+            return double
+        return as_number(value(head.value))
 
     def instances(self, name: str) -> Instances:
         if name not in self:
@@ -90,7 +127,8 @@ class StoredMetrics(Metrics):
             self._positions = {
                 texts[head.name_id]: position for position, head in heads if head and head.name_id < len(texts)
             }
-            self._names.likely_positions[len(self._records)] = self._positions
+            if self._layout is None or self._layout.positions != self._positions:
+                self._names.layouts[len(self._records)] = Layout(self._positions)
             self._positions_checked = True
         return self._positions
 
@@ -105,7 +143,7 @@ def _instances(record: bytes) -> Instances:
 
 
 def _column(stored: schema.Values) -> tuple[Value, ...]:
-    """Empty unless all are of one type, as their order is lost otherwise."""
+    """Return the values, or none unless all are of one type, as their order is lost otherwise."""
     lists = stored.ListFields()
     if len(lists) != 1:
         return ()

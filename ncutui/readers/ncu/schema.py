@@ -139,6 +139,14 @@ class Values(Message):
 
 
 @message
+class MetricHeads(Message):
+    """The same bytes as several MetricHead messages that are joined."""
+
+    name_ids: list[int] = field(1)
+    values: Values = field(2)
+
+
+@message
 class Columns(Message):
     keys: Values = field(1)
     values: Values = field(2)

@@ -11,7 +11,7 @@ from ...model import Finding, Launch, Severity
 from .. import style
 from ..layout import PROSE_WIDTH
 from ..links import linked_message
-from ..numbers import counted, percent
+from ..numbers import counted, duration, is_wide, percent, percent_range
 from ..page import Drawing, Grid, Heading, Line, Page, Prose, ToFold, ToProblem, blank_line, note
 from ..text import wrap
 from .evidence import INDENT, evidence
@@ -36,7 +36,7 @@ def fold_key(problem: Problem) -> Hashable:
 
 
 def findings_page(assessment: Assessment, listing: "Listing | None" = None, is_open: IsOpen = always_open) -> Page:
-    """Return the kernel's problems, then the notes about the capture, then the rules that could not run."""
+    """Return the kernel's problems, then folds: those worth little, notes on the capture, rules that could not run."""
     problems = assessment.problems()
     about_kernel = [problem for problem in problems if not problem.is_capture_note]
     about_capture = [problem for problem in problems if problem.is_capture_note]
@@ -44,25 +44,45 @@ def findings_page(assessment: Assessment, listing: "Listing | None" = None, is_o
     page: Page = []
     if assessment.awaits_user_rules:
         page.append(note("Your own rules are still running on this launch."))
-    if about_kernel:
-        page += problems_page(assessment.launch, about_kernel, listing, is_open)
-    else:
+    page += problems_page(assessment.launch, about_kernel, listing, is_open)
+    if not about_kernel:
         page.append(Prose(_NO_COUNTERS))
     if about_capture:
         page += _capture_notes(assessment.launch, about_capture, is_open)
     if assessment.skipped:
         page += _skipped_rules(assessment.skipped, is_open)
-    return page
+    return page + _floor(assessment)
 
 
 def problems_page(
     launch: Launch, problems: Sequence[Problem], listing: "Listing | None" = None, is_open: IsOpen = always_open
 ) -> Page:
-    """Return these problems. With a listing, each names its worst line."""
+    """Return these problems, with the minor ones under one fold. With a listing, each names its worst line."""
+    minor = [problem for problem in problems if problem.is_minor]
+    others = [problem for problem in problems if not problem.is_minor]
+    page = _in_turn(launch, others, listing, is_open)
+    if minor:
+        title = f"{counted(len(minor), 'finding')} with little to gain"
+        page.append(_fold_heading(title, "minor", is_open))
+        if is_open("minor"):
+            page += _in_turn(launch, minor, listing, is_open)
+    return page
+
+
+def _in_turn(launch: Launch, problems: Sequence[Problem], listing: "Listing | None", is_open: IsOpen) -> Page:
     page: Page = []
     for problem in problems:
         page += _problem(launch, problem, listing, is_open(fold_key(problem)))
     return page
+
+
+def _floor(assessment: Assessment) -> Page:
+    """Return how far the launch is from the hardware's limit, unless a finding has said that it is there."""
+    floor = assessment.floor
+    if floor is None or floor.is_near or not assessment.floor_ns or not assessment.is_modelled:
+        return []
+    text = f"Floor: {duration(assessment.floor_ns)} at {floor.reason}, or {floor.share:.0%} of its time."
+    return [blank_line(), note(text)]
 
 
 def _capture_notes(launch: Launch, notes: Sequence[Problem], is_open: IsOpen) -> Page:
@@ -137,6 +157,8 @@ def _figures(estimate: Finding, prediction: Finding) -> Text:
     gain = prediction.likely_gain_pct
     if gain is not None:
         likely = f"likely {percent(gain, 0)}"
+        if is_wide(prediction.likely_range_pct):
+            likely += f" ({percent_range(prediction.likely_range_pct)})"
         if prediction.likely_reason:
             likely += f": {prediction.likely_reason}"
         parts.append(Text(likely, style.gain(gain)))
@@ -153,8 +175,7 @@ def _kind_of_estimate(finding: Finding) -> str:
 
 def _blamed_place(problem: Problem, listing: "Listing | None") -> Text | None:
     """Return the worst line or instruction with its code, for a problem that is about particular ones."""
-    is_located = any(finding.markers or finding.excess or finding.hot_spots for finding in problem.findings)
-    if listing is None or not is_located or problem.severity < Severity.OPTIMIZATION:
+    if listing is None or not problem.is_located or problem.severity < Severity.OPTIMIZATION:
         return None
     # These need numpy and pygments, which came with the listing.
     from ...analysis.engine.blame import blamed_spot

@@ -14,7 +14,7 @@ from .. import style
 from ..column_widths import GAP
 from ..labels import headline, launch_label, launch_shape
 from ..layout import lay_out
-from ..numbers import UNKNOWN, duration, percent
+from ..numbers import UNKNOWN, duration, likely_gain, percent
 from ..page import Cells, Drawing, Grid, Heading, Line, Page, Prose, ToLaunch, blank_line
 from ..text import shorten
 
@@ -80,7 +80,7 @@ def _figures(summary: Summary, row: KernelRow | LaunchRow) -> list[str]:
         duration(row.duration_ns),
         percent(share(row.duration_ns, summary.total_ns)),
         percent(row.speedup_pct),
-        percent(row.likely_gain_pct, 0),
+        likely_gain(row.likely_gain_pct, row.likely_range_pct),
         percent(row.compute_pct, 0),
         percent(row.memory_pct, 0),
         row.verdict,
