@@ -8,6 +8,7 @@ from concurrent.futures import Future
 
 import pytest
 from stalling import HangingSsh, wait_until
+from terminal import Terminal
 
 from ncutui.cancellation import Cancellation, Cancelled
 from ncutui.hosts.transfer import Transfer
@@ -49,6 +50,15 @@ def test_a_hanging_ssh_is_ended(tmp_path, monkeypatch, may_prompt, with_child):
     assert not ssh.has_gone()
     cancellation.request()
     assert isinstance(report.exception(PROMPTLY_SECONDS), Cancelled)
+    wait_until(ssh.has_gone)
+
+
+def test_ctrl_c_ends_a_command_that_waits_for_ssh(tmp_path):
+    ssh = HangingSsh(tmp_path / "bin", with_child=True)
+    with Terminal("summary", "box:a", env=ssh.env) as terminal:
+        terminal.wait_until(ssh.has_started)
+        terminal.press("ctrl+c")
+        assert terminal.exit_status() == 130
     wait_until(ssh.has_gone)
 
 
