@@ -20,7 +20,7 @@ _FIRST_ROWS_SECONDS = 0.02
 
 
 class Follower:
-    """A session has one, so that no reader is ever used by two threads."""
+    """A session's reading loop. There is just one, so that no reader is ever used by two threads."""
 
     def __init__(
         self, state: State, run: "Run | None", settings: Settings, on_error: Callable[[InputError], object]

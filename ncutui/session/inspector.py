@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class Inspector:
-    """Its methods wait for the user's rules and for the disassembler. A screen asks `Inspections` instead."""
+    """The rules and the disassembler. Its methods wait for them, so a screen asks `Inspections` instead."""
 
     rules: RuleBook
     disassembler: Disassembler

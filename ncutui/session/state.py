@@ -24,7 +24,7 @@ class OpenRun(NamedTuple):
 
 
 class State:
-    """Any thread may look at the attributes, which are replaced whole and never changed in place."""
+    """The open runs, the choices and their snapshot. Each is replaced whole, so any thread may look at it."""
 
     def __init__(self, inspector: Inspector, on_snapshot: Callable[[], object]) -> None:
         self.snapshot = Snapshot(inspector)

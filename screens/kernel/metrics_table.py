@@ -14,7 +14,7 @@ _LISTS = ("breakdown:", "group:")
 
 
 class MetricsTable(Table[str]):
-    """Its rows are the metrics' names."""
+    """A table whose rows are metrics' names."""
 
     def __init__(self) -> None:
         super().__init__()

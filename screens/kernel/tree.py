@@ -26,7 +26,7 @@ class Node(NamedTuple):
 
     depth: int
     row: LaunchRow
-    """For a kernel, the launch with most to gain."""
+    """Its launch, or for a kernel the one with most to gain."""
     kernel: KernelRow | None = None
     topic: Topic | None = None
 

@@ -14,7 +14,7 @@ _LONGEST_TITLE = 20
 
 
 class CodeColumns:
-    """It keeps the same figures in all panes."""
+    """The choice of columns, which is the same in all panes."""
 
     def __init__(self, listing: Listing, panes: Sequence[CodePane]) -> None:
         self._listing = listing

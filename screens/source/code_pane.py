@@ -21,7 +21,7 @@ _HEAT = " ░▒▓█"
 
 
 class CodePane(Table[int]):
-    """Its rows are indices into a listing's lines or its instructions, in rising order."""
+    """A table whose rows are indices into a listing's lines or its instructions, in rising order."""
 
     def __init__(self, view: CodeView) -> None:
         super().__init__()

@@ -25,7 +25,7 @@ class Button(NamedTuple):
 
     @property
     def width(self) -> int:
-        """With the gap after it."""
+        """The cells that it takes, with the gap after it."""
         return self.label.cell_len + len(_GAP)
 
 
