@@ -46,7 +46,6 @@ EXPECTED_TO_FAIL = {
     "gate-replaced",
     "gate-tripled",
     "gate-renumbered",
-    "gate-error-line",
     "gate-tiny-kernel",
     "source-path-source",
     "source-path-markdown",

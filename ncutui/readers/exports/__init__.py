@@ -39,9 +39,11 @@ def read(file: BinaryIO, name: str, decimal: DecimalMark | None = None) -> Repor
     warnings = maker.warnings
     if printout.lost_lines:
         warnings.append(_lost_lines_warning(printout.lost_lines))
-    if error := first_error(lines):
+    error = first_error(lines)
+    if error:
         warnings.append(f"ncu reported an error, so launches may be missing or unmeasured: {inert(error)}")
-    return Report(name, launches, session=_session(launches), warnings=warnings, incomplete=bool(printout.lost_lines))
+    incomplete = bool(printout.lost_lines or error)
+    return Report(name, launches, session=_session(launches), warnings=warnings, incomplete=incomplete)
 
 
 def _lost_lines_warning(numbers: list[int]) -> str:

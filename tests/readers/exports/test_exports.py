@@ -294,8 +294,10 @@ def test_a_cut_value_is_left_out_and_reported(export, saved):
     assert "cut short" in report.warnings[0]
 
 
-def test_an_error_in_the_log_is_passed_on(saved):
-    assert "LaunchFailed" in open_report(saved("==ERROR== LaunchFailed\n" + text_of("basic.csv"))).warnings[0]
+def test_an_error_in_the_log_is_passed_on_as_damage(saved):
+    report = open_report(saved("==ERROR== LaunchFailed\n" + text_of("basic.csv")))
+    assert "LaunchFailed" in report.warnings[0]
+    assert report.incomplete
 
 
 def test_text_is_inert(saved):
