@@ -1,17 +1,20 @@
 """What every kind of profile is read into. Nothing here knows about files or screens."""
 
+from .call import Argument, Call, Frame
 from .code import Binary, Build, Code, Instruction, Place, Scoreboards
 from .finding import Excess, Finding, FindingTable, FocusMetric, Grade, Kind, Marker, Origin, Scope, Severity
-from .launch import DURATION_METRIC, Frame, Launch, Process
+from .launch import DURATION_METRIC, Launch, Process
 from .metric import Instances, Metric, Metrics, MetricTable, Value
 from .report import Contents, Device, Report, SessionInfo
 from .section import MetricRef, Section
-from .timeline import CallNode, Span
+from .timeline import CallNode, Gap, Span, Sync
 
 __all__ = [
     "DURATION_METRIC",
+    "Argument",
     "Binary",
     "Build",
+    "Call",
     "CallNode",
     "Code",
     "Contents",
@@ -21,6 +24,7 @@ __all__ = [
     "FindingTable",
     "FocusMetric",
     "Frame",
+    "Gap",
     "Grade",
     "Instances",
     "Instruction",
@@ -41,5 +45,6 @@ __all__ = [
     "SessionInfo",
     "Severity",
     "Span",
+    "Sync",
     "Value",
 ]

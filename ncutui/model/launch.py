@@ -6,13 +6,14 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+from .call import Call, Frame
 from .finding import Finding, Grade, Marker
 from .metric import Measurable, Metrics
 from .section import Section
 
 DURATION_METRIC = "gpu__time_duration.sum"
 
-Workload = Literal["kernel", "range", "command list", "graph"]
+Workload = Literal["kernel", "range", "command list", "graph", "copy", "memset"]
 Shape = tuple[int, int, int]
 
 
@@ -22,19 +23,9 @@ class Process(NamedTuple):
     host: str = ""
 
 
-class Frame(NamedTuple):
-    """One level of the host's call stack at the launch, innermost first."""
-
-    language: Literal["native", "python"]
-    function: str
-    module: str
-    file: str
-    line: int
-
-
 @dataclass(frozen=True, eq=False)
 class Launch:
-    """A kernel, range, command list or graph, with what was measured of it."""
+    """A kernel, range, command list, graph, copy or memset, with what was measured of it."""
 
     id: int
     full_name: str
@@ -51,6 +42,10 @@ class Launch:
     ranges: tuple[str, ...] = ()
     """The NVTX ranges or Proton scopes around it, outermost first."""
     stack: tuple[Frame, ...] = ()
+    call: Call | None = None
+    """The innermost operator that launched it."""
+    start_ns: float | None = None
+    """When the GPU began it, in a trace."""
     # These are most of a launch's bytes, so they are decoded on first use.
     load_sections: Callable[[], tuple[Section, ...]] = tuple
     load_findings: Callable[[], tuple[Finding, ...]] = tuple
@@ -100,6 +95,12 @@ class Launch:
     @property
     def device(self) -> str:
         return str(self.metrics.value("device__attribute_display_name") or "")
+
+    @property
+    def device_index(self) -> int | None:
+        """The GPU's number in its process."""
+        index = self.get("device__attribute_device_index")
+        return None if index is None else int(index)
 
     @cached_property
     def function_starts(self) -> tuple[int, ...]:

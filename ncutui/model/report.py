@@ -9,7 +9,7 @@ from ..errors import InputError
 from .code import Build, Code
 from .launch import Launch
 from .metric import Value
-from .timeline import CallNode, Span
+from .timeline import CallNode, Gap, Span, Sync
 
 
 class Contents(Flag):
@@ -20,6 +20,8 @@ class Contents(Flag):
     CODE = auto()
     CALL_TREE = auto()
     TIMELINE = auto()
+    HOST = auto()
+    """What the host did meanwhile, and so why the GPU was idle."""
 
 
 class Device(NamedTuple):
@@ -93,6 +95,21 @@ class Report:
     def build(self, launch: Launch) -> Build:
         """Return how a launch's module was compiled, as far as the report tells. Nothing is disassembled."""
         return Build()
+
+    @property
+    def syncs(self) -> Sequence[Sync]:
+        """When the host waited for the GPU, in order."""
+        return ()
+
+    @property
+    def gaps(self) -> Sequence[Gap]:
+        """When a GPU was idle between its launches, in order."""
+        return ()
+
+    @property
+    def steps(self) -> int:
+        """How many steps of the program it covers, or 0 if they were not marked."""
+        return 0
 
     @property
     def warnings(self) -> Sequence[str]:

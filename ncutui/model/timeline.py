@@ -1,7 +1,9 @@
 """Where the time went, by caller and by the clock."""
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import Literal, NamedTuple
+
+from .call import Call, Frame
 
 
 class CallNode(NamedTuple):
@@ -28,6 +30,37 @@ class Span(NamedTuple):
     duration: float
     launch: int | None = None
     """The launch that it is, or that it ran inside."""
+
+
+class Sync(NamedTuple):
+    """A time when the host waited for the GPU, in nanoseconds."""
+
+    name: str
+    """The runtime's function, such as `cudaStreamSynchronize`."""
+    start: float
+    duration: float
+    call: Call | None = None
+    """The innermost operator that waited."""
+    frame: Frame | None = None
+    """The innermost Python function outside PyTorch itself."""
+
+
+class Gap(NamedTuple):
+    """A time between two launches when a GPU ran nothing, in nanoseconds."""
+
+    start: float
+    duration: float
+    next_launch: int
+    cause: Literal["queue", "launch", "sync", "profiler"]
+    """Why the next launch came no sooner.
+
+    `queue`: it was already queued, and this is the GPU's own delay. `launch`: the host had yet to issue it.
+    `sync`: likewise, because the host had waited for the GPU. `profiler`: the profiler held the host up.
+    """
+    host: str = ""
+    """The operator, range or function that the host spent most of it in."""
+    sync: Sync | None = None
+    """The wait that emptied the queue."""
 
 
 def nested(spans: Iterable[Span]) -> Iterator[tuple[Span, Span | None]]:
