@@ -1,26 +1,47 @@
-"""Finds the text of the source files that a report names."""
+"""Finds the text of the source files that a report names.
+
+A report can come from anyone and name any file, and what is read here may be pasted into a pull request. So a file that
+is not embedded is read only if it is source code, in a folder that the user has in some way pointed at.
+"""
 
 import os
+import shutil
 import stat
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
 from ..model.text import inert, inert_lines
 
 MAX_SOURCE_BYTES = 8 << 20
-# Their files look regular, but reading one can block or have effects.
+MAX_SOURCE_LINES = 200_000
+MAX_LINE_LENGTH = 2_000
+SOURCE_SUFFIXES = (
+    *(".cu", ".cuh", ".c", ".cc", ".cpp", ".cxx", ".c++", ".cppm", ".hip", ".cl"),
+    *(".h", ".hh", ".hpp", ".hxx", ".h++", ".inc", ".inl", ".ipp", ".tcc", ".tpp", ".txx"),
+    *(".cuf", ".f", ".for", ".f90", ".f95", ".f03", ".f08"),
+    *(".py", ".jl", ".rs", ".mojo", ".slang", ".zig"),
+    *(".ptx", ".ll", ".llir", ".mlir", ".ttir", ".ttgir"),
+)
+
+_LONGEST_PATH = 4096
+"""Linux opens none that is longer."""
 _KERNEL_FOLDERS = ("/proc", "/sys", "/dev")
+"""Their files look regular, but reading one can block or have effects."""
+_TOOLKITS = ("usr/local/cuda*", "opt/cuda", "opt/nvidia/hpc_sdk/*/*/cuda/*")
 
 
 class SourceFile(NamedTuple):
-    """A source file's text, which is empty if it was not found, and where that came from."""
+    """A source file's text, which is empty if it was not read, and where that came from."""
 
     path: str
     """As the report gives it."""
     lines: tuple[str, ...] = ()
     embedded: bool = False
     on_disk: Path | None = None
+    refusal: str = ""
+    """Why it is not shown, though it is there."""
 
     @property
     def name(self) -> str:
@@ -28,7 +49,9 @@ class SourceFile(NamedTuple):
 
     @property
     def note(self) -> str:
-        """A warning for a file that the report does not embed."""
+        """A warning for a file that is not shown as the report embeds it."""
+        if self.refusal:
+            return f"{self.path} is not shown: {self.refusal}."
         if self.embedded:
             return ""
         if self.on_disk:
@@ -40,35 +63,54 @@ def base_name(path: str) -> str:
     return PureWindowsPath(path).name  # This flavour splits at both kinds of slash.
 
 
-def load_source(path: str, embedded: Mapping[str, str], folders: Sequence[str]) -> SourceFile:
-    """Return a file as the report embeds it, or else as it is on disk."""
-    on_disk = _find_on_disk(path, folders)
-    if path in embedded:
-        return SourceFile(path, _split(embedded[path]), embedded=True, on_disk=on_disk)
-    if on_disk is None:
-        return SourceFile(path)
+def load_source(
+    path: str, embedded: Mapping[str, str], folders: Sequence[str], report_folder: Path | None = None
+) -> SourceFile:
+    """Return a file as the report embeds it, or else as it is on disk. `folders` are the user's --source-dir."""
+    found = [file for file in _candidates(path, folders, report_folder) if _is_plain_file(file)]
+    sources = [file for file in found if _has_source_suffix(file)]
+    if path in embedded:  # The file on disk is not read. It is only what the user's editor opens.
+        return _with_text(SourceFile(path, embedded=True, on_disk=next(iter(sources), None)), embedded[path])
+    for file in sources:
+        if any(file.resolve().is_relative_to(folder) for folder in _allowed_folders(folders, report_folder)):
+            return _read(path, file)
+    if sources:
+        folder = inert(str(sources[0].resolve().parent))
+        return SourceFile(path, refusal=f"it is outside the working folder; --source-dir {folder} allows it")
+    if found:
+        return SourceFile(path, refusal="only source files are read, even with --source-dir, and its suffix is another")
+    return SourceFile(path)
+
+
+def _read(path: str, file: Path) -> SourceFile:
     try:
-        text = on_disk.read_text(encoding="utf-8-sig", errors="replace")
-    except OSError:
-        return SourceFile(path)
-    return SourceFile(path, _split(inert_lines(text)), on_disk=on_disk)
+        if file.stat().st_size > MAX_SOURCE_BYTES:
+            return SourceFile(path, on_disk=file, refusal=f"it is past the limit of {MAX_SOURCE_BYTES >> 20} MiB")
+        text = file.read_text(encoding="utf-8-sig", errors="replace")
+    except OSError as error:
+        return SourceFile(path, refusal=f"it cannot be read ({error.strerror})")
+    return _with_text(SourceFile(path, on_disk=file), text)
 
 
-def _split(text: str) -> tuple[str, ...]:
+def _with_text(file: SourceFile, text: str) -> SourceFile:
+    if text.count("\n") > MAX_SOURCE_LINES:
+        return file._replace(refusal=f"it is past the limit of {MAX_SOURCE_LINES:,} lines")
     if not text:
-        return ()
-    return tuple(text.removesuffix("\n").split("\n"))
+        return file
+    lines = text.removesuffix("\n").split("\n")
+    return file._replace(lines=tuple(inert_lines(_shortened(line)) for line in lines))
 
 
-def _find_on_disk(path: str, folders: Sequence[str]) -> Path | None:
-    for candidate in _candidates(path, folders):
-        if _is_plain_file(candidate):
-            return candidate
-    return None
+def _shortened(line: str) -> str:
+    if len(line) <= MAX_LINE_LENGTH:
+        return line
+    return line[:MAX_LINE_LENGTH] + "…"
 
 
-def _candidates(path: str, folders: Sequence[str]) -> Iterator[Path]:
+def _candidates(path: str, folders: Sequence[str], report_folder: Path | None) -> Iterator[Path]:
     """Yield the user's folders with ever shorter tails of the path, then the path itself."""
+    if len(path) > _LONGEST_PATH:
+        return
     windows_path = PureWindowsPath(path)
     parts = windows_path.parts
     if windows_path.anchor:
@@ -77,15 +119,45 @@ def _candidates(path: str, folders: Sequence[str]) -> Iterator[Path]:
         for folder in folders:
             yield Path(folder, *parts[start:])
     yield Path(path)
+    if report_folder:
+        yield report_folder / path
 
 
 def _is_plain_file(path: Path) -> bool:
     try:
         status = path.stat()
+        real_path = path.resolve()
     except (OSError, ValueError):
         return False
-    is_small_file = stat.S_ISREG(status.st_mode) and 0 < status.st_size <= MAX_SOURCE_BYTES
-    if not is_small_file or not os.access(path, os.R_OK):
+    if any(real_path.is_relative_to(folder) for folder in _KERNEL_FOLDERS):
         return False
-    real_path = path.resolve()
-    return not any(real_path.is_relative_to(folder) for folder in _KERNEL_FOLDERS)
+    return stat.S_ISREG(status.st_mode) and status.st_size > 0
+
+
+def _has_source_suffix(path: Path) -> bool:
+    """Return whether a file is named as source code is. A link goes by the name of what it leads to."""
+    return path.resolve().suffix.lower() in SOURCE_SUFFIXES
+
+
+def _allowed_folders(folders: Sequence[str], report_folder: Path | None) -> Iterator[Path]:
+    """Yield the real path of each folder under which source may be read."""
+    for folder in folders:
+        yield Path(folder).resolve()
+    if report_folder:
+        yield report_folder.resolve()
+    with suppress(FileNotFoundError):  # It may have been removed.
+        yield Path.cwd()
+    for toolkit in _toolkits():
+        for headers in (toolkit / "include", *toolkit.glob("targets/*/include")):
+            yield headers.resolve()
+
+
+def _toolkits() -> Iterator[Path]:
+    """Yield the folder of each CUDA toolkit on this machine."""
+    for variable in ("CUDA_HOME", "CUDA_PATH"):
+        if folder := os.environ.get(variable):
+            yield Path(folder)
+    if nvcc := shutil.which("nvcc"):
+        yield Path(nvcc).resolve().parent.parent
+    for pattern in _TOOLKITS:
+        yield from Path("/").glob(pattern)

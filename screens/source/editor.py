@@ -19,6 +19,8 @@ _COLON_STYLE = {"code": ["-g"], "codium": ["-g"], "cursor": ["-g"], "subl": [], 
 
 def edit(app: App[None], line: SourceLine) -> None:
     if line.file.on_disk is None:
+        if line.file.refusal:
+            raise InputError(line.file.note)
         raise InputError(f"{line.file.name} is not on this machine; pass --source-dir FOLDER to say where it is")
     with_terminal(app, partial(_run, editor_command(line.file.on_disk, line.number)))
 
