@@ -15,6 +15,7 @@ FMAS_PER_WAVEFRONT = 40
 """The warp-wide FMAs that one read of 16-bit fragments feeds, with a tile of 32 × 64 results a warp."""
 TILED_TRIPS = 0.25
 
+BYTE_ADVICE = "Use nvcuda::wmma, mma.sync or CUTLASS on the 8-bit operands, in place of dp4a, or call cuBLAS."
 HALF_ADVICE = "Use nvcuda::wmma, mma.sync or CUTLASS on the 16-bit operands, or call cuBLAS."
 FLOAT_ADVICE = (
     "If 10 bits of mantissa are enough for the operands, use TF32 through nvcuda::wmma or CUTLASS, or call cuBLAS."
@@ -37,16 +38,23 @@ def tensor_cores(subject: Subject) -> Iterator[Finding]:
         return
     mix = kernel.mix
     products = kernel.multiply_adds
-    advice = HALF_ADVICE if kernel.has_half_operands else FLOAT_ADVICE
     yield subject.finding(
         "Matrix work on the ordinary pipes",
         f"{products / mix.total:.0%} of all instructions multiply and add operands that are used many times, as in a "
         f"matrix product. This GPU's tensor cores do that up to {speedup:.0f} times as fast. "
-        + subject.advice(advice, TRITON_ADVICE),
+        + subject.advice(_advice(kernel), TRITON_ADVICE),
         gain=subject.gain(_relief(kernel)),
         hot_spots=code.EXECUTED.name,
-        opcodes=("FFMA", "HFMA2"),
+        opcodes=opcodes.MULTIPLY_ADDS,
     )
+
+
+def _advice(kernel: KernelFacts) -> str:
+    if kernel.has_byte_operands:
+        return BYTE_ADVICE
+    if kernel.has_half_operands:
+        return HALF_ADVICE
+    return FLOAT_ADVICE
 
 
 def _relief(kernel: KernelFacts) -> Relief:

@@ -41,7 +41,9 @@ def vectorize(subject: Subject) -> Iterator[Finding]:
     sectors = kernel.global_accesses
     if not accesses or not sectors or kernel.is_warp_specialised:
         return
-    if sectors.excessive(LOAD, STORE) > MOSTLY_WASTED * sectors.actual(LOAD, STORE) and not kernel.stages_tiles:
+    # A contiguous access that is merely misaligned wastes one sector, which is half of all for a warp of bytes.
+    tolerated = max(MOSTLY_WASTED * sectors.actual(LOAD, STORE), accesses)
+    if sectors.excessive(LOAD, STORE) > tolerated and not kernel.stages_tiles:
         return  # Scattered accesses cannot be joined.
     width = mix.bytes_per_lane(*GLOBAL_LOADS, *GLOBAL_STORES) / accesses
     widening = max(1, WIDEST_BYTES / width)

@@ -12,7 +12,7 @@ from ncutui.readers import open_report
 from support import ROOT, sample
 
 BOOK = RuleBook()
-LADDERS = ("learning", "learning-triton", "simulation", "simulation-triton")
+LADDERS = ("learning", "learning-triton", "simulation", "simulation-triton", "signals", "signals-triton")
 MILLISECOND = 1e6
 HOPPER = {"device__attribute_compute_capability_major": 9, "device__attribute_compute_capability_minor": 0}
 

@@ -69,7 +69,10 @@ def test_conversions_count_when_they_are_what_fills_the_sfu(busy, conversions, c
     assert len(found(launch, "math")) == count
 
 
-@pytest.mark.parametrize(("name", "advice"), [("nearest_fma", "use TF32"), ("scores_skewed", "16-bit operands")])
+@pytest.mark.parametrize(
+    ("name", "advice"),
+    [("nearest_fma", "use TF32"), ("scores_skewed", "16-bit operands"), ("covariance_dp4a", "8-bit operands")],
+)
 def test_tensor_cores_are_advised_for_the_type_of_the_operands(name, advice):
     assert advice in only(rung(name), "tensor-cores").message
 

@@ -20,7 +20,7 @@ def totals(name):
     return advice.totals([advice.score(step._replace(lines=())) for step in steps(name)])
 
 
-@pytest.mark.parametrize("name", ["simulation", "learning", "corpus-ladders"])
+@pytest.mark.parametrize("name", ["simulation", "learning", "signals", "corpus-ladders"])
 def test_the_advice_leads_up_the_ladders(name):
     result = totals(name)
     assert result.found >= 0.85

@@ -162,7 +162,9 @@ def test_a_shared_tile_that_feeds_one_fma_a_load_needs_a_register_tile():
         ("LDG.E.64", 1e5, (9, 9), ["Narrow loads and stores"]),
         ("LDG.E.128", 1e6, (9, 9), ["Too few bytes in flight"]),
         ("LDG.E.128", 2.5e5, (9, 9), []),
-        ("LDG.E", 1e6, (9, 3), []),  # Scattered accesses cannot be joined.
+        ("LDG.E", 1e6, (12e6, 4e6), []),  # Scattered accesses cannot be joined.
+        ("LDG.E.U8", 1e6, (2e6, 1e6), ["Narrow loads and stores"]),  # Misaligned ones can.
+        ("LDG.E.U8", 1e6, (3e6, 1e6), []),
     ],
 )
 def test_loads_should_be_wide_and_many_at_once(opcode, trips, sectors, expected):

@@ -24,6 +24,8 @@ _MATRIX_REUSE = 8
 """A matrix product loads each operand at least this often, from wherever it is kept."""
 _MOST_FMAS_PER_OPERAND = 16
 """No register tile uses an operand more often. Beyond that it is not a product, but a chain such as a polynomial."""
+_BYTE_AGAINST_HALF = 0.5
+"""Tensor cores take bytes at twice the rate of halves, but dp4a is already up to four times as fast as an FMA."""
 _TILED_FMAS_PER_LOAD = 4
 _REGISTER_TILE_REGISTERS = 64
 _FEWEST_ROUNDS = 5
@@ -110,7 +112,7 @@ class KernelFacts:
     def multiply_adds(self) -> float:
         """The FMAs on the ordinary pipes, if they are nearly all of its arithmetic, or else 0."""
         mix = self.mix
-        fmas = mix.count("FFMA") + mix.count("HFMA2")
+        fmas = mix.count(*opcodes.MULTIPLY_ADDS)
         others = mix.count("FADD", "FMUL", "HMUL2", *opcodes.DOUBLE, *opcodes.SPECIAL)
         return fmas if fmas >= _MATRIX_FMA_SHARE * (fmas + others) else 0
 
@@ -131,11 +133,19 @@ class KernelFacts:
         return halves * _MOST_FMAS_PER_OPERAND >= mix.count("FFMA") > 0 or mix.count("HFMA2") > mix.count("FFMA")
 
     @cached_property
+    def has_byte_operands(self) -> bool:
+        return self.mix.count("IDP") > self.mix.count("FFMA", "HFMA2")
+
+    @cached_property
     def tensor_speedup(self) -> float:
         """How many times faster tensor cores would do its arithmetic: 1 unless it is a matrix product."""
         if not self.chip or not self.is_matrix_product:
             return 1
-        return self.chip.half_tensor_speedup if self.has_half_operands else self.chip.tf32_tensor_speedup
+        if self.has_byte_operands:
+            return max(1, self.chip.half_tensor_speedup * _BYTE_AGAINST_HALF)
+        if self.has_half_operands:
+            return self.chip.half_tensor_speedup
+        return self.chip.tf32_tensor_speedup
 
     # How the kernel is built
 
@@ -153,7 +163,7 @@ class KernelFacts:
         if (self.launch.get(REGISTERS_PER_THREAD) or 0) < _REGISTER_TILE_REGISTERS:
             return False
         if self.mix:
-            arithmetic = self.mix.count("FFMA", "HFMA2", "DFMA")
+            arithmetic = self.mix.count(*opcodes.MULTIPLY_ADDS, "DFMA")
             return arithmetic >= max(self.mix.total / 2, _TILED_FMAS_PER_LOAD * self.mix.count(*opcodes.LOAD_STORE))
         arithmetic = max(self.utilisation.get(units.FP32, 0), self.utilisation.get(units.FP64, 0))
         return arithmetic >= max(0.3, 0.75 * self.utilisation.get(units.ISSUE, 0))

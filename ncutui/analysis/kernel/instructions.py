@@ -29,6 +29,8 @@ LOAD_STORE = (
 FLOAT = ("FFMA", "FADD", "FMUL")
 HALF = ("HFMA2", "HMUL2", "HADD2")
 DOUBLE = ("DFMA", "DADD", "DMUL", "DSETP")
+MULTIPLY_ADDS = ("FFMA", "HFMA2", "IDP")
+"""On floats, on pairs of halves, and on fours of bytes (dp4a)."""
 SPECIAL = ("MUFU",)
 CONVERSIONS = ("F2F", "F2I", "I2F", "FRND")
 MATRIX = (
