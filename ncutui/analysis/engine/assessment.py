@@ -88,6 +88,8 @@ class Assessment(NamedTuple):
     """The kinds of problem that our rules have looked for."""
     awaits_user_rules: bool = False
     """Whether it is a stand-in, made without the user's rules while they are still running."""
+    library: str = ""
+    """The library whose kernel it is, if the user can change only the call."""
 
     @property
     def findings(self) -> tuple[Finding, ...]:
@@ -120,7 +122,8 @@ class Assessment(NamedTuple):
         rated = [finding for finding in self.own if finding.likely_gain_pct is not None]
         best = max(rated, key=lambda finding: finding.likely_gain_pct or 0, default=None)
         likely_gain = best.likely_gain_pct if best else None
-        if self.is_modelled and not self.skipped:  # Every rule has looked, so finding nothing means nothing to gain.
+        # Once every rule has looked, finding nothing means that there is nothing to gain.
+        if self.is_modelled and not self.skipped and not self.library:
             estimate = estimate or 0.0
             likely_gain = likely_gain or 0.0
         return Potential(estimate, likely_gain, best.likely_range_pct if best else None, self._mark(stored))
@@ -128,8 +131,9 @@ class Assessment(NamedTuple):
     def _mark(self, stored: Iterable[Grade]) -> Severity:
         """Return the severity that the launch is marked with among the others."""
         severities = [finding.severity for finding in self.own if _is_worth_a_mark(finding)]
+        defers_to_ncu = not self.is_modelled and not self.library
         for grade in stored:
-            if grade.kind is not Kind.CAPTURE and (grade.severity is Severity.ERROR or not self.is_modelled):
+            if grade.kind is not Kind.CAPTURE and (grade.severity is Severity.ERROR or defers_to_ncu):
                 severities.append(grade.severity)
         return max(severities, default=Severity.INFO)
 
@@ -152,6 +156,8 @@ class Assessment(NamedTuple):
         """Return whether one of ncu's findings, which no rule of ours shares, can be worth only little."""
         if stored.severity not in (Severity.OPTIMIZATION, Severity.WARNING) or stored.kind is Kind.CAPTURE:
             return False
+        if self.library:
+            return True
         if stored.kind is Kind.COMPRESSION:  # It applies only to memory that was allocated as compressible.
             return True
         if self.floor and self.floor.is_near and self.floor.is_exact:

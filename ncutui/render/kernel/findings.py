@@ -44,7 +44,7 @@ def findings_page(assessment: Assessment, listing: "Listing | None" = None, is_o
     page: Page = []
     if assessment.awaits_user_rules:
         page.append(note("Your own rules are still running on this launch."))
-    page += problems_page(assessment.launch, about_kernel, listing, is_open)
+    page += problems_page(assessment.launch, about_kernel, listing, is_open, assessment.library)
     if not about_kernel:
         page.append(Prose(_NO_COUNTERS))
     if about_capture:
@@ -55,14 +55,21 @@ def findings_page(assessment: Assessment, listing: "Listing | None" = None, is_o
 
 
 def problems_page(
-    launch: Launch, problems: Sequence[Problem], listing: "Listing | None" = None, is_open: IsOpen = always_open
+    launch: Launch,
+    problems: Sequence[Problem],
+    listing: "Listing | None" = None,
+    is_open: IsOpen = always_open,
+    library: str = "",
 ) -> Page:
     """Return these problems, with the minor ones under one fold. With a listing, each names its worst line."""
     minor = [problem for problem in problems if problem.is_minor]
     others = [problem for problem in problems if not problem.is_minor]
     page = _in_turn(launch, others, listing, is_open)
     if minor:
-        title = f"{counted(len(minor), 'finding')} with little to gain"
+        why = "with little to gain"
+        if library:
+            why = f"about {library}'s own code, which the call cannot change"
+        title = f"{counted(len(minor), 'finding')} {why}"
         page.append(_fold_heading(title, "minor", is_open))
         if is_open("minor"):
             page += _in_turn(launch, minor, listing, is_open)
