@@ -1,16 +1,17 @@
 """The `ncutui` command: its subcommands, and how failures end."""
 
-import errno
 import sys
 from difflib import get_close_matches
 from importlib import import_module
 from pathlib import Path
+from typing import Any, NoReturn
 
 import click
 from click.shell_completion import CompletionItem
 
 from ..errors import InputError
-from .messages import has_unread_input, say
+from .messages import conclude, say
+from .streams import mend_streams
 from .terminal import discard_stdout
 
 COMMANDS = ("explore", "summary", "details", "findings", "metrics", "source", "diff", "profile", "proton", "doctor")
@@ -58,22 +59,37 @@ class Commands(click.Group):
         completions += explore.shell_complete(click.Context(explore), incomplete)
         return completions or [CompletionItem(incomplete, type="file")]
 
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        mend_streams()
+        try:
+            return super().main(*args, **kwargs)
+        except OSError as error:
+            discard_stdout()
+            subject = error.filename or "cannot write the output"
+            _fail(f"{subject}: {error.strerror or error}", EXIT_BAD_INPUT)
+
     def invoke(self, ctx: click.Context) -> None:
         try:
             super().invoke(ctx)
             sys.stdout.flush()
-            if has_unread_input(ctx):
-                sys.exit(EXIT_BAD_INPUT)
         except InputError as error:
             _fail(str(error), error.exit_status)
         except KeyboardInterrupt:
             _fail("interrupted", EXIT_INTERRUPTED)
-        except OSError as error:
+        except BrokenPipeError:  # As in `| head`: the reader has all that it wants.
             discard_stdout()
-            if error.errno == errno.EPIPE:  # As in `| head`: the reader has all that it wants.
-                sys.exit(0)
-            subject = error.filename or "cannot write the output"
-            _fail(f"{subject}: {error.strerror or error}", EXIT_BAD_INPUT)
+        except SystemExit:
+            _flush_for_any_reader()
+            raise
+        ctx.exit(conclude(ctx))
+
+
+def _flush_for_any_reader() -> None:
+    """Flush stdout now. Were Python to fail at that on its way out, it would change the exit status."""
+    try:
+        sys.stdout.flush()
+    except BrokenPipeError:
+        discard_stdout()
 
 
 def _load_command(name: str) -> click.Command:
@@ -90,7 +106,7 @@ def _reject_mistyped_command(word: str) -> None:
         _fail(f"there is no file or command '{word}'; did you mean `ncutui {nearest[0]}`?", EXIT_BAD_INPUT)
 
 
-def _fail(message: str, status: int) -> None:
+def _fail(message: str, status: int) -> NoReturn:
     say(message)
     sys.exit(status)
 

@@ -1,8 +1,15 @@
-"""What commands say on stderr."""
+"""What commands say on stderr, and the exit status that follows from it."""
+
+from collections.abc import Iterable
 
 import click
 
+from ..errors import InputError
+
+EXIT_FAILED_GATE = 1
+
 _UNREAD_INPUT = "ncutui.unread_input"
+_GATE_FAILURES = "ncutui.gate_failures"
 
 
 def say(message: str) -> None:
@@ -19,5 +26,18 @@ def fail_at_the_end(message: str) -> None:
     click.get_current_context().meta[_UNREAD_INPUT] = True
 
 
-def has_unread_input(context: click.Context) -> bool:
-    return bool(context.meta.get(_UNREAD_INPUT))
+def fail_gate(reasons: Iterable[str]) -> None:
+    """Note why a gate fails, if it does. Call this before printing, so that it holds though nobody reads the output."""
+    click.get_current_context().meta.setdefault(_GATE_FAILURES, []).extend(reasons)
+
+
+def conclude(context: click.Context) -> int:
+    """Say why a gate failed, and return the command's exit status."""
+    reasons = context.meta.get(_GATE_FAILURES, ())
+    for reason in reasons:
+        say(f"failed: {reason}")
+    if reasons:
+        return EXIT_FAILED_GATE
+    if context.meta.get(_UNREAD_INPUT):
+        return InputError.exit_status
+    return 0
