@@ -4,7 +4,7 @@ import functools
 import math
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any, Literal
 
 import click
@@ -43,6 +43,23 @@ class Printing:
 
     format: Format = "text"
     ascii: bool = False
+    top: int | None = None
+    fields: tuple[str, ...] = ()
+
+    @property
+    def is_for_people(self) -> bool:
+        return self.format in ("text", "markdown")
+
+    @property
+    def allows_explorer(self) -> bool:
+        """Whether nothing was asked for that only printing can give."""
+        return self.format == "text" and self.top is None and not self.fields
+
+    def with_table_of(self, *keys: str) -> "Printing":
+        """Return how to print rows that a page has no way to count: its top rows are a table of these keys."""
+        if self.top is None or self.fields or not self.is_for_people:
+            return self
+        return replace(self, fields=keys)
 
 
 def _name_term(pattern: str) -> str:
@@ -67,6 +84,15 @@ def _regex(_context: click.Context, _option: click.Parameter, pattern: str | Non
     except ValueError as error:
         raise click.BadParameter(f"it is not a regular expression: {error}") from error
     return pattern
+
+
+def _field_names(_context: click.Context, _option: click.Parameter, text: str | None) -> tuple[str, ...]:
+    if text is None:
+        return ()
+    names = text.replace(",", " ").split()
+    if not names:
+        raise click.BadParameter("it takes JSON keys, as in kernel,duration_ns")
+    return tuple(dict.fromkeys(names))
 
 
 def percentage(_context: click.Context, _option: click.Parameter, text: str | None) -> float | None:
@@ -119,6 +145,8 @@ printing_options = bundled_options(
         "--format", type=click.Choice(["text", "json", "csv", "markdown"]), default="text", help="How to print."
     ),
     click.option("--ascii", is_flag=True, help="Draw with ASCII only. Automatic where the locale is not UTF-8."),
+    click.option("--top", type=click.IntRange(1), metavar="N", help="Print only the N rows that matter most."),
+    click.option("--fields", callback=_field_names, metavar="A,B,C", help="Print only these JSON keys, in any format."),
 )
 source_dir_option = click.option(
     "--source-dir",

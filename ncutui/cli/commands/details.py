@@ -42,4 +42,4 @@ def command(path: str, source_dirs: tuple[str, ...], reading: Reading, printing:
         for row in summary.rows:
             yield from details_records(summary, row)
 
-    emit(printing, DETAIL_KEYS, records, page)
+    emit(printing.with_table_of("launch", "section", "label", "value", "unit"), DETAIL_KEYS, records, page)

@@ -1,10 +1,14 @@
 """`ncutui findings`: the rules' messages."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import click
 
 from ..options import Printing, Reading, printing_options, reading_options, source_dir_option
+
+if TYPE_CHECKING:
+    from ...session import Session
 
 
 @click.command("findings")
@@ -14,6 +18,8 @@ from ..options import Printing, Reading, printing_options, reading_options, sour
 @printing_options
 def command(path: str, source_dirs: tuple[str, ...], reading: Reading, printing: Printing) -> None:
     """Print the rule messages, the most promising first.
+
+    --top gives those that would save most time, in whichever launch.
 
     Example: ncutui findings run.ncu-rep --kernel matmul
     """
@@ -25,6 +31,9 @@ def command(path: str, source_dirs: tuple[str, ...], reading: Reading, printing:
     from ..output import emit
 
     session = load([path], reading, source_dirs)
+    if printing.top is not None:
+        _print_top(session, printing.top, printing)
+        return
     summary = session.snapshot.summary
     inspector = session.snapshot.inspector
 
@@ -34,3 +43,19 @@ def command(path: str, source_dirs: tuple[str, ...], reading: Reading, printing:
             yield from findings_page(inspector.assessment(row), listing)
 
     emit(printing, records.FINDING_KEYS, lambda: records.findings(summary, inspector), page)
+
+
+def _print_top(session: "Session", count: int, printing: Printing) -> None:
+    from ...analysis.summary.top import most_promising_launches
+    from ...render import records
+    from ...render.kernel.top_findings import top_findings_page, top_records
+    from ..output import emit
+
+    summary = most_promising_launches(session.snapshot.summary, count)
+    inspector = session.snapshot.inspector
+    emit(
+        printing,
+        records.FINDING_KEYS,
+        lambda: top_records(summary, inspector, count),
+        lambda: top_findings_page(summary, inspector, count),
+    )
