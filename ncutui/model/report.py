@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from enum import Flag, auto
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 from ..errors import InputError
@@ -61,6 +62,10 @@ class Report:
         incomplete: bool = False,
     ) -> None:
         self.name = name
+        self.path: Path | None = None
+        """Where the file is, if it is a regular file on this machine."""
+        self.grows = False
+        """Whether `launches` also finds what is appended to the file after it was opened."""
         self.contents = contents
         self.session = session or SessionInfo()
         self.calls = calls

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from ..errors import InputError
-from ..hosts.local import STDIN
+from ..hosts.local import LOCAL, STDIN
 from ..hosts.paths import locate
 from ..hosts.transfer import QUIETLY, Transfer
 from ..model import Report
@@ -26,6 +26,7 @@ _READERS = {
     ".proton": (".hatchet", ".chrome_trace"),
 }
 REPORT_SUFFIXES = tuple(suffix for suffixes in _READERS.values() for suffix in suffixes)
+_EXPORT_SUFFIXES = (".csv", ".txt", ".log")
 
 _SNIFFED_BYTES = 4096
 
@@ -40,10 +41,13 @@ def open_report(path: str, *, decimal: DecimalMark | None = None, transfer: Tran
         host, path_on_host = locate(path)
         file = host.open(path_on_host, transfer)
         try:
-            return _read(file, name, decimal)
+            report = _read(file, name, decimal)
         except BaseException:
             file.close()
             raise
+        if host is LOCAL and path != STDIN and Path(path).is_file():
+            report.path = Path(path).absolute()
+        return report
     except OSError as error:
         raise InputError(f"{name}: {error.strerror}") from error
     except InputError as error:
@@ -62,14 +66,16 @@ def expand_folders(paths: Iterable[str]) -> list[str]:
 
 
 def _reports_in(folder: str) -> list[str]:
+    """Return a folder's reports or, if it has none, its exports. Beside a report, such a file is likely its log."""
     try:
-        reports = [str(file) for file in Path(folder).iterdir() if file.suffix in REPORT_SUFFIXES]
+        files = sorted(str(file) for file in Path(folder).iterdir())
     except OSError as error:
         raise InputError(f"{inert(folder)}: {error.strerror}") from error
-    if not reports:
-        suffixes = ", ".join(REPORT_SUFFIXES)
-        raise InputError(f"{inert(folder)}: this folder holds no report ({suffixes}); an export has to be named")
-    return sorted(reports)
+    for suffixes in (REPORT_SUFFIXES, _EXPORT_SUFFIXES):
+        if reports := [file for file in files if file.endswith(suffixes)]:
+            return reports
+    known = ", ".join((*REPORT_SUFFIXES, *_EXPORT_SUFFIXES))
+    raise InputError(f"{inert(folder)}: this folder holds no report or export ({known})")
 
 
 def _read(file: BinaryIO, name: str, decimal: DecimalMark | None) -> Report:
