@@ -3,16 +3,13 @@
 import csv
 import json
 import shlex
-import subprocess
-import sys
 
 import pytest
+from capped import run_capped
 
 from support import DATA, run
 
 CASES = DATA / "cases"
-MOST_SECONDS = 10
-MOST_BYTES = 300e6
 
 EXPECTED_TO_FAIL = {
     "prefix-iso-text",
@@ -50,32 +47,13 @@ EXPECTED_TO_FAIL = {
     "source-path-source",
     "source-path-markdown",
     "source-path-proton",
-    "regex-flags-kernel",
-    "regex-flags-filter",
-    "rule-marker-address",
-    "bounded-demangle",
-    "bounded-kernel-regex",
-    "bounded-filter-regex",
     "bounded-repz",
-    "rule-marker-line",
     "hit-rate-diff",
     "hit-rate-details",
     "trace-zero-times",
     "doctor-circle",
     "gui-raw-transposed",
 }
-
-# Runs a command under a cap, and prints its exit status and peak memory. It is a small process of its own
-# because a child's peak starts at its parent's size. The cap on memory leaves room for what is mapped but not used.
-CAPPED = f"""
-import resource, subprocess, sys
-resource.setrlimit(resource.RLIMIT_CPU, ({MOST_SECONDS}, {MOST_SECONDS}))
-if sys.platform == "linux":
-    resource.setrlimit(resource.RLIMIT_DATA, (2**30, 2**30))
-status = subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, timeout=120).returncode
-unit = 1 if sys.platform == "darwin" else 1024
-print(status, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * unit)
-"""
 
 
 def cases():
@@ -90,19 +68,10 @@ def durations(result):
     return sorted(row["duration_ns"] for row in json.loads(result.stdout) if row["duration_ns"] is not None)
 
 
-def assert_bounded(arguments):
-    command = [sys.executable, "-c", CAPPED, sys.executable, "-m", "ncutui", *arguments]
-    result = subprocess.run(command, cwd=CASES, capture_output=True, text=True, check=True)
-    status, peak = map(int, result.stdout.split())
-    assert "Traceback" not in result.stderr
-    assert status in (0, 2)
-    assert peak < MOST_BYTES
-
-
 @pytest.mark.parametrize(("arguments", "expectation"), list(cases()))
 def test_case(arguments, expectation):
     if expectation == "bounded":
-        assert_bounded(arguments)
+        run_capped(*arguments, cwd=CASES)
         return
 
     result = run(*arguments, cwd=CASES)

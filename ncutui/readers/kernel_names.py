@@ -3,22 +3,20 @@
 import re
 from functools import lru_cache
 
-from cpp_demangle import demangle  # type: ignore[import-not-found]
-
 from ..model.text import inert
+from .demangling import Demangler
 
+_SYMBOL = re.compile(r"_Z[!-~]{1,65536}")
 _BEFORE_ARGUMENTS = re.compile(r"\b(\w+)(?:\[[^][]*\])?[<(]")
+_DEMANGLER = Demangler()
 
 
 @lru_cache(maxsize=4096)
 def demangled(name: str) -> str:
-    """Return the C++ name of a valid symbol, and any other name as it is."""
-    if not name.startswith("_Z"):
+    """Return the C++ name of a valid symbol, and any other name as it is. A very long one loses its parameters."""
+    if not _SYMBOL.fullmatch(name):
         return name
-    try:
-        return inert(demangle(name))
-    except ValueError:
-        return name
+    return inert(_DEMANGLER.name_of(name))
 
 
 @lru_cache(maxsize=4096)
