@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from ..analysis.kernel.arithmetic import share
+from ..analysis.summary.groups import range_path, range_rows
 from ..analysis.summary.rows import KernelRow, LaunchRow
 from ..analysis.summary.summary import Summary
 from ..model import Finding
@@ -16,10 +17,27 @@ _IDENTITY = ("report", "launch", "kernel")
 _FIGURES = ("duration_ns", "share_pct", "speedup_pct", "likely_gain_pct", "compute_pct", "memory_pct", "verdict")
 _RANGE = ("likely_gain_low_pct", "likely_gain_high_pct")
 _LIMITS = (*_RANGE, "floor_ns", "floor_reason")
+_RATES = ("gb_per_s", "tflop_per_s")
+_NATURE = ("operator", "owner", *_RATES)
+_GROUP_FIGURES = ("launches", "kernels", "duration_ns", "share_pct", "likely_gain_pct", *_RATES)
 _CODE_FIGURES = ("samples", "executed", "excessive_sectors", "excessive_wavefronts", "markers")
 
-KERNEL_KEYS = ("kernel", "full_name", "launches", *_FIGURES, *_LIMITS)
-LAUNCH_KEYS = (*_IDENTITY, "full_name", *_FIGURES, "grid", "block", "nvtx", *_LIMITS)
+KERNEL_KEYS = ("kernel", "full_name", "launches", *_FIGURES, *_LIMITS, *_NATURE)
+LAUNCH_KEYS = (
+    *_IDENTITY,
+    "full_name",
+    *_FIGURES,
+    "grid",
+    "block",
+    "nvtx",
+    *_LIMITS,
+    *_NATURE,
+    "pid",
+    "device",
+    "stream",
+)
+OPERATOR_KEYS = ("operator", "owner", *_GROUP_FIGURES)
+RANGE_KEYS = ("nvtx", *_GROUP_FIGURES)
 METRIC_KEYS = (*_IDENTITY, "name", "value", "unit")
 DETAIL_KEYS = (*_IDENTITY, "section", "label", "name", "value", "unit")
 SOURCE_KEYS = (*_IDENTITY, "file", "line", "text", *_CODE_FIGURES)
@@ -54,6 +72,7 @@ def kernels(summary: Summary) -> Iterator[Record]:
             "launches": kernel.launches,
             **_figures(summary, kernel),
             **_limits(kernel),
+            **_nature(kernel),
         }
 
 
@@ -68,7 +87,23 @@ def launches(summary: Summary) -> Iterator[Record]:
             "block": _as_list(row.block),
             "nvtx": list(row.ranges),
             **_limits(row),
+            **_nature(row),
+            "pid": row.pid,
+            "device": row.device,
+            "stream": row.stream,
         }
+
+
+def operators(summary: Summary) -> Iterator[Record]:
+    """Yield a record for each innermost operator, and one for the launches that have none."""
+    for group in summary.operators:
+        yield {"operator": group.operator or None, "owner": group.owner, **_group_figures(summary, group)}
+
+
+def ranges(summary: Summary) -> Iterator[Record]:
+    """Yield a record for each nest of ranges, and one for the launches outside any."""
+    for group in range_rows(summary.rows):
+        yield {"nvtx": list(range_path(group.longest)), **_group_figures(summary, group)}
 
 
 def metrics(summary: Summary) -> Iterator[Record]:
@@ -123,6 +158,25 @@ def _figures(summary: Summary, row: KernelRow | LaunchRow) -> dict[str, object]:
         "memory_pct": row.memory_pct,
         "verdict": row.verdict or None,
     }
+
+
+def _group_figures(summary: Summary, group: KernelRow) -> dict[str, object]:
+    return {
+        "launches": group.launches,
+        "kernels": len({row.full_name for row in group.rows}),
+        "duration_ns": group.duration_ns,
+        "share_pct": share(group.duration_ns, summary.total_ns),
+        "likely_gain_pct": group.likely_gain_pct,
+        **_rates(group),
+    }
+
+
+def _nature(row: KernelRow | LaunchRow) -> dict[str, object]:
+    return {"operator": row.operator or None, "owner": row.owner, **_rates(row)}
+
+
+def _rates(row: KernelRow | LaunchRow) -> dict[str, object]:
+    return {"gb_per_s": row.gb_per_s, "tflop_per_s": row.tflop_per_s}
 
 
 def _limits(row: KernelRow | LaunchRow) -> dict[str, object]:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from ...errors import InputError
 from ...model.text import inert
+from .library_names import operation_words, without_boilerplate
 
 _SHORT_TEMPLATE = 32
 """A template's arguments of up to this length are shown whole."""
@@ -19,9 +20,11 @@ _NAMESPACE = r"\(anonymous namespace\)::|<unnamed>::|\b[A-Za-z_]\w*::(?=[A-Za-z_
 _CAST_OF_CONSTANT = r"\((?:unsigned |signed )?(?:bool|char|short|int|long(?: long)?)\)(?=-?\d)"
 _NOISE = re.compile(f"{_NAMESPACE}|{_CAST_OF_CONSTANT}")
 _WORD = re.compile(r"\w+")
+_FLOAT_TYPE = re.compile(r"\b(BFloat16|Half|float|double)\b")
 _BRACKET = re.compile(r"[<>()]")
 _CPP_FILLER = ("void", "const", "unsigned", "lambda", "instance", "operator", "array")
 _TORCH_WRAPPERS = (
+    "TensorIterator",
     "TensorIteratorBase",
     "func_wrapper_t",
     "ReduceOp",
@@ -47,11 +50,18 @@ def short_names(full_names: Iterable[str]) -> dict[str, str]:
     names: dict[str, str] = {}
     for family in families.values():
         names |= _name_family(tuple(family))
+    names = _trimmed(names)
     while collisions := _collisions(names):
         for twins in collisions:
             for number, full in enumerate(twins, 1):
                 names[full] += f" [{number}]"
     return names
+
+
+def _trimmed(names: dict[str, str]) -> dict[str, str]:
+    """Return the names without a library's boilerplate, but for those that only it tells apart."""
+    trimmed = {full: without_boilerplate(short) for full, short in names.items()}
+    return trimmed | {full: names[full] for twins in _collisions(trimmed) for full in twins}
 
 
 def full_name_of(typed: str, names: Mapping[str, str], where: str) -> str:
@@ -102,10 +112,18 @@ def _name_family(family: tuple[str, ...]) -> dict[str, str]:
     """Return short names for kernels that share a base name. A few may still be the same."""
     parts = {full: split_name(full) for full in family}
     usage = Counter(word for part in parts.values() for word in set(_WORD.findall(part.template)))
-    hints = {full: _telling_words(part.template, usage)[:1] for full, part in parts.items()}
+    hints = {
+        full: operation_words(full, part.template) or _telling_words(part.template, usage)[:1]
+        for full, part in parts.items()
+    }
 
     def hinted_names() -> dict[str, str]:
         return {full: _hinted_name(parts[full], hints[full]) for full in family}
+
+    for twins in _collisions(hinted_names()):
+        for full, word in zip(twins, _different_types([parts[full].template for full in twins]), strict=True):
+            if word and word not in hints[full]:
+                hints[full].append(word)
 
     for _ in range(_MOST_HINTS - 1):
         for twins in _collisions(hinted_names()):
@@ -146,6 +164,13 @@ def _collisions(names: dict[str, str]) -> list[list[str]]:
     for full, short in names.items():
         owners[short].append(full)
     return [twins for twins in owners.values() if len(twins) > 1]
+
+
+def _different_types(templates: list[str]) -> list[str]:
+    """Return each template's first floating-point type, if they do not all agree. It says more than a tuning does."""
+    found = map(_FLOAT_TYPE.search, templates)
+    types = [match[0] if match else "" for match in found]
+    return types if len(set(types)) > 1 else [""] * len(templates)
 
 
 def _first_difference(texts: list[str]) -> tuple[str, ...]:

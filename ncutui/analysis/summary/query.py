@@ -15,11 +15,19 @@ FIELDS = {
     "compute": "compute_pct",
     "memory": "memory_pct",
     "launch": "id",
+    "gb_per_s": "gb_per_s",
+    "tflop_per_s": "tflop_per_s",
+    "pid": "pid",
+    "device": "device",
+    "stream": "stream",
 }
 """The numbers of a row that can be compared, by what the filter calls them."""
 
 TEXTS: dict[str, Callable[[LaunchRow], str]] = {
     "nvtx": lambda row: "/".join(row.ranges),
+    "operator": attrgetter("operator"),
+    "module": lambda row: "/".join(row.call.modules) if row.call else "",
+    "owner": attrgetter("owner"),
     "verdict": attrgetter("verdict"),
     "file": attrgetter("report.name"),
 }

@@ -12,6 +12,8 @@ from .query import FIELDS, TEXTS, NumberTerm, Query, Term, TextTerm
 
 _ALIASES = {"est": "speedup", "est.": "speedup", "duration": "time", "id": "launch"}
 """What the tables call the fields."""
+_IDENTIFIERS = ("launch", "pid", "device", "stream")
+"""These take a list, as in `stream=7,13`."""
 
 _OPERATORS: dict[str, Callable[[float, float], bool]] = {
     ">=": operator.ge,
@@ -28,9 +30,10 @@ _SCALES = {"": 1.0, "%": 1.0, "k": 1e3, "K": 1e3, "M": 1e6, "G": 1e9, "T": 1e12}
 _FIELD = "|".join([*FIELDS, *map(re.escape, _ALIASES)])
 _PLACE = "|".join(["name", "kernel", *TEXTS])
 _COMPARISON = rf"(?P<subject>(?i:{_FIELD})|{RAW_NAME}) \s* (?P<operator>{'|'.join(_OPERATORS)}) \s* (?P<amount>\S*)"
-_SEARCH = rf'(?:(?P<place>{_PLACE})(?P<how>[:~]))? (?:"(?P<quoted>[^"]*)"?|(?P<word>\S+))'
+_SEARCH = rf'(?:(?P<place>{_PLACE})(?P<how>~|:(?!:)|==?))? (?:"(?P<quoted>[^"]*)"?|(?P<word>\S+))'
 _TERM = re.compile(rf"(?P<negated>[-!](?=\S))? (?:{_COMPARISON}|{_SEARCH})", re.VERBOSE)
 _AMOUNT = re.compile(r"(?P<number>[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)(?P<unit>.*)")
+_NUMBERED = re.compile(rf"({'|'.join(_IDENTIFIERS)}):(\d[\d,]*)")
 # `gemm<128` is the start of a name, but `duration<20us` is not.
 _MISTYPED_COMPARISON = re.compile(r"([\w.]+)(?:(?:>=?|<=|==?)[\d.]+[%a-zA-Zµμ]*|<[\d.]+(?:%|[nuµμm]?s))")
 
@@ -47,6 +50,9 @@ def _term(match: re.Match[str]) -> Term:
         subject = _subject(match["subject"])
         return NumberTerm(subject, _number_test(subject, match["operator"], match["amount"]), negated)
     word = match["word"] or ""
+    numbered = _NUMBERED.fullmatch(word)
+    if numbered and not match["place"]:
+        return NumberTerm(numbered[1], _number_test(numbered[1], "=", numbered[2]), negated)
     mistyped = _MISTYPED_COMPARISON.fullmatch(word)
     if mistyped and not match["place"]:
         raise InputError(f"cannot compare '{mistyped[1]}': use {', '.join(FIELDS)} or a metric's full name")
@@ -61,7 +67,7 @@ def _subject(typed: str) -> str:
 
 def _number_test(subject: str, sign: str, text: str) -> Callable[[float], bool]:
     compare = _OPERATORS[sign]
-    if subject == "launch" and compare is operator.eq:
+    if subject in _IDENTIFIERS and compare is operator.eq:
         ids = {_amount(subject, part) for part in text.split(",")}
         return ids.__contains__
     amount = _amount(subject, text)
@@ -72,6 +78,8 @@ def _text_test(how: str | None, text: str) -> Callable[[str], bool]:
     if how == "~":
         return Pattern(text).is_in
     folded = text.casefold()
+    if how in ("=", "=="):
+        return lambda found: folded == found.casefold()
     return lambda found: folded in found.casefold()
 
 

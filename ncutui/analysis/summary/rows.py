@@ -2,17 +2,25 @@
 
 import sys
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from operator import mul
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from operator import attrgetter, mul
 from typing import NamedTuple
 
 from ...metrics.catalogue.compute import COMPUTE_THROUGHPUT
 from ...metrics.catalogue.memory import MEMORY_THROUGHPUT
 from ...model import Launch, Report, Severity
-from ...model.launch import Shape
+from ...model.call import Call
+from ...model.launch import Shape, Workload
 from ..engine.assessment import Assessment
+from ..kernel.arithmetic import ratio
+from ..kernel.nvtx_calls import call_of
+from ..kernel.owner import USER, owner_of
+from ..sequence.work import work_of
 
 LaunchKey = tuple[Report, int]
+
+_TERA_PER_NS = 1e-3
+"""One a nanosecond, in millions of millions a second."""
 
 
 class LaunchRow(NamedTuple):
@@ -39,6 +47,26 @@ class LaunchRow(NamedTuple):
     likely_range_pct: tuple[float, float] | None = None
     floor_ns: float | None = None
     floor_reason: str = ""
+    call: Call | None = None
+    owner: str = USER
+    bytes: float | None = None
+    flops: float | None = None
+    kind: Workload = "kernel"
+    pid: int | None = None
+    device: int | None = None
+    stream: int | None = None
+
+    @property
+    def operator(self) -> str:
+        return self.call.operator if self.call else ""
+
+    @property
+    def gb_per_s(self) -> float | None:
+        return ratio(self.bytes, self.duration_ns)
+
+    @property
+    def tflop_per_s(self) -> float | None:
+        return ratio(self.flops, self.duration_ns, _TERA_PER_NS)
 
     @property
     def key(self) -> LaunchKey:
@@ -51,7 +79,7 @@ class LaunchRow(NamedTuple):
 
 
 class KernelRow(NamedTuple):
-    """Launches of one full name. Percentages are means weighted by duration."""
+    """Launches of one full name, operator or range. Percentages are means weighted by duration."""
 
     kernel: str
     full_name: str
@@ -68,6 +96,36 @@ class KernelRow(NamedTuple):
     @property
     def verdict(self) -> str:
         return self.longest.verdict
+
+    @property
+    def operator(self) -> str:
+        """The operator that most of its time is spent for. Several may share a kernel."""
+        return self._commonest(attrgetter("operator"))
+
+    @property
+    def owner(self) -> str:
+        return self._commonest(attrgetter("owner"))
+
+    @property
+    def gb_per_s(self) -> float | None:
+        return self._mean_rate(attrgetter("gb_per_s"))
+
+    @property
+    def tflop_per_s(self) -> float | None:
+        return self._mean_rate(attrgetter("tflop_per_s"))
+
+    def _commonest(self, read: Callable[[LaunchRow], str]) -> str:
+        times: defaultdict[str, float] = defaultdict(float)
+        for row in self.rows:
+            times[read(row)] += row.duration_ns or 0
+        return max(times, key=times.__getitem__)
+
+    def _mean_rate(self, read: Callable[[LaunchRow], float | None]) -> float | None:
+        """Return the rate over the launches that have one, unless they are too few to speak for the rest."""
+        rates = list(map(read, self.rows))
+        durations = [row.duration_ns or 0 for row in self.rows]
+        rated_ns = sum([duration for rate, duration in zip(rates, durations, strict=True) if rate is not None])
+        return _weighted_mean(rates, durations) if rated_ns >= sum(durations) / 2 else None
 
     @property
     def floor_ns(self) -> float | None:
@@ -99,6 +157,9 @@ def launch_row(report: Report, assessment: Assessment) -> LaunchRow:
     launch = assessment.launch
     potential = assessment.potential()
     gains = [(finding.title, finding.likely_gain_pct) for finding in assessment.own if finding.likely_gain_pct]
+    call = call_of(launch)
+    owner = owner_of(launch.full_name, call.operator if call else "", is_triton=report.build(launch).is_triton)
+    work = work_of(launch, call, owner)
     return LaunchRow(
         report=report,
         id=launch.id,
@@ -120,6 +181,14 @@ def launch_row(report: Report, assessment: Assessment) -> LaunchRow:
         likely_range_pct=potential.likely_range_pct,
         floor_ns=assessment.floor_ns,
         floor_reason=assessment.floor.reason if assessment.floor else "",
+        call=call,
+        owner=owner,
+        bytes=work.bytes,
+        flops=work.flops,
+        kind=launch.kind,
+        pid=launch.process.pid or None,
+        device=launch.device_index,
+        stream=launch.stream,
     )
 
 
@@ -128,8 +197,11 @@ def kernel_rows(rows: Iterable[LaunchRow], names: Mapping[str, str]) -> list[Ker
     groups: defaultdict[str, list[LaunchRow]] = defaultdict(list)
     for row in rows:
         groups[row.full_name].append(row)
-    kernels = [_kernel_row(names[full_name], group) for full_name, group in groups.items()]
-    return sorted(kernels, key=lambda kernel: (kernel.duration_ns is None, -(kernel.duration_ns or 0)))
+    return longest_first(group_row(names[full_name], full_name, group) for full_name, group in groups.items())
+
+
+def longest_first(groups: Iterable[KernelRow]) -> list[KernelRow]:
+    return sorted(groups, key=lambda group: (group.duration_ns is None, -(group.duration_ns or 0)))
 
 
 def total_time(rows: Iterable[LaunchRow | KernelRow]) -> float | None:
@@ -144,11 +216,11 @@ def time_per_launch(row: LaunchRow | KernelRow) -> float | None:
     return row.duration_ns / max(1, row.launches)
 
 
-def _kernel_row(name: str, rows: Sequence[LaunchRow]) -> KernelRow:
+def group_row(name: str, full_name: str, rows: Sequence[LaunchRow]) -> KernelRow:
     durations = [row.duration_ns or 0 for row in rows]
     return KernelRow(
         kernel=name,
-        full_name=rows[0].full_name,
+        full_name=full_name,
         rows=tuple(rows),
         launches=sum([row.launches for row in rows]),
         duration_ns=total_time(rows),

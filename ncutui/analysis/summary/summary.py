@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from ...model import Contents, Report
+from .groups import operator_rows
 from .rows import KernelRow, LaunchRow, kernel_rows, total_time
 
 
@@ -41,6 +42,15 @@ class Summary:
     def kernels(self) -> list[KernelRow]:
         """The kernels of the chosen rows."""
         return kernel_rows(self.rows, self.names)
+
+    @cached_property
+    def operators(self) -> list[KernelRow]:
+        """The operators of the chosen rows."""
+        return operator_rows(self.rows)
+
+    @cached_property
+    def has_operators(self) -> bool:
+        return any(row.call for row in self.all_rows)
 
     @cached_property
     def all_kernels(self) -> list[KernelRow]:

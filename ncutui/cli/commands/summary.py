@@ -1,4 +1,4 @@
-"""`ncutui summary`: the kernels or the launches, in a table."""
+"""`ncutui summary`: the kernels, launches, operators or ranges, in a table."""
 
 import click
 
@@ -7,11 +7,16 @@ from ..options import Printing, Reading, printing_options, reading_options
 
 @click.command("summary")
 @click.argument("paths", nargs=-1, required=True, type=click.Path(allow_dash=True))
-@click.option("--by", type=click.Choice(["kernel", "launch"]), default="kernel", help="What each row stands for.")
+@click.option(
+    "--by",
+    type=click.Choice(["kernel", "launch", "operator", "nvtx"]),
+    default="kernel",
+    help="What each row stands for.",
+)
 @reading_options
 @printing_options
 def command(paths: tuple[str, ...], by: str, reading: Reading, printing: Printing) -> None:
-    """List kernels by total time, or launches in order.
+    """List kernels, operators or ranges by total time, or launches in order.
 
     Example: ncutui summary run.ncu-rep --filter 'speedup>20' --format json
     """
@@ -19,22 +24,26 @@ def command(paths: tuple[str, ...], by: str, reading: Reading, printing: Printin
 
 
 def print_summary(paths: tuple[str, ...], reading: Reading, printing: Printing, by: str = "kernel") -> None:
+    from ...analysis.summary.summary import Summary
     from ...model import Contents
     from ...render import records
     from ...render.page import Page
     from ...render.summary.calls import calls_page
-    from ...render.summary.overview import kernels_page, launches_page
+    from ...render.summary.overview import kernels_page, launches_page, operators_page, ranges_page
     from ..loading import load
     from ..output import emit
 
     summary = load(paths, reading).snapshot.summary
-    if by == "launch":
-        emit(printing, records.LAUNCH_KEYS, lambda: records.launches(summary), lambda: launches_page(summary))
-        return
 
-    def page() -> Page:
+    def kernels_and_calls_page(summary: Summary) -> Page:
         if summary.has(Contents.CALL_TREE):
             return kernels_page(summary) + calls_page(summary)
         return kernels_page(summary)
 
-    emit(printing, records.KERNEL_KEYS, lambda: records.kernels(summary), page)
+    keys, to_records, to_page = {
+        "kernel": (records.KERNEL_KEYS, records.kernels, kernels_and_calls_page),
+        "launch": (records.LAUNCH_KEYS, records.launches, launches_page),
+        "operator": (records.OPERATOR_KEYS, records.operators, operators_page),
+        "nvtx": (records.RANGE_KEYS, records.ranges, ranges_page),
+    }[by]
+    emit(printing, keys, lambda: to_records(summary), lambda: to_page(summary))

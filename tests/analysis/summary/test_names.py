@@ -40,3 +40,41 @@ def test_long_names_that_differ_only_at_the_end():
 )
 def test_different_kernels_never_share_a_name(full_names):
     assert len(set(short_names(full_names).values())) == len(set(full_names))
+
+
+REDUCE = (
+    "void at::native::reduce_kernel<512, 1, at::native::ReduceOp<{0}, at::native::func_wrapper_t<{0}, at::native::"
+    "sum_functor<{0}, float, {0}>::operator()(at::TensorIterator&)::{{lambda(float, float)#1}}>, unsigned int, 4> >(T3)"
+)
+CUTLASS_2 = (
+    "void cutlass::Kernel<cutlass::gemm::kernel::Gemm<cutlass::gemm::threadblock::MmaPipelined<cutlass::gemm::"
+    "GemmShape<(int)128, (int)256, (int)32>, cutlass::half_t, cutlass::OutputTileOptimalThreadMap<int>>>>(T1::Params)"
+)
+CUTLASS_3 = (
+    "void cutlass::device_kernel<cutlass::gemm::kernel::GemmUniversal<cute::tuple<int, int, int>, cutlass::Mainloop<4, "
+    "cute::tuple<cute::C<2>, cute::C<1>, cute::C<1> > >, cute::tuple<cute::C<128>, cute::C<64>, cute::C<64> >, "
+    "cutlass::bfloat16_t> >(Params)"
+)
+ATTENTION = "cudnn_generated_fort_native_sdpa_sm90_flash_{}_wgmma_f16_knob_7_64x128x64_4x1x1_cga1x1x1_kernel0_{}"
+CONVOLUTION = (
+    "sm90_xmma_dgrad_implicit_gemm_bf16bf16_bf16f32_f32_nhwckrsc_nhwc_tilesize128x64x64_warpgroupsize1x1x1_g1_cudnn"
+)
+
+
+@pytest.mark.parametrize(
+    "expected",
+    [
+        {REDUCE.format("float"): "reduce_kernel<sum_functor>"},
+        {
+            REDUCE.format("float"): "reduce_kernel<sum_functor, float>",
+            REDUCE.format("c10::Half"): "reduce_kernel<sum_functor, Half>",
+        },
+        {CUTLASS_2: "Kernel<Gemm, half_t, 128x256x32>"},
+        {CUTLASS_3: "device_kernel<GemmUniversal, bfloat16_t, 128x64x64>"},
+        {ATTENTION.format(way, 0): f"cudnn_sdpa_{way}_f16_64x128x64" for way in ("fprop", "bprop")},
+        {ATTENTION.format("fprop", part): ATTENTION.format("fprop", part) for part in (0, 1)},
+        {CONVOLUTION: "xmma_dgrad_bf16bf16_128x64x64"},
+    ],
+)
+def test_a_library_s_kernel_is_named_for_its_operation(expected):
+    assert short_names(expected) == expected
