@@ -159,6 +159,7 @@ def ncu_pairs():
 def available_sets():
     sets = {name: partial(own_ladder, name) for name in ("signals", "learning", "simulation")}
     sets |= {f"{name}-basic": partial(own_ladder, name, "-basic") for name in sets}
+    sets["textbook"] = partial(ladder, LADDERS / "textbook.tsv", LADDERS / "reports/textbook.ncu-repz")
     sets["pairs"] = own_pairs
     if (CORPUS / "ladders/ladders.ncu-rep").exists():
         sets["corpus-ladders"] = partial(ladder, CORPUS / "ladders/ladders.tsv", CORPUS / "ladders/ladders.ncu-rep")

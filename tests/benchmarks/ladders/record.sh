@@ -10,7 +10,7 @@ mkdir -p "$out" $build && cp "$(dirname "$0")"/*.{cu,cuh,py} $build && cd $build
 
 for set in "$@"; do
     nvcc -O3 -lineinfo -arch=native "$set.cu" -o "$set" &
-    python "$set.py" >"$out/$set-triton.checks" 2>&1 &  # This also fills Triton's cache.
+    [ -f "$set.py" ] && python "$set.py" >"$out/$set-triton.checks" 2>&1 &  # This also fills Triton's cache.
 done
 wait
 
@@ -23,5 +23,5 @@ record() {
 }
 for set in "$@"; do
     record "$set" "./$set"
-    record "$set-triton" -k regex:^tl_ python "$set.py"
+    if [ -f "$set.py" ]; then record "$set-triton" -k regex:^tl_ python "$set.py"; fi
 done
