@@ -8,13 +8,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ncutui.model.text import inert
-from ncutui.readers import REPORT_SUFFIXES
+from ncutui.readers import is_report
 from ncutui.render.numbers import brief
 from ncutui.samples import SAMPLES, sample_path
 
 from .widgets.dialogs import Choice, Chooser
-
-_SUFFIXES = (*REPORT_SUFFIXES, ".csv")
 
 
 class Picker(NamedTuple):
@@ -40,7 +38,7 @@ class Picker(NamedTuple):
         stats = {}
         for entry in entries:
             with suppress(OSError):
-                if entry.suffix in _SUFFIXES and not entry.is_dir():
+                if (is_report(str(entry)) or entry.suffix == ".csv") and not entry.is_dir():
                     stats[entry] = entry.stat()
         choices = []
         for file in sorted(stats, key=lambda file: -stats[file].st_mtime):

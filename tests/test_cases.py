@@ -50,7 +50,6 @@ EXPECTED_TO_FAIL = {
     "bounded-repz",
     "hit-rate-diff",
     "hit-rate-details",
-    "trace-zero-times",
     "doctor-circle",
     "gui-raw-transposed",
 }

@@ -4,6 +4,7 @@ A reader is a module with `recognises(start: bytes) -> bool` and `read(file, nam
 To add one, give it a line in `_READERS`. What none of them recognises is searched for the output of ncu.
 """
 
+import os
 from collections.abc import Iterable
 from importlib import import_module
 from pathlib import Path
@@ -17,12 +18,14 @@ from ..model import Report
 from ..model.text import inert
 from .decimal_mark import DecimalMark
 
-__all__ = ["REPORT_SUFFIXES", "DecimalMark", "expand_folders", "open_report"]
+__all__ = ["REPORT_SUFFIXES", "DecimalMark", "expand_folders", "is_report", "open_report"]
 
+_JSON_SUFFIXES = (".json", ".json.gz")
 # Each reader's module, and the suffixes by which its files are picked out of a folder.
 # They are tried in order, and imported only when their turn comes.
 _READERS = {
     ".ncu.report": (".ncu-rep", ".ncu-repz", ".nsight-cuprof-report"),
+    ".pytorch": _JSON_SUFFIXES,
     ".proton": (".hatchet", ".chrome_trace"),
 }
 REPORT_SUFFIXES = tuple(suffix for suffixes in _READERS.values() for suffix in suffixes)
@@ -65,15 +68,24 @@ def expand_folders(paths: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(found))
 
 
+def is_report(path: str) -> bool:
+    """Return whether a file in a folder passes for a report. Most JSON is none, so there the content decides."""
+    if not path.endswith(_JSON_SUFFIXES):
+        return path.endswith(REPORT_SUFFIXES)
+    if not Path(path).is_file() or not os.access(path, os.R_OK):
+        return False
+    with Path(path).open("rb") as file:
+        return bool(import_module(".pytorch", __name__).recognises(file.read(_SNIFFED_BYTES)))
+
+
 def _reports_in(folder: str) -> list[str]:
     """Return a folder's reports or, if it has none, its exports. Beside a report, such a file is likely its log."""
     try:
         files = sorted(str(file) for file in Path(folder).iterdir())
     except OSError as error:
         raise InputError(f"{inert(folder)}: {error.strerror}") from error
-    for suffixes in (REPORT_SUFFIXES, _EXPORT_SUFFIXES):
-        if reports := [file for file in files if file.endswith(suffixes)]:
-            return reports
+    if reports := list(filter(is_report, files)) or [file for file in files if file.endswith(_EXPORT_SUFFIXES)]:
+        return reports
     known = ", ".join((*REPORT_SUFFIXES, *_EXPORT_SUFFIXES))
     raise InputError(f"{inert(folder)}: this folder holds no report or export ({known})")
 

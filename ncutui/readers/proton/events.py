@@ -9,7 +9,7 @@ from ...model import Span
 from ...model.text import inert
 from .fields import MAX_DEPTH, TOO_DEEP, amount, expect, label
 
-FOREIGN_TRACE = "this is a Chrome trace, but not one by Proton; open it in Perfetto, or record with `ncutui proton`"
+FOREIGN_TRACE = "this is a Chrome trace, but not one by Proton or torch.profiler; open it in Perfetto"
 _CTA = re.compile(r"CTA(\d+)$")
 _WARP = re.compile(r"warp (\d+)")
 _STREAM = re.compile("[0-9]{1,18}")

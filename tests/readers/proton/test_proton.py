@@ -177,7 +177,6 @@ def test_the_deepest_profile_allowed(profile):
         ([[{"frame": 3}]], "frame is missing or of the wrong type"),
         ([{"traceEvents": [event("k", 0, "long")]}], "no duration"),
         ([{"traceEvents": [{"ph": "X", "name": "aten::add"}]}], "not one by Proton"),
-        ([{"schemaVersion": 1, "traceEvents": []}], "not one by Proton"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

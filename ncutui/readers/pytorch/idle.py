@@ -1,0 +1,100 @@
+"""When the host waited for the GPU, when the GPU waited for the host, and why."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+
+from ...model import Gap, Sync
+from .host import Host
+from .nesting import NONE, Floats, Indices, pick
+from .tables import Rows
+from .work import Work
+
+_WAITS = re.compile(r"(cuda|cu|hip)(\w*Synchronize|Memcpy(2D|3D|[HD]to[HD]|WithStream)?|Free)(_v\d+|_pt\w+)*$")
+_SAMPLES = (np.arange(5) + 0.5) / 5
+"""Where in a gap the host is looked at."""
+
+
+def find_syncs(calls: Rows, host: Host, work: Work) -> list[Sync]:
+    """Return the waits of the threads that launch work. Others, such as NCCL's watchdog, hold nothing up."""
+    is_wait = np.array([bool(_WAITS.match(name)) for name in host.names], dtype=bool)
+    waits = calls[is_wait[calls["name"].astype(int)] & np.isin(calls["thread"], work.thread)]
+    waits = waits[np.argsort(waits["start"], kind="stable")]
+    moments = waits["start"] + waits["duration"] / 2
+    operators = host.operators.innermost(waits["thread"], moments).tolist()
+    callers = host.callers_at(waits["thread"], moments).tolist()
+    syncs = []
+    for (start, duration, _, name, _), operator, caller in zip(waits.tolist(), operators, callers, strict=True):
+        call = host.call(operator)
+        frame = call.frame if call else host.callers[caller].frame
+        syncs.append(Sync(host.names[int(name)], start, duration, call, frame))
+    return syncs
+
+
+def find_gaps(work: Work, devices: Indices, host: Host, overheads: Rows, syncs: Sequence[Sync]) -> list[Gap]:
+    """Return the gaps of all GPUs, in order. `devices` has each launch's."""
+    gaps: list[Gap] = []
+    for device in np.unique(devices):
+        launches = np.flatnonzero((devices == device) & ~np.isnan(work.start))
+        gaps += _blame_syncs(_gaps_between(launches, work, host, overheads), syncs)
+    return sorted(gaps, key=lambda gap: gap.start)
+
+
+def _gaps_between(launches: Indices, work: Work, host: Host, overheads: Rows) -> Iterator[Gap]:
+    busy_until = np.maximum.accumulate(work.start[launches] + work.duration[launches])[:-1]
+    is_gap = work.start[launches[1:]] > busy_until
+    following = launches[1:][is_gap]
+    starts = busy_until[is_gap]
+    durations = work.start[following] - starts
+
+    is_late = work.issued[following] > starts
+    is_profilers = _overhead_before(starts + durations, overheads) - _overhead_before(starts, overheads) > durations / 2
+    activities, labels = _main_activities(host, work.thread[following], starts, durations)
+    columns = (starts, durations, following, is_late, is_profilers, activities)
+    for start, duration, launch, late, profilers, activity in zip(*(each.tolist() for each in columns), strict=True):
+        if not late:
+            yield Gap(start, duration, launch, "queue")
+        else:
+            yield Gap(start, duration, launch, "profiler" if profilers else "launch", labels[activity])
+
+
+def _overhead_before(times: Floats, overheads: Rows) -> Floats:
+    """Return how long the profiler had been busy with itself by each time."""
+    in_order = overheads[np.argsort(overheads["start"])]
+    latest = np.searchsorted(in_order["start"], times, side="right") - 1
+    still_to_come = np.maximum(0, pick(in_order["start"] + in_order["duration"], latest, NONE) - times)
+    spent: Floats = pick(np.cumsum(in_order["duration"]), latest, 0) - still_to_come
+    return spent
+
+
+def _main_activities(host: Host, threads: Floats, starts: Floats, durations: Floats) -> tuple[Indices, list[str]]:
+    """Return what the host was most often found doing in each gap."""
+    times = starts[:, None] + durations[:, None] * _SAMPLES
+    found, labels = host.activities(np.repeat(threads, len(_SAMPLES)), times.ravel())
+    samples = found.reshape(times.shape)
+    votes = (samples[:, :, None] == samples[:, None, :]).sum(axis=2)
+    return samples[np.arange(len(samples)), votes.argmax(axis=1)], labels
+
+
+def _blame_syncs(gaps: Iterable[Gap], syncs: Sequence[Sync]) -> Iterator[Gap]:
+    """Yield the gaps, with `sync` as the cause of those that the host would have covered had it not waited.
+
+    A wait sets the host back by its own length. So it explains the late launches that follow, up to that much.
+    """
+    upcoming = list(reversed(syncs))
+    blamed = None
+    lost_lead = 0.0
+    for gap in gaps:
+        while upcoming and upcoming[-1].start + upcoming[-1].duration <= gap.start + gap.duration:
+            sync = upcoming.pop()
+            # Of waits in a row, the first empties the queue and the others return at once.
+            if not blamed or sync.duration > min(lost_lead, blamed.duration / 10):
+                blamed = sync
+            lost_lead += sync.duration
+        if gap.cause == "launch" and lost_lead >= gap.duration / 2:
+            yield gap._replace(cause="sync", sync=blamed)
+        else:
+            yield gap
+        if gap.cause != "queue":
+            lost_lead = max(0, lost_lead - gap.duration)
