@@ -20,10 +20,17 @@ BALANCED_WITHIN_PCT = 10
 def compute_vs_memory(subject: Subject) -> Iterator[Finding]:
     compute = subject[COMPUTE_THROUGHPUT]
     memory = subject[MEMORY_THROUGHPUT]
-    title, advice = _reading(subject, compute, memory)
+    figures = f"Compute runs at {compute:.1f}% of its peak and memory at {memory:.1f}%"
+    busiest_memory = memory
+    for unit, busy in subject.kernel.memory_utilisation.items():
+        # ncu's figure for memory leaves out some parts of the caches, which the verdict counts.
+        if memory < 100 * BOUND <= 100 * busy:
+            figures += f", but {unit} at {busy:.0%}"
+            busiest_memory = max(busiest_memory, 100 * busy)
+    title, advice = _reading(subject, compute, busiest_memory)
     yield subject.finding(
         title,
-        f"Compute runs at {compute:.1f}% of its peak and memory at {memory:.1f}%. {advice}",
+        f"{figures}. {advice}",
         Severity.INFO,
         speedup_pct=100 - max(compute, memory),
         speedup_scope="global",

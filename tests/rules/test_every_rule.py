@@ -133,6 +133,14 @@ def test_compute_is_weighed_against_memory(compute_pct, memory_pct, title, advic
     assert advice in finding.message
 
 
+def test_a_busy_cache_is_not_called_idle():
+    launch = made_up({ISSUE: 34, L2: 74}, {memory.MEMORY_THROUGHPUT: 43})
+    finding = only(launch, "compute-vs-memory")
+    assert assess(launch).verdict == "memory-bound (L2 74%)"
+    assert finding.title == "Memory dominates"
+    assert "memory at 43.0%, but L2 at 74%" in finding.message
+
+
 @pytest.mark.parametrize(("duration", "notes"), [(9_999, 1), (10_000, 0)])
 def test_short_launches_get_a_capture_note(duration, notes):
     assert len(found(made_up(values={timing.DURATION: duration}), "short-launch")) == notes

@@ -29,6 +29,12 @@ def test_the_advice_leads_up_the_ladders(name):
     assert result.width <= 30
 
 
+def test_the_advice_holds_on_ladders_that_it_was_not_fitted_to():
+    result = totals("textbook")
+    assert result.found >= 0.85
+    assert result.error <= 12
+
+
 @needs_ncu_report
 @pytest.mark.parametrize("name", ["simulation", "corpus-ladders"])
 def test_findings_are_at_the_lines_that_the_fix_changed(name):
@@ -62,3 +68,13 @@ def test_library_gemms_are_promised_only_what_their_idle_sms_would_do():
         x, y, z = row.grid
         assert row.likely_gain_pct <= max(10, 100 * (1 - x * y * z / 132)), row.id
         assert not row.verdict.startswith("latency")
+
+
+@needs_corpus
+@needs_ncu_report
+def test_a_stall_leads_to_the_instruction_with_most_samples_of_that_reason():
+    """ncu marks 0xab0, which has most samples of all reasons together."""
+    opened = advice.snapshot(CORPUS / "h200/torch-block.ncu-rep")
+    row = opened.summary.rows[10]
+    locations = opened.inspector.locations(row, opened.inspector.assessment(row))
+    assert [place.offset for finding, place in locations.items() if finding.stall == "long_scoreboard"] == [0x4670]

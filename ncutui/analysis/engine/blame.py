@@ -60,7 +60,8 @@ def _suspects(listing: Listing, problem: Problem) -> Column | None:
     suspects = np.zeros(len(listing.instructions))
     if starts:
         suspects[:] = [f"{sass.mnemonic(each.sass)}.".startswith(starts) for each in listing.instructions]
-    if not suspects.any():
+    # ncu marks a stall at the instruction with most samples of any reason, so samples by reason tell better.
+    if not suspects.any() and _first_telling(_stall_samples(listing, problem.lead)) is None:
         suspects[_named_instructions(listing, problem.findings)] = 1
     return suspects if suspects.any() else None
 
@@ -83,10 +84,15 @@ def _evidence(listing: Listing, problem: Problem) -> Iterator[Column | None]:
             yield listing.by_instruction(counters.EXECUTED)
         if finding.kind in _COLUMNS:
             yield listing.by_instruction(_COLUMNS[finding.kind])
-        for reason in listing.counters.stall_reasons:
-            if finding.stall and reason.startswith(finding.stall):
-                yield listing.by_instruction(counters.STALL_PREFIX + reason)
+        yield from _stall_samples(listing, finding)
     yield samples_of(listing)
+
+
+def _stall_samples(listing: Listing, finding: Finding) -> Iterator[Column | None]:
+    """Yield the samples of the stall reason that a finding is about, if it is about one."""
+    for reason in listing.counters.stall_reasons:
+        if finding.stall and reason.startswith(finding.stall):
+            yield listing.by_instruction(counters.STALL_PREFIX + reason)
 
 
 def _named_instructions(listing: Listing, findings: Iterable[Finding]) -> list[int]:
