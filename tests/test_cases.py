@@ -47,7 +47,6 @@ EXPECTED_TO_FAIL = {
     "source-path-source",
     "source-path-markdown",
     "source-path-proton",
-    "bounded-repz",
     "hit-rate-diff",
     "hit-rate-details",
     "doctor-circle",

@@ -13,8 +13,6 @@ from .storage import Storage
 
 MAGIC = b"NVR\0"
 KNOWN_VERSION = 7
-MAX_ENTRY_BYTES = 1 << 30
-MAX_HEADER_BYTES = 64 << 20
 _MAX_PAYLOAD_BYTES = (1 << 32) - 1
 
 EntryKind = Literal["module"] | Workload
@@ -66,7 +64,7 @@ def scan(storage: Storage) -> Iterator[Event]:
             ends_here = storage.reaches(offset) and not storage.reaches(offset + 1)
             yield Pause(between_blocks=ends_here and kind is schema.BlockHeader)
         size = _length_at(storage, offset)
-        if not 0 < size <= MAX_HEADER_BYTES:
+        if not 0 < size <= storage.limits.header_bytes:
             yield Damage(offset, f"a header claims to be {size:,} bytes long")
             return
         while not storage.reaches(offset + _LENGTH.size + size):
@@ -77,9 +75,16 @@ def scan(storage: Storage) -> Iterator[Event]:
             return
         yield header
         offset += _LENGTH.size + size
-        if isinstance(header, schema.BlockHeader):
-            yield from _entries(storage, header, offset)
-            offset += header.payload_size
+        if isinstance(header, schema.FileHeader):
+            continue
+        counts = _counts(header)
+        end = offset + header.payload_size
+        del header  # Its names take much memory, and the scans of thousands of reports may be waiting here.
+        for event in _entries(storage, counts, offset, end):
+            yield event
+            if isinstance(event, Damage) and event.lost is None:
+                return
+        offset = end
 
 
 def _decoded(kind: type[Header], raw: bytes) -> Header | None:
@@ -90,28 +95,30 @@ def _decoded(kind: type[Header], raw: bytes) -> Header | None:
         return None
     if isinstance(header, schema.FileHeader):
         return header
-    entry_count = header.modules + _launch_count(header)
+    entry_count = sum(_counts(header).values())
     if entry_count * _LENGTH.size <= header.payload_size <= _MAX_PAYLOAD_BYTES:
         return header
     return None
 
 
-def _launch_count(header: schema.BlockHeader) -> int:
-    return header.kernels + header.ranges + header.command_lists + header.graphs
+def _counts(header: schema.BlockHeader) -> dict[EntryKind, int]:
+    return {kind: getattr(header, counter) for kind, counter in COUNTERS.items()}
 
 
-def _entries(storage: Storage, header: schema.BlockHeader, offset: int) -> Iterator[Entry | Damage | Pause]:
-    """Yield the entries of the block whose payload starts at this offset."""
-    end = offset + header.payload_size
-    launches_left = _launch_count(header)
-    for kind, counter in COUNTERS.items():
-        for _ in range(getattr(header, counter)):
+def _entries(storage: Storage, counts: dict[EntryKind, int], offset: int, end: int) -> Iterator[Entry | Damage | Pause]:
+    """Yield the entries of the block whose payload lies between these offsets."""
+    launches_left = sum(counts.values()) - counts["module"]
+    for kind, count in counts.items():
+        for _ in range(count):
             while not storage.reaches(offset + _LENGTH.size):
                 yield Pause()
             size = _length_at(storage, offset)
             offset += _LENGTH.size
-            if not 0 < size <= min(MAX_ENTRY_BYTES, end - offset):
-                yield Damage(offset, f"a {kind} claims to be {size:,} bytes long", lost=launches_left)
+            if not 0 < size <= end - offset:
+                yield _skipping(storage, Damage(offset, _claim(kind, size), lost=launches_left), end)
+                return
+            if size > storage.limits.entry_bytes and kind != "module":  # A module can be done without.
+                yield Damage(offset, f"{_claim(kind, size)}, and the limit is {storage.limits.entry_bytes:,}")
                 return
             while not storage.reaches(offset + size):
                 yield Pause()
@@ -120,7 +127,18 @@ def _entries(storage: Storage, header: schema.BlockHeader, offset: int) -> Itera
             if kind != "module":
                 launches_left -= 1
     if offset < end:  # Entries of a kind that we do not know, or a damaged count.
-        yield Damage(offset, "a block holds more than its header lists", lost=0)
+        yield _skipping(storage, Damage(offset, "a block holds more than its header lists", lost=0), end)
+
+
+def _claim(kind: EntryKind, size: int) -> str:
+    return f"a {kind} claims to be {size:,} bytes long"
+
+
+def _skipping(storage: Storage, damage: Damage, block_end: int) -> Damage:
+    """Return the damage, which ends the scan if the rest of its block is too much to unpack for nothing."""
+    if block_end - damage.offset > storage.limits.entry_bytes:
+        return damage._replace(lost=None)
+    return damage
 
 
 def _length_at(storage: Storage, offset: int) -> int:

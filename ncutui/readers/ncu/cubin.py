@@ -30,6 +30,9 @@ _PARAMETER = 0x17
 _GLOBAL_POINTER = b"\x00\xf4\x21\x00"
 """How the attribute of a parameter ends that the PTX declares as `.u64 .ptr .global .align 1`."""
 
+_MOST_OVERLAP = 16
+"""A linker may store a name as the end of a longer one, as `k` in `.text.k`."""
+
 _DAMAGE = (struct.error, ValueError, LookupError, OverflowError)
 
 
@@ -68,16 +71,24 @@ def _sections(cubin: bytes) -> dict[bytes, memoryview]:
     table = whole[table_start : table_start + count * _SECTION_HEADER.size]
     headers = list(_SECTION_HEADER.iter_unpack(table))
     _, names_start, _ = headers[names_section]
-    return {_string_at(cubin, names_start + name): whole[start : start + size] for name, start, size in headers}
+    names = _strings_at(cubin, [names_start + name for name, _, _ in headers])
+    return {name: whole[start : start + size] for name, (_, start, size) in zip(names, headers, strict=True)}
 
 
 def _symbol_names(sections: dict[bytes, memoryview]) -> list[bytes]:
     strings = bytes(sections[b".strtab"])
-    return [_string_at(strings, name) for (name,) in _SYMBOL.iter_unpack(sections[b".symtab"])]
+    return _strings_at(strings, [name for (name,) in _SYMBOL.iter_unpack(sections[b".symtab"])])
 
 
-def _string_at(strings: bytes, start: int) -> bytes:
-    return strings[start : strings.index(0, start)]
+def _strings_at(table: bytes, starts: list[int]) -> list[bytes]:
+    """Return the strings that start at these offsets. Raises ValueError if they overlap more than names do."""
+    room = _MOST_OVERLAP * len(table)
+    strings = []
+    for start in starts:
+        end = table.index(0, start, start + room)
+        room -= end - start
+        strings.append(table[start:end])
+    return strings
 
 
 def _is_triton(sections: dict[bytes, memoryview]) -> bool:

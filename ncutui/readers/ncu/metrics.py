@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from math import isfinite
+from weakref import WeakValueDictionary
 
 from google.protobuf.message import DecodeError
 
@@ -11,6 +12,11 @@ from . import schema
 from .batch import Batch
 from .values import text, value
 
+MOST_NAMES = 1 << 16
+"""`--set full` has 2,300."""
+_MOST_EXTENSIONS = 512
+"""Each copies the table. ncu extends it once for each kind of launch."""
+_MOST_LAYOUTS = 64
 _MOST_BATCHED = 256
 """More than the built-in rules ask for."""
 
@@ -33,17 +39,48 @@ class Names:
     """A report's string table, and the layouts of its launches by their number of metrics."""
 
     def __init__(self) -> None:
-        self.stored: list[bytes] = []
-        self.texts: list[str] = []
-        self.ids: dict[str, int] = {}
-        self.layouts: dict[int, Layout] = {}
+        self._take(_Table((), (), {}))
+        self._extensions = 0
+
+    def has_room_for(self, count: int) -> bool:
+        return not count or (len(self.stored) + count <= MOST_NAMES and self._extensions < _MOST_EXTENSIONS)
 
     def extend(self, strings: Iterable[bytes]) -> None:
-        for raw in strings:
-            self.ids.setdefault(text(raw), len(self.texts))
-            self.texts.append(text(raw))
-            self.stored.append(raw)
-            self.layouts = {}  # What was absent from the whole report may now be there.
+        stored = (*self.stored, *strings)
+        table = _TABLES.get(stored)
+        if table is None:
+            table = _TABLES[stored] = self._table.grown_to(stored)
+        self._take(table)
+        self._extensions += 1
+
+    def _take(self, table: "_Table") -> None:
+        self._table = table
+        self.stored = table.stored
+        self.texts = table.texts
+        self.ids = table.ids
+        self.layouts = table.layouts
+
+
+class _Table:
+    """The names so far. They take a megabyte, so reports that collected the same metrics share them."""
+
+    def __init__(self, stored: tuple[bytes, ...], texts: tuple[str, ...], ids: dict[str, int]) -> None:
+        self.stored = stored
+        self.texts = texts
+        self.ids = ids
+        self.layouts: dict[int, Layout] = {}
+
+    def grown_to(self, stored: tuple[bytes, ...]) -> "_Table":
+        """Return a table with more names. It has no layouts, as what was absent from the report may now be there."""
+        known = len(self.stored)
+        new_texts = tuple(map(text, stored[known:]))
+        ids = self.ids.copy()
+        for name_id, name in enumerate(new_texts, known):
+            ids.setdefault(name, name_id)
+        return _Table(stored, self.texts + new_texts, ids)
+
+
+_TABLES: WeakValueDictionary[tuple[bytes, ...], _Table] = WeakValueDictionary()
 
 
 class _NotingNumbers(Numbers):
@@ -128,6 +165,8 @@ class StoredMetrics(Metrics):
                 texts[head.name_id]: position for position, head in heads if head and head.name_id < len(texts)
             }
             if self._layout is None or self._layout.positions != self._positions:
+                if len(self._names.layouts) >= _MOST_LAYOUTS:
+                    self._names.layouts.clear()
                 self._names.layouts[len(self._records)] = Layout(self._positions)
             self._positions_checked = True
         return self._positions

@@ -3,6 +3,7 @@
 import sys
 import zlib
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from itertools import count
 from typing import BinaryIO
@@ -26,18 +27,19 @@ def recognises(start: bytes) -> bool:
 
 
 def read(file: BinaryIO, name: str) -> Report:
-    storage = Storage(file)
-    if storage.starts_with(ZSTD_MAGIC):
-        storage = UnpackingStorage(file)
-        if not storage.starts_with(container.MAGIC):
-            storage.close()
-            raise InputError(storage.fault or "it is a zstd file, but holds no Nsight Compute report")
+    if file.read(len(ZSTD_MAGIC)) != ZSTD_MAGIC:
+        return NcuReport(name, Storage(file))
+    storage = UnpackingStorage(file)
+    if not storage.starts_with(container.MAGIC):
+        storage.close()
+        raise InputError(storage.fault or "it is a zstd file, but holds no Nsight Compute report")
     return NcuReport(name, storage)
 
 
 class NcuReport(Report):
     def __init__(self, name: str, storage: Storage) -> None:
         super().__init__(name, contents=Contents.COUNTERS | Contents.CODE)
+        self.grows = not isinstance(storage, UnpackingStorage)
         self._storage = storage
         self._index = Index(storage)
         self._fingerprints: dict[int, int] = {}
@@ -85,6 +87,8 @@ class NcuReport(Report):
         references = self._module_references[launch.id]
         key = (slot.process, references)
         if key not in self._builds:
+            if not self._modules_fit(slot, references):
+                return Build()
             self._read(launch.id, slot)  # It raises a clear error if the file is gone or overwritten.
             cubins = [_cubin(self._read_modules(slot, [reference])) for reference in references]
             self._builds[key] = build_of(cubins)
@@ -111,21 +115,15 @@ class NcuReport(Report):
 
     def _reach(self, launch_id: int) -> bool:
         """Index the file as far as this launch, and return whether it has it."""
-        try:
+        with self._explaining():
             reached = self._index.reach(launch_id)
-        except InputError as error:
-            raise InputError(f"{self.name}: {error}") from error
         self.session = self._index.session
         return reached
 
     def _read(self, launch_id: int, slot: Slot) -> bytes:
         """Return a launch's bytes. Raises InputError if the file no longer has them."""
-        try:
+        with self._explaining():
             raw = self._storage.read(slot.offset, slot.size)
-        except OSError as error:
-            raise InputError(f"{self.name} can no longer be read: {error.strerror}") from error
-        except ValueError as error:
-            raise InputError(f"{self.name} has been closed") from error
         fingerprint = zlib.crc32(raw[:_FINGERPRINT_BYTES])
         first_fingerprint = self._fingerprints.setdefault(launch_id, fingerprint)
         if len(raw) < slot.size or fingerprint != first_fingerprint:
@@ -147,11 +145,33 @@ class NcuReport(Report):
         return to_launch(result, launch_id, slot.kind, slot.process, self._index.names)
 
     def _read_modules(self, slot: Slot, references: Sequence[int]) -> list[bytes]:
-        modules = []
-        for reference in references:
-            for entry in self._index.modules(slot.process, reference):
-                modules.append(self._storage.read(entry.offset, entry.size))
-        return modules
+        """Return the entries of these modules, or none if they are past the limit."""
+        if not self._modules_fit(slot, references):
+            return []
+        with self._explaining():
+            return [self._storage.read(entry.offset, entry.size) for entry in self._module_entries(slot, references)]
+
+    def _modules_fit(self, slot: Slot, references: Sequence[int]) -> bool:
+        limit = self._storage.limits.entry_bytes
+        size = sum(entry.size for entry in self._module_entries(slot, references))
+        if size > limit:
+            self._index.warn(f"a launch's modules are past the limit of {limit:,} bytes; its code cannot be shown")
+        return size <= limit
+
+    def _module_entries(self, slot: Slot, references: Sequence[int]) -> list[container.Entry]:
+        return [entry for reference in references for entry in self._index.modules(slot.process, reference)]
+
+    @contextmanager
+    def _explaining(self) -> Iterator[None]:
+        """Guard a block that reads the file, and give its failure as an InputError that names the report."""
+        try:
+            yield
+        except InputError as error:
+            raise InputError(f"{self.name}: {error}") from error
+        except OSError as error:
+            raise InputError(f"{self.name} can no longer be read: {error.strerror}") from error
+        except ValueError as error:
+            raise InputError(f"{self.name} has been closed") from error
 
     def _standalone(self, slot: Slot, modules: list[bytes], result: bytes) -> bytes:
         """Return a whole report of just this launch and its modules."""

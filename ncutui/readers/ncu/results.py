@@ -2,11 +2,13 @@
 
 from typing import Any, Literal
 
+from google.protobuf.message import DecodeError
+
 from ...model import Frame, Launch, Metrics, Process, Section
 from ...model.launch import Shape, Workload, capability
 from . import schema
 from .findings import decode_findings, decode_grades, decode_markers
-from .metrics import Names, StoredMetrics
+from .metrics import MOST_NAMES, Names, StoredMetrics
 from .values import text
 
 Result = schema.Kernel | schema.Range | schema.CommandList | schema.Graph
@@ -16,10 +18,16 @@ _MESSAGES: dict[Workload, type[Result]] = {
     "command list": schema.CommandList,
     "graph": schema.Graph,
 }
+_MOST_SECTIONS = 1024
+"""And as many rules. ncu has a few dozen of each."""
 
 
 def parse_result(kind: Workload, raw: bytes) -> Result:
-    return _MESSAGES[kind].FromString(raw)
+    """Return the stored result. Raises DecodeError if it is damaged, or holds more than any can."""
+    result = _MESSAGES[kind].FromString(raw)
+    if len(result.metrics) > MOST_NAMES or max(len(result.sections), len(result.rules)) > _MOST_SECTIONS:
+        raise DecodeError("it has too many metrics, sections or rules")
+    return result
 
 
 def module_references(result: Result) -> tuple[int, ...]:

@@ -13,7 +13,7 @@ from runs import INSPECTOR, summarised
 
 from ncutui.errors import InputError
 from ncutui.readers import open_report
-from ncutui.readers.ncu import storage
+from ncutui.readers.ncu import limits
 from ncutui.render.kernel.details import details_page
 from ncutui.render.layout import lay_out
 from ncutui.session import Session
@@ -119,7 +119,7 @@ def test_a_cut_compressed_report_gives_its_first_launches(write):
 
 
 def test_unpacking_stops_at_the_limit(write, monkeypatch):
-    monkeypatch.setattr(storage, "MAX_UNPACKED_BYTES", 300_000)
+    monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", 300_000)
     packer = zstandard.ZstdCompressor().compressobj()
     report = open_report(write(packer.compress(BASIC) + packer.flush()))
     assert len([*report.launches()]) < 10 and "limit" in report.warnings[0]
@@ -127,7 +127,7 @@ def test_unpacking_stops_at_the_limit(write, monkeypatch):
 
 def test_a_declared_size_past_the_limit_is_refused_at_once(write):
     packer = zstandard.ZstdCompressor().compressobj(size=1 << 40)
-    with pytest.raises(InputError, match="limit of 64 GiB"):
+    with pytest.raises(InputError, match=r"limit of \d+ MiB"):
         open_report(write(packer.compress(BASIC) + packer.flush(zstandard.COMPRESSOBJ_FLUSH_BLOCK)))
 
 
