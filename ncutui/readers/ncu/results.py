@@ -20,6 +20,7 @@ _MESSAGES: dict[Workload, type[Result]] = {
 }
 _MOST_SECTIONS = 1024
 """And as many rules. ncu has a few dozen of each."""
+_AUTOGRAD_RANGE = b"autograd::engine::"
 
 
 def parse_result(kind: Workload, raw: bytes) -> Result:
@@ -45,7 +46,7 @@ def to_launch(result: Result, launch_id: int, kind: Workload, process: Process, 
         kind=kind,
         metrics=metrics,
         process=process,
-        ranges=_nvtx_ranges(result),
+        ranges=_nvtx_ranges(result, process.pid),
         stack=_call_stack(result),
         load_sections=lambda: _sections(result, metrics),
         load_findings=lambda: decode_findings(result.rules),
@@ -73,16 +74,27 @@ def _shape(shape: schema.Shape) -> Shape:
     return shape.x, shape.y, shape.z
 
 
-def _nvtx_ranges(result: Result) -> tuple[str, ...]:
-    """Return the names of the ranges around it: those that were started, then those that its thread pushed."""
+def _nvtx_ranges(result: Result, pid: int) -> tuple[str, ...]:
+    """Return the names of the ranges around it: those that were started, then those that were pushed."""
     if not result.HasField("nvtx"):
         return ()
-    nvtx = result.nvtx
-    started = [span.name for domain in nvtx.started for span in domain.ranges]
-    own_threads = [thread for thread in nvtx.threads if thread.id == result.thread]
-    stacks = [stack for thread in own_threads or nvtx.threads for stack in thread.stacks]
-    pushed = [span.name for stack in stacks for span in stack.ranges]
-    return tuple(map(text, started + pushed))
+    started = [span.name for domain in result.nvtx.started for span in domain.ranges]
+    return tuple(map(text, started + _pushed_ranges(result, main_thread=pid)))
+
+
+def _pushed_ranges(result: Result, main_thread: int) -> list[bytes]:
+    """Return the ranges that its thread pushed, inside the main thread's if it works on that one's behalf."""
+    pushed = {
+        thread.id: [span.name for stack in thread.stacks for span in stack.ranges] for thread in result.nvtx.threads
+    }
+    if result.thread not in pushed:
+        return [name for names in pushed.values() for name in names]
+    own = pushed[result.thread]
+    # Autograd launches a backward pass from a thread of its own, while the caller waits inside its range.
+    is_helper = result.thread != main_thread and (not own or own[0].startswith(_AUTOGRAD_RANGE))
+    if is_helper:
+        return pushed.get(main_thread, []) + own
+    return own
 
 
 def _call_stack(result: Result) -> tuple[Frame, ...]:
