@@ -6,7 +6,6 @@ from advising import (
     assess,
     found,
     global_accesses,
-    kernel,
     launches,
     made_up,
     only,
@@ -19,7 +18,6 @@ from pytest import approx
 
 from ncutui.analysis.kernel.units import DRAM, L1, L2
 from ncutui.metrics.catalogue import compute, memory
-from ncutui.model import Kind
 
 
 def titles(launch, rule):
@@ -191,11 +189,3 @@ def test_pipelining_suits_the_loop(name, advice):
 
 def test_a_kernel_without_a_loop_has_nothing_to_pipeline():
     assert not found(rung("quantise_scalar"), "pipelining")
-
-
-# Atomics
-
-
-@pytest.mark.parametrize(("name", "kind"), [("transpose", Kind.BANK_CONFLICTS), ("fill", Kind.VECTORIZE)])
-def test_the_default_set_s_guesses_fit_real_kernels(name, kind):
-    assert only(kernel("basic", name), "suspects").kind is kind

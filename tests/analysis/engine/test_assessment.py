@@ -6,7 +6,7 @@ import pytest
 from advising import made_up
 from pytest import approx
 
-from ncutui.analysis.engine.assessment import Assessment, Skipped
+from ncutui.analysis.engine.assessment import Assessment, Problem, Skipped
 from ncutui.analysis.kernel.floor import Floor
 from ncutui.analysis.summary.rows import kernel_rows, launch_row
 from ncutui.metrics.catalogue.timing import DURATION
@@ -76,6 +76,20 @@ def test_what_can_gain_next_to_nothing_is_minor(finding, fields, is_minor):
     (problem,) = assessment(finding, **fields).problems()
     assert problem.is_minor == is_minor
     assert problem.severity == (Severity.INFO if is_minor else finding.severity)
+
+
+@pytest.mark.parametrize(
+    ("fields", "is_located"),
+    [({}, False), ({"hot_spots": "sectors"}, True), ({"stall": "drain"}, True), ({"kind": Kind.FP64}, True)],
+)
+def test_a_problem_is_located_if_any_of_its_findings_is(fields, is_located):
+    assert Problem(ours("lead", 20), (stored("twin", **fields),)).is_located == is_located
+
+
+def test_a_problem_is_as_severe_as_its_worst_finding_unless_it_is_minor():
+    problem = Problem(ours("lead", 20), (stored("twin", severity=Severity.WARNING),))
+    assert problem.severity is Severity.WARNING
+    assert problem._replace(is_minor=True).severity is Severity.INFO
 
 
 def test_minor_problems_come_after_all_others():

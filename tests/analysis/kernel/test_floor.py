@@ -8,6 +8,7 @@ from ncutui.analysis.kernel.gain import Doubt, Relief
 from ncutui.analysis.kernel.prospects import Prospects
 from ncutui.analysis.kernel.units import DRAM, FP32, FP64, L1, L2, TENSOR
 from ncutui.metrics.catalogue import compute, memory
+from ncutui.metrics.catalogue.timing import DURATION
 from ncutui.model import Kind, Launch, MetricTable, Severity
 
 H100_BYTES_PER_NS = 3352
@@ -24,6 +25,7 @@ def floor(launch):
         ({}, 0.9, False),
         (global_accesses(load=(800, 100)), 0.9, False),
         (global_accesses(load=(800, 800)) | traffic(800), 0.9, True),
+        (global_accesses(load=(100, 100)) | traffic(100) | {memory.DRAM_SECTORS["load"]: 200}, 0.9, True),  # No waste.
         (global_accesses(load=(800, 100)) | traffic(800), 0.9 / 8, True),
         (global_accesses(load=(800, 100), store=(100, 100)) | traffic(800, 100), 0.9 * 200 / 900, True),
         (global_accesses(load=(100, 100), store=(800, 100)) | traffic(100, 800), 0.9 * 200 / 900, True),
@@ -71,6 +73,19 @@ def test_a_gain_stops_short_of_the_floor_by_what_no_kernel_reaches():
     assert prospects.floor_ns == approx(0.46 * MILLISECOND)
     assert prospects.gain(fix, Doubt.ASSUMED).pct == approx(100 * (1 - 46 / 92))
     assert prospects.gain(fix, Doubt.ASSUMED, above_floor=False).pct > 99
+
+
+@pytest.mark.parametrize("duration", [None, 0, -1])
+def test_nothing_is_predicted_without_a_duration(duration):
+    prospects = Prospects(KernelFacts(made_up({L1: 100}, {DURATION: duration})))
+    assert prospects.gain(Relief({L1: 0.5}), Doubt.ASSUMED) is None
+
+
+@pytest.mark.parametrize(("stalls", "is_narrower"), [({"wait": 10}, True), (None, False)])
+def test_a_counted_waste_narrows_the_range_only_if_stalls_were_measured(stalls, is_narrower):
+    prospects = Prospects(KernelFacts(made_up({L1: 100}, stalls=stalls)))
+    counted, assumed = (prospects.gain(Relief({L1: 0.5}, 0.5), doubt) for doubt in (Doubt.MEASURED, Doubt.ASSUMED))
+    assert (counted.low_pct > assumed.low_pct) == is_narrower
 
 
 @pytest.mark.parametrize(("dram", "is_near"), [(79, False), (80, True)])

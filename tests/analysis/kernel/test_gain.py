@@ -61,7 +61,9 @@ def test_fewer_instructions_relieve_the_issue_slots_unless_the_rule_says_otherwi
         (ONLY_LOADS, Relief(instructions=0.25), 1),
         (Waits(0.5, 0.3, 0.2, {}), Relief(instructions=0.5, loads=0.1), 0.25 + 0.03 + 0.2),
         (ONLY_LOADS._replace(barriers=0.4), Relief(barriers=0.25), 0.6 + 0.1),
+        (ONLY_LOADS._replace(barriers=0.4), Relief(), 1),
         (queued_at(ATOMICS), Relief(warps=4), 1),
+        (Waits(0, 0.5, 0, {ATOMICS: 0.5}), Relief(warps=4), 0.5 + 0.5 / 4),
         (queued_at(L1), Relief(warps=4), 0.25),
     ],
 )
@@ -108,10 +110,17 @@ def test_balance_falls_back_on_the_elapsed_cycles(values, balance):
     assert sm_balance(made_up(values=values)) == balance
 
 
-def test_the_range_is_the_speedup_to_two_powers_give_or_take_the_noise():
-    result = gain({DRAM: 1}, queued_at(DRAM), Relief({DRAM: 0.5}))
-    assert result.low_pct == approx(100 * (1 - 0.5**0.65 - 0.03 * 0.5) * NOT_FIXED)
-    assert result.high_pct == approx(100 * (1 - 0.5**1.6 * 0.97) * NOT_FIXED)
+def test_an_average_from_another_pass_does_not_make_the_balance_better_than_even():
+    assert sm_balance(made_up(values={SM_ACTIVE_CYCLES: 5, BUSIEST_SM_ACTIVE_CYCLES: 4})) == 1
+
+
+@pytest.mark.parametrize(
+    ("doubt", "low", "high"), [(Doubt.MEASURED, 0.65, 1.6), (Doubt.ASSUMED, 0.55, 1.65), (Doubt.GUESSED, 0.2, 1.9)]
+)
+def test_the_range_is_the_speedup_to_two_powers_give_or_take_the_noise(doubt, low, high):
+    result = gain({DRAM: 1}, queued_at(DRAM), Relief({DRAM: 0.5}), doubt=doubt)
+    assert result.low_pct == approx(100 * (1 - 0.5**low - 0.03 * 0.5) * NOT_FIXED)
+    assert result.high_pct == approx(100 * (1 - 0.5**high * 0.97) * NOT_FIXED)
 
 
 def test_more_doubt_widens_the_range_and_more_relief_never_gains_less():

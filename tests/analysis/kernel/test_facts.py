@@ -1,0 +1,40 @@
+"""How a kernel is built, as told from made-up counters."""
+
+import pytest
+from advising import global_accesses, made_up, traffic
+from pytest import approx
+
+from ncutui.analysis.kernel.facts import KernelFacts
+from ncutui.analysis.kernel.spared_traffic import remaining_traffic
+from ncutui.analysis.kernel.units import DRAM, L2, TENSOR
+
+WARPS = 8000
+
+
+@pytest.mark.parametrize(("busy_pct", "uses_them"), [(7, False), (9, True)])
+def test_without_opcodes_a_busy_tensor_pipe_marks_a_tensor_kernel(busy_pct, uses_them):
+    assert KernelFacts(made_up({TENSOR: busy_pct})).uses_tensor_cores == uses_them
+
+
+@pytest.mark.parametrize(
+    ("changes", "is_tree"),
+    [
+        ({}, True),
+        ({"BAR.SYNC": 4, "LDS": 4, "STS": 2}, False),  # Too few halvings.
+        ({"BAR.SYNC": 5, "LDS": 5}, True),
+        ({"LDS": 0.25}, False),  # The barriers guard something else.
+        ({"LDS": 13}, False),  # A tile, which is read many times.
+        ({"STS": 17}, False),
+        ({"SHFL": 8}, False),  # Already a reduction by shuffles.
+        ({"HMMA.16816.F32": 1}, False),
+    ],
+)
+def test_a_tree_has_a_barrier_and_a_light_access_for_each_halving(changes, is_tree):
+    per_warp = {"BAR.SYNC": 8, "LDS": 8, "STS": 4} | changes
+    opcodes = {opcode: count * WARPS for opcode, count in per_warp.items()}
+    assert KernelFacts(made_up(opcodes=opcodes)).has_barrier_tree == is_tree
+
+
+def test_atomics_stay_in_l2_s_traffic_when_loads_are_spared():
+    kernel = KernelFacts(made_up(values=global_accesses(load=(800, 100), atomic=(200, 200)) | traffic(800)))
+    assert remaining_traffic(kernel, {"load": 700}) == approx({L2: 300 / 1000, DRAM: 100 / 800})
