@@ -112,7 +112,9 @@ class Explorer(Shell):
         from .profile.form import ProfileForm
 
         start = partial(self._run_instead, session, as_baseline=as_baseline)
-        await self.push_screen(ProfileForm(last_request(session), start))
+        request = last_request(session)
+        is_from_report = request is not None and session.run is None
+        await self.push_screen(ProfileForm(request, start, is_from_report=is_from_report))
 
     async def rerun(self, session: Session) -> None:
         if session.run:

@@ -44,12 +44,8 @@ EXPECTED_TO_FAIL = {
     "gate-tripled",
     "gate-renumbered",
     "gate-tiny-kernel",
-    "source-path-source",
-    "source-path-markdown",
-    "source-path-proton",
     "hit-rate-diff",
     "hit-rate-details",
-    "doctor-circle",
     "gui-raw-transposed",
 }
 

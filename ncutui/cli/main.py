@@ -11,6 +11,7 @@ from click.shell_completion import CompletionItem
 
 from ..errors import InputError
 from .messages import conclude, say
+from .signals import Terminated, unwinding_on_signals
 from .streams import mend_streams
 from .terminal import discard_stdout
 
@@ -70,10 +71,14 @@ class Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> None:
         try:
-            super().invoke(ctx)
-            sys.stdout.flush()
+            with unwinding_on_signals():
+                super().invoke(ctx)
+                sys.stdout.flush()
         except InputError as error:
             _fail(str(error), error.exit_status)
+        except Terminated as ending:
+            discard_stdout()  # Its reader may be gone, or may never read again.
+            sys.exit(ending.exit_status)
         except KeyboardInterrupt:
             _fail("interrupted", EXIT_INTERRUPTED)
         except BrokenPipeError:  # As in `| head`: the reader has all that it wants.

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -48,6 +49,7 @@ class Listing:
         markers: Sequence[Marker] = (),
         excesses: Iterable[Excess] = (),
         source_dirs: Sequence[str] = (),
+        report_folder: Path | None = None,
     ) -> None:
         self.launch = launch
         self.instructions = disassembly.instructions
@@ -62,7 +64,7 @@ class Listing:
         """Every line of every file, file after file."""
         self._file_lines: dict[str, range] = {}
         for path, code_by_line in _code_by_file(self.instructions, self._own_places, markers).items():
-            self._add_file(load_source(path, embedded, source_dirs), code_by_line)
+            self._add_file(load_source(path, embedded, source_dirs, report_folder), code_by_line)
         self._line_index = {(line.file.path, line.number): index for index, line in enumerate(self.lines)}
         self._line_of = self._line_of_each_instruction()
         self._own_line_of = self._own_line_of_each_instruction()

@@ -18,12 +18,15 @@ from ..hosts.host import Command, Host
 from ..metrics.catalogue.capture import TRIAL_COUNTER
 from ..model.text import inert
 from . import sudo
+from .failures import Failure
 from .ncu import find_ncu
+from .plan import expand_home
 from .request import SURVEY, NcuRequest
 from .run import Run
 
 EMPTY_KERNEL = Path(__file__).with_name("scripts") / "empty_kernel.py"
 _PATIENCE_SECONDS = 120
+_QUOTED_LINES = 3
 _NO_ANSWER = f"no answer in {_PATIENCE_SECONDS} s"
 _TRIAL_OPTIONS = ("--clock-control", "none", "--metrics", TRIAL_COUNTER.name)
 _VERSION = re.compile(r"^Version (\S+)", re.MULTILINE)
@@ -51,6 +54,8 @@ class _Probe(NamedTuple):
 def check_machine(ncu: str = "", via: tuple[str, ...] = ()) -> Iterator[Check]:
     """Yield each check as soon as it is done."""
     program = (sys.executable, "-I", "-S", str(EMPTY_KERNEL))
+    if "/" in ncu or (ncu and os.path.lexists(ncu)):  # The trial runs in another folder.
+        ncu = str(Path(expand_home(ncu)).absolute())
     trial = NcuRequest(program, preset=SURVEY, ncu=ncu, via=via)
     profiler = _check_ncu(trial)
     yield profiler
@@ -111,8 +116,22 @@ def _check_counters(trial: NcuRequest) -> Check:
             advice = "Check the driver, and that a GPU is visible."
             return Check("counters", "failed", f"CUDA does not work here: {line}", advice)
     if failure := run.status().failure:
-        return Check("counters", "failed", failure.cause, failure.advice)
+        return Check("counters", "failed", failure.cause, _advice_for(failure, run))
     return Check("counters", "ok", "ncu read a counter of a test kernel")
+
+
+def _advice_for(failure: Failure, trial: Run) -> str:
+    """Return the failure's advice, unless that is to run these checks."""
+    if "ncutui doctor" not in failure.advice:
+        return failure.advice
+    advice = (
+        "Even an empty kernel fails, so your program is not at fault. Check that this ncu supports the GPU and the "
+        "driver, and that nothing else holds the counters, such as DCGM or another profiler."
+    )
+    printed = trial.errors() or trial.output()
+    if not printed:
+        return advice
+    return f"{advice} It printed: {' '.join(printed[:_QUOTED_LINES])}"
 
 
 def _check_ncu_report() -> Check:

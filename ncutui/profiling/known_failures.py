@@ -127,7 +127,7 @@ PROTON = (
     Known(
         r"\b0 active drivers|Found no NVIDIA driver|No CUDA GPUs are available|libcuda.so cannot found",
         "Triton finds no GPU here.",
-        "On a login node, add `--via 'srun -G1'`. `ncutui doctor` checks the driver.",
+        "On a login node, add `--via 'srun -G1'`. Otherwise check the driver with `nvidia-smi`.",
     ),
     Known(
         "Only warp granularity is supported|granularity must be warp",

@@ -103,10 +103,7 @@ def plan(request: NcuRequest) -> Plan:
         raise InputError("--import profiles nothing; to read a report, run `ncutui REPORT`")
     if options.has("export") and not options.value("export"):
         raise InputError("-o needs a name for the report")
-    passed_on = options.without("force-overwrite", "export", "log-file")
-    if request.groups:  # The user's metrics join the groups' in one option.
-        passed_on = passed_on.without("metrics")
-    command = [find_ncu(request), *_defaults(request, options), *passed_on.words]
+    command = [find_ncu(request), *ncu_words(request)]
     program = _program(request)
     folder = folder_of(request)
 
@@ -123,6 +120,15 @@ def plan(request: NcuRequest) -> Plan:
     is_packed = wanted.endswith(_PACKED_SUFFIX)
     grows = not (has_macros or is_packed or _writes_only_at_the_end(options))
     return Plan(tuple(command), name, grows, log)
+
+
+def ncu_words(request: NcuRequest) -> list[str]:
+    """Return all of ncu's options but those that name its report and its log."""
+    options = options_of(request)
+    passed_on = options.without("force-overwrite", "export", "log-file")
+    if request.groups:  # The user's metrics join the groups' in one option.
+        passed_on = passed_on.without("metrics")
+    return [*_defaults(request, options), *passed_on.words]
 
 
 def _wanted_name(request: NcuRequest, options: Options) -> str:

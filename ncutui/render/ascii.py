@@ -2,6 +2,7 @@
 
 import locale
 import os
+import sys
 import unicodedata
 from functools import cache
 
@@ -28,13 +29,17 @@ _LOOKALIKES = {
     "\\": "╲",
     "~": "±",
 }
+_SET_BY_PYTHON = ("C.UTF-8", "C.utf8", "UTF-8")
 _REPLACEMENTS = {fancy: plain for plain, group in _LOOKALIKES.items() for fancy in group}
 
 
 def locale_is_utf8() -> bool:
     """Return whether the user's locale says that the terminal shows UTF-8."""
-    # Python quietly turns the C locale into UTF-8, which says nothing of the terminal.
-    named = os.environ.get("LC_ALL") or os.environ.get("LC_CTYPE") or os.environ.get("LANG")
+    # Python quietly turns the C locale into UTF-8, and sets LC_CTYPE to match, which says nothing of the terminal.
+    character_type = os.environ.get("LC_CTYPE")
+    if sys.flags.utf8_mode and character_type in _SET_BY_PYTHON:
+        character_type = None
+    named = os.environ.get("LC_ALL") or character_type or os.environ.get("LANG")
     if named in ("C", "POSIX"):
         return False
     return locale.nl_langinfo(locale.CODESET).upper() == "UTF-8"

@@ -52,4 +52,5 @@ class Inspector:
         code = row.report.code(launch)
         disassembly = self.disassembler.disassemble(launch, code)
         excesses = [finding.excess for finding in assessment.own if finding.excess]
-        return Listing(launch, disassembly, code.sources, assessment.markers, excesses, self.source_dirs)
+        report_folder = row.report.path.parent if row.report.path else None
+        return Listing(launch, disassembly, code.sources, assessment.markers, excesses, self.source_dirs, report_folder)

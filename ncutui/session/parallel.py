@@ -55,7 +55,9 @@ def _start(report: Report, ids: Sequence[int], make_row: MakeRow, cleanup: ExitS
     receiving, sending = forking.Pipe(duplex=False)
 
     def work() -> None:
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            if callable(signal.getsignal(number)):  # The parent tidies up, and says why it ends.
+                signal.signal(number, signal.SIG_DFL)
         receiving.close()  # Or sending would block for ever if the parent were killed.
         with suppress(InputError, OSError):
             rows = [make_row(report.launch(launch_id)) for launch_id in ids]

@@ -11,6 +11,7 @@ from ..analysis.summary.summary import Summary
 from ..errors import InputError
 from ..model import Launch, Report
 from .inspector import Inspector
+from .watch import Watch
 
 
 class RunReader:
@@ -22,15 +23,18 @@ class RunReader:
         self._inspector = inspector
         self._rows: list[LaunchRow] = []
         self._next_ids: dict[Report, int] = {}
+        self._read_to_the_end: set[Report] = set()
         self._full_names: dict[str, None] = {}
         self._short_names: dict[str, str] = {}
         self._rule_failures: dict[str, str] = {}
         self._summary = Summary()
+        self._watches = {report: Watch(report.path, may_grow=report.grows) for report in self.reports if report.path}
 
     def resumed(self, inspector: Inspector, summary: Summary) -> "RunReader":
         """Return a reader for another session, which goes on from a summary that this one gave."""
         reader = RunReader(inspector, summary.reports, summary.errors)
         reader._rule_failures = dict(self._rule_failures)
+        reader._watches = self._watches
         for row in summary.all_rows:
             reader._add(row)
         return reader
@@ -39,6 +43,7 @@ class RunReader:
         """Return a reader that starts again, with other rules."""
         reader = RunReader(inspector, self.reports, self.errors)
         reader._full_names = dict(self._full_names)  # Screens still hold the old rows, and look up their names.
+        reader._watches = self._watches
         return reader
 
     def read(self, only: Container[int] = ()) -> Iterator[LaunchRow]:
@@ -47,7 +52,10 @@ class RunReader:
         Given the IDs of the `only` launches that will be shown, it runs no rules on the others.
         """
         for report in self.reports:
+            if report in self._read_to_the_end and self._is_replaced(report):
+                continue  # What lies past its old end is another report's.
             yield from self._read_on(report, only)
+            self._read_to_the_end.add(report)
 
     def read_all(self, only: Container[int] = (), *, may_fork: bool = False) -> None:
         """Add a row for each launch not yet read, by the quickest way."""
@@ -79,9 +87,18 @@ class RunReader:
         self._summary = replace(summary, errors=errors, warnings=warnings, progress=progress)
         return self._summary
 
+    def _is_replaced(self, report: Report) -> bool:
+        watch = self._watches.get(report)
+        if watch is None:
+            return False
+        watch.look()
+        return watch.is_replaced
+
     def _warnings(self) -> tuple[str, ...]:
+        replaced = [report.name for report, watch in self._watches.items() if watch.is_replaced]
+        changes = [f"{name} has changed on disk, and this is the old one; O opens it again" for name in replaced]
         of_reports = [f"{report.name}: {warning}" for report in self.reports for warning in report.warnings]
-        return (*of_reports, *self._rule_failures.values())
+        return (*changes, *of_reports, *self._rule_failures.values())
 
     def _read_in_parallel(self) -> Iterator[LaunchRow]:
         from .parallel import rows_in_parallel  # multiprocessing is slow to import.

@@ -37,11 +37,21 @@ def save(page: Page, name: str, width: int) -> Path:
         raise InputError(f"end the name in one of {' '.join(SUFFIXES)}")
     content = _document(page, path, width)
     try:
-        with path.open("x", encoding="utf-8") as file:
-            file.write(content)
+        _create(path, content.encode())
     except OSError as error:
         raise InputError(f"cannot save {inert(name)}: {error.strerror}") from error
     return path
+
+
+def _create(path: Path, content: bytes) -> None:
+    """Make a new file with all of the content, or leave none."""
+    file = path.open("xb")
+    try:
+        with file:
+            file.write(content)
+    except BaseException:
+        path.unlink(missing_ok=True)
+        raise
 
 
 def _document(page: Page, path: Path, width: int) -> str:

@@ -1,14 +1,16 @@
 """The app as its screens see it: it carries news from sessions to them, and leads from one screen to another."""
 
 import asyncio
+import os
 import signal
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
-from typing import Any
+from typing import Any, ClassVar
 
 from textual import events
 from textual.app import App
+from textual.binding import BindingType
 from textual.dom import DOMNode
 from textual.screen import Screen
 
@@ -17,7 +19,8 @@ from ncutui.errors import InputError
 from ncutui.session import Session
 from ncutui.session.workers import Work
 
-from ..widgets.workarounds import LineInput
+from ..widgets.keys import key
+from ..widgets.workarounds import LineInput, with_terminal
 from .messages import WorkerFailed
 
 PATIENCE_SECONDS = 0.3
@@ -43,6 +46,8 @@ class SessionScreen(Screen[None]):
 
 
 class Shell(App[None]):
+    BINDINGS: ClassVar[list[BindingType]] = [key("ctrl+z", "suspend_process", "Suspend; fg comes back")]
+
     # The ways from one session to another. `Explorer` provides these, as it holds the sessions.
 
     async def pick_report(self) -> None:
@@ -72,6 +77,10 @@ class Shell(App[None]):
         loop = asyncio.get_running_loop()
         for number in (signal.SIGHUP, signal.SIGTERM):
             loop.add_signal_handler(number, partial(self.exit, return_code=128 + number))
+
+    def action_suspend_process(self) -> None:
+        """Stop the whole job, as a terminal does. The shell may be waiting for a wrapper of ours, such as `uv run`."""
+        with_terminal(self, partial(os.killpg, os.getpgrp(), signal.SIGTSTP))
 
     def on_ready(self) -> None:
         self.set_interval(_SLOW_WORK_POLL_SECONDS, self._update_notices)

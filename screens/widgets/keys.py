@@ -44,7 +44,7 @@ def available_actions(screen: Screen[Any]) -> list[Action]:
     """Return what can be done now: the footer's actions first, and moving the cursor last."""
     by_action: defaultdict[tuple[DOMNode, str], list[Binding]] = defaultdict(list)
     for owner, binding, _, _ in screen.active_bindings.values():
-        is_ours = binding.priority and owner is not screen.app
+        is_ours = binding.priority and binding.show  # Textual's own ctrl+q has priority too.
         if is_ours and binding.description:
             by_action[owner, binding.action].append(binding)
     actions = []

@@ -2,8 +2,10 @@
 
 import asyncio
 import io
+import signal
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
@@ -67,7 +69,7 @@ def with_terminal(app: App[None], work: Callable[[], object]) -> None:
     """Hand the terminal to another program. An exception raised through `suspend` would never take it back."""
     failure = None
     try:
-        with app.suspend():
+        with app.suspend(), _standing_by():
             try:
                 work()
             except InputError as error:
@@ -76,3 +78,25 @@ def with_terminal(app: App[None], work: Callable[[], object]) -> None:
         raise InputError("this terminal cannot be handed to another program") from error
     if failure:
         raise failure
+
+
+@contextmanager
+def _standing_by() -> Iterator[None]:
+    """Leave the terminal's signals to the program that has it. They reach us too, as we are in its process group."""
+
+    def overlook(_number: int, _frame: object) -> None:
+        """Unlike SIG_IGN, this is not handed down to that program."""
+
+    handlers: dict[int, Any] = {
+        signal.SIGINT: overlook,
+        signal.SIGQUIT: overlook,
+        # Textual's own handlers would take the terminal back after `fg`.
+        signal.SIGTSTP: signal.SIG_DFL,
+        signal.SIGCONT: signal.SIG_DFL,
+    }
+    old_handlers = {number: signal.signal(number, handler) for number, handler in handlers.items()}
+    try:
+        yield
+    finally:
+        for number, handler in old_handlers.items():
+            signal.signal(number, handler)

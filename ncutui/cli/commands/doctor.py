@@ -1,6 +1,7 @@
 """`ncutui doctor`: whether this machine can profile."""
 
 import sys
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 import click
@@ -32,7 +33,8 @@ def command(via: str, ncu: str, printing: Printing) -> None:
         ask_for_password(request)
     checks = list(check_machine(ncu, request.via))
     records = [check._asdict() for check in checks]
-    emit(printing, Check._fields, lambda: records, lambda: _page(checks))
+    with suppress(BrokenPipeError):  # As in `| head -1`, which must not lose the status.
+        emit(printing, Check._fields, lambda: records, lambda: _page(checks))
     if any(check.status == "failed" for check in checks):
         sys.exit(RunError.exit_status)
 

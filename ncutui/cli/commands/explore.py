@@ -40,7 +40,7 @@ def command(
     """
     if sample:
         paths = (str(sample_path(sample)), *paths)
-    if has_screen() and printing.format == "text":
+    if has_screen() and printing.allows_explorer:
         if sample == "after" and not baseline:
             baseline = str(sample_path("before"))
         explore(paths, reading=reading, baseline=baseline, source_dirs=source_dirs, ascii_only=printing.ascii)

@@ -65,15 +65,19 @@ def run_request(
     if needs_password(request):
         ask_for_password(request)
     # Input that was redirected is for the program, so the explorer cannot have it.
-    if printing.format == "text" and has_screen() and not has_input():
+    if printing.allows_explorer and has_screen() and not has_input():
         explore(reading=reading, request=request, baseline=baseline, source_dirs=source_dirs, ascii_only=printing.ascii)
     else:
-        _check_before_running(baseline, reading)
+        _check_before_running(baseline, reading, printing)
         run_headless(request, print_report)
 
 
-def _check_before_running(baseline: str | None, reading: Reading) -> None:
-    """Raise InputError for a bad baseline, filter or rule, which would otherwise show after minutes of profiling."""
+def _check_before_running(baseline: str | None, reading: Reading, printing: Printing) -> None:
+    """Raise InputError for a bad baseline, filter, rule or field, which would else show after minutes of profiling."""
+    from ...render.compare.records import PAIR_KEYS
+    from ...render.records import KERNEL_KEYS
     from ..loading import open_session
+    from ..output import check_fields
 
+    check_fields(printing, PAIR_KEYS if baseline else KERNEL_KEYS)
     open_session([], reading, baseline=[baseline] if baseline else []).close()
