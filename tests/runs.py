@@ -3,6 +3,8 @@
 from functools import cache
 
 from ncutui.analysis.compare.comparison import Diff
+from ncutui.analysis.compare.gate import Gate, gate_failures
+from ncutui.analysis.summary.metric_columns import MetricColumns
 from ncutui.model import DURATION_METRIC, Launch, Metric, MetricTable, Report
 from ncutui.model.units import unit_of
 from ncutui.readers import open_report
@@ -24,8 +26,17 @@ def summarised(*reports):
     return session.read().summary
 
 
+def report_of(launches, name="run", **details):
+    return Report(name, [Launch(number, **fields) for number, fields in enumerate(launches)], **details)
+
+
 def made_up(*launches, **details):
-    return summarised(Report("run", [Launch(number, **fields) for number, fields in enumerate(launches)], **details))
+    return summarised(report_of(launches, **details))
+
+
+def folder_of(*runs):
+    """A report for each list of launches."""
+    return summarised(*(report_of(launches, f"run{number}") for number, launches in enumerate(runs)))
 
 
 @cache
@@ -37,6 +48,10 @@ def diffed(before, after, chosen=None):
     """Each side is a summary or a list of launches."""
     before, after = (made_up(*side) if isinstance(side, list) else side for side in (before, after))
     return Diff.of(before, after, chosen or {})
+
+
+def failures(before, after, **limits):
+    return [failure.reason for failure in gate_failures(diffed(before, after), Gate(**limits), MetricColumns())]
 
 
 def paired(before, after, chosen=None):

@@ -35,6 +35,9 @@ def folder(tmp_path_factory):
     (folder / "sample_reports").symlink_to(SAMPLES)
     for name in ("before", "after"):
         shutil.copy(sample(name), folder / f"{name}.ncu-rep")
+        (folder / name).mkdir()
+        for repeat in (1, 2):
+            shutil.copy(sample(name), folder / name / f"{repeat}.ncu-rep")
     shutil.copy(sample("zoo"), folder / "run.ncu-rep")
     shutil.copy(DATA / "exports" / "basic.txt", folder / "ci-job.log")
     shutil.copy(DATA / "exports" / "basic.csv", folder / "today.csv")

@@ -105,6 +105,18 @@ def percentage(_context: click.Context, _option: click.Parameter, text: str | No
     return number
 
 
+def time_in_ns(_context: click.Context, _option: click.Parameter, text: str | None) -> float:
+    """Return the nanoseconds in `1us`, or 0 if no time is given."""
+    if text is None:
+        return 0
+    from ..analysis.summary.query_syntax import parse_time
+
+    time = parse_time(text)
+    if time is None or not 0 <= time < math.inf:
+        raise click.BadParameter("it takes a time in ns, us, ms or s, as in 1us")
+    return time
+
+
 def bundled_options(bundle: type, name: str, *options: Callable[[Command], Command]) -> Callable[[Command], Command]:
     """Return a decorator that adds these options, and passes their values on as one `bundle` called `name`."""
 

@@ -31,6 +31,7 @@ def mend_streams() -> None:
             setattr(sys, name, stream)
             setattr(sys, f"__{name}__", stream)
 
-    if sys.stderr and sys.stderr is sys.__stderr__:
-        lossy = io.BufferedWriter(_Lossy(sys.stderr.fileno(), "w", closefd=False))
-        sys.stderr = io.TextIOWrapper(lossy, sys.stderr.encoding, "backslashreplace", line_buffering=True)
+    original = sys.__stderr__
+    if original and sys.stderr is original:
+        lossy = io.BufferedWriter(_Lossy(original.fileno(), "w", closefd=False))
+        sys.stderr = io.TextIOWrapper(lossy, original.encoding, "backslashreplace", line_buffering=True)

@@ -19,8 +19,11 @@ _LARGEST_FACTOR = 1e15
 _MOST_POINTS = 1000
 
 
-def change_text(name: str, before: Value, after: Value) -> Text:
-    """Return how the metric of this name changed: `✓ -78.4%`, `✗ ×12.3`, `+4.0 pp`, `=`, or a dash if unknown."""
+def change_text(name: str, before: Value, after: Value, noise_pct: float = NOISE_PCT) -> Text:
+    """Return how the metric of this name changed: `✓ -78.4%`, `✗ ×12.3`, `+4.0 pp`, `=`, or a dash if unknown.
+
+    A change of less than `noise_pct` is not marked as better or worse.
+    """
     if isinstance(before, str) and isinstance(after, str):
         return style.muted("=") if before == after else Text("changed")
     old = as_number(before)
@@ -33,7 +36,7 @@ def change_text(name: str, before: Value, after: Value) -> Text:
     words, size = _describe(old, new, unit_of(name))
     if size < _SMALLEST_SHOWN:
         return style.muted("≈")
-    if size < NOISE_PCT:
+    if size < noise_pct:
         return style.muted(words)
 
     better = better_direction(name)
@@ -61,8 +64,8 @@ def _describe(old: float, new: float, unit: str) -> tuple[str, float]:
 
     factor = new / old
     if factor >= _LARGEST_FACTOR:
-        return "from ≈0", 100
+        return "from ≈0", 100 * factor
     if factor >= _SHOWN_AS_FACTOR:
-        return f"×{brief(factor)}", 100
-    change_pct = 100 * (factor - 1)
+        return f"×{brief(factor)}", 100 * (factor - 1)
+    change_pct = 100 * difference / old
     return f"{max(change_pct, -99.9):+.1f}%", abs(change_pct)  # Only what is gone reads as -100%.

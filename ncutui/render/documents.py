@@ -53,6 +53,11 @@ def markdown(page: Iterable[Block]) -> str:
     return "\n\n".join(block for block in blocks if block) + "\n"
 
 
+def folded_markdown(title: str, page: Iterable[Block]) -> str:
+    """Return a page that shows only its title until it is clicked."""
+    return f"<details>\n<summary>{title.translate(_ENTITIES)}</summary>\n\n{markdown(page)}\n</details>\n"
+
+
 def _grid_rows(grid: Grid) -> list[list[str]]:
     return [[str(cell) for cell in row] for row in (grid.headers, *grid.rows) if row]
 

@@ -134,7 +134,8 @@ class OpenLaunch:
         from ncutui.render.compare.launch_changes import launch_changes
 
         assert self.counterpart
-        page = launch_changes(before, self.assessment)
+        noise_pct = self._session.snapshot.comparison.noise_pct(self.row)
+        page = launch_changes(before, self.assessment, noise_pct)
         listing_before = self._session.inspections.listing(self.counterpart)
         if listing is None or listing_before is None:
             return [*page, Prose(""), _WAITING]

@@ -128,7 +128,7 @@ def _change(comparison: Comparison) -> list[Column]:
         change = comparison.change_of(row)
         if change.status != "compared":
             return Text(change.status, style.ACCENT)
-        return change_text(DURATION.name, change.before, change.after)
+        return change_text(DURATION.name, change.before, change.after, change.noise_pct)
 
     def ratio(row: Row) -> float | None:
         change = comparison.change_of(row)

@@ -105,7 +105,7 @@ def test_each_baseline_has_its_own_counterpart_and_a_pinned_launch_comes_first()
         pinned, in_before, in_zoo = comparison.counterparts(first)
         assert (pinned, in_before.key[1], in_before.report.name, in_zoo) == (second, 0, sample("before"), None)
         assert comparison.change_of(second).status == "baseline"
-        assert comparison.change_of(first) == ("compared", second.duration_ns, first.duration_ns)
+        assert comparison.change_of(first)[:3] == ("compared", second.duration_ns, first.duration_ns)
 
 
 def test_a_mistaken_filter_leaves_the_old_one_in_force():

@@ -7,9 +7,11 @@ from typing import Literal, NamedTuple
 
 from ..summary.rows import KernelRow, LaunchKey, LaunchRow, time_per_launch
 from ..summary.summary import Summary
-from .pairs import ChosenPairs, Pair, TimeChange, pair_runs
+from .pairs import NOISE_PCT, ChosenPairs, Pair, TimeChange, pair_runs
 from .run_settings import differing_settings
 from .timing import Timing
+from .totals import Totals, totals_of
+from .trials import trial_warnings
 
 
 class Outcome(NamedTuple):
@@ -30,6 +32,8 @@ class RowChange(NamedTuple):
     status: Literal["compared", "new", "baseline"]
     before: float | None = None
     after: float | None = None
+    noise_pct: float = NOISE_PCT
+    """The least change that counts."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +54,14 @@ class Diff:
     def differing_settings(self) -> list[str]:
         """Return a sentence for each thing besides the code that differs, and so may explain a change by itself."""
         return differing_settings(self.before.reports, self.after.reports, self.pairs)
+
+    def warnings(self) -> list[str]:
+        """Return a sentence for each reason to doubt that the times compare."""
+        return [*self.differing_settings(), *trial_warnings(self.before, self.after)]
+
+    @cached_property
+    def totals(self) -> Totals:
+        return totals_of(self.before, self.after)
 
     def outcome(self) -> Outcome:
         paired = self.with_status("paired")
@@ -80,6 +92,15 @@ class Diff:
                     counterparts |= {row.key: match.before[min(index, last)] for index, row in enumerate(match.after)}
         return counterparts
 
+    @cached_property
+    def noise_by_launch(self) -> dict[LaunchKey, float]:
+        """The least change that counts for each current launch, which is that of its shape."""
+        noise: dict[LaunchKey, float] = {}
+        for pair in self.pairs:
+            for match in pair.shapes:
+                noise |= dict.fromkeys([row.key for row in match.after], match.noise_pct)
+        return noise
+
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
@@ -107,6 +128,12 @@ class Comparison:
         """Return what the first baseline has for a launch."""
         return next(iter(self.counterparts(row)), None)
 
+    def noise_pct(self, row: LaunchRow) -> float:
+        """Return the least change of a launch's time that counts, against the first baseline."""
+        if self.pinned or not self.diff:
+            return NOISE_PCT
+        return self.diff.noise_by_launch.get(row.key, NOISE_PCT)
+
     def change_of(self, row: LaunchRow | KernelRow) -> RowChange:
         """Return how a launch or a kernel compares with the first baseline."""
         launch = row.most_promising if isinstance(row, KernelRow) else row
@@ -117,9 +144,10 @@ class Comparison:
             if pair.status == "new":
                 return RowChange("new")
             if isinstance(row, KernelRow):
-                return RowChange("compared", pair.old.time, pair.new.time)
+                return RowChange("compared", pair.old.time, pair.new.time, pair.noise_pct)
         counterpart = self.counterpart(launch)
-        return RowChange("compared", counterpart and time_per_launch(counterpart), time_per_launch(row))
+        before = time_per_launch(counterpart) if counterpart else None
+        return RowChange("compared", before, time_per_launch(row), self.noise_pct(launch))
 
 
 def _total_change(timed: Sequence[Pair]) -> TimeChange | None:

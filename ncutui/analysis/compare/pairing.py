@@ -10,6 +10,7 @@ from typing import TypeVar
 
 from ..summary.names import split_name
 from ..summary.rows import KernelRow, LaunchRow
+from .renumbering import pair_renumbered
 
 Item = TypeVar("Item")
 Rows = list[LaunchRow]
@@ -26,7 +27,9 @@ def pair_kernels(
     """Return the kernel before, by the full name of each kernel after that has one."""
     old = {kernel.full_name: kernel for kernel in before}
     new = {kernel.full_name: kernel for kernel in after}
-    partners = {name: old[name] for name in new if name in old}
+    partners = pair_renumbered(before, after)
+    renumbered = {kernel.full_name for kernel in partners.values()}
+    partners |= {name: old[name] for name in new if name in old and name not in partners and name not in renumbered}
     for new_name, old_name in chosen.items():
         if new_name in new and old_name in old:
             partners[new_name] = old[old_name]
@@ -114,14 +117,18 @@ def _scaled_alike(old: Sequence[Rows], new: Sequence[Rows]) -> bool:
 
     Halving grids of 512 and 1024 blocks must not pair 512 with 512.
     """
-    old_counts = [len(rows) for rows in old]
-    new_counts = [len(rows) for rows in new]
+    old_counts = [_launches_per_run(rows) for rows in old]
+    new_counts = [_launches_per_run(rows) for rows in new]
     old_blocks = [_blocks(rows[0]) for rows in old]
     new_blocks = [_blocks(rows[0]) for rows in new]
     if old_counts != new_counts or 0 in old_blocks:
         return False
     factors = set(map(Fraction, new_blocks, old_blocks))
     return len(factors) == 1
+
+
+def _launches_per_run(rows: Rows) -> Fraction:
+    return Fraction(len(rows), len({row.report for row in rows}))
 
 
 def _blocks(row: LaunchRow) -> int:

@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 from ..summary.rows import KernelRow, LaunchRow
 from ..summary.summary import Summary
+from .interval import margin_pct
 from .pairing import pair_kernels, pair_shapes
 from .timing import Timing, blend, median_launch, timing_of
 
@@ -31,11 +33,30 @@ class TimeChange:
             return None
         return 100 * (self.new.time - self.old.time) / self.old.time
 
+    @cached_property
+    def margin_pct(self) -> float | None:
+        """Half the width of the change's 95% confidence interval, if both sides have repeated runs."""
+        if self.change_pct is None:
+            return None
+        return margin_pct(self.old.runs.values(), self.new.runs.values())
+
+    @property
+    def interval_pct(self) -> tuple[float, float] | None:
+        if self.change_pct is None or self.margin_pct is None:
+            return None
+        return max(-100, self.change_pct - self.margin_pct), self.change_pct + self.margin_pct
+
+    @property
+    def noise_pct(self) -> float:
+        """The least change that counts: more than repeated runs differ or, without those, than its launches do."""
+        if self.margin_pct is not None:
+            return max(NOISE_PCT, self.margin_pct)
+        spread = max(self.old.spread_pct or 0, self.new.spread_pct or 0)
+        return max(NOISE_PCT, min(spread, _MOST_NOISE_PCT))
+
     @property
     def is_beyond_noise(self) -> bool:
-        """Whether it changed by more than runs differ anyway, and by more than its own launches do."""
-        noise = max(NOISE_PCT, self.old.spread_pct or 0, self.new.spread_pct or 0)
-        return abs(self.change_pct or 0) >= min(noise, _MOST_NOISE_PCT)
+        return abs(self.change_pct or 0) >= self.noise_pct
 
     @property
     def impact(self) -> float:
@@ -108,7 +129,7 @@ def _ranked_pairs(before: Sequence[KernelRow], after: Sequence[KernelRow], chose
     paired = [_pair(partners[kernel.full_name], kernel) for kernel in after if kernel.full_name in partners]
     paired.sort(key=lambda pair: (pair.change_pct is None, -pair.impact))
     new = [_pair(None, kernel) for kernel in after if kernel.full_name not in partners]
-    remaining = {kernel.full_name for kernel in (*partners.values(), *after)}
+    remaining = {kernel.full_name for kernel in partners.values()} | (chosen.keys() & partners.keys())
     vanished = [_pair(kernel, None) for kernel in before if kernel.full_name not in remaining]
     return [*paired, *new, *vanished]
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 
 from ...metrics.catalogue.timing import MEMORY_CLOCK, SM_CLOCK
-from ...model import Report
+from ...model import Contents, Report
 from ...model.launch import capability
 from .pairs import Pair
 
@@ -14,6 +14,7 @@ _CLOCK_TOLERANCE = 0.05
 _LONG_ENOUGH_NS = 20_000
 """A clock is cycles over time, which reads low in a short launch."""
 _SAMPLED_PAIRS = 5
+_REPLAY_HINT = " A replayed launch runs alone, and by default with cold caches and a locked clock."
 
 
 def differing_settings(before: Sequence[Report], after: Sequence[Report], pairs: Sequence[Pair]) -> list[str]:
@@ -29,6 +30,7 @@ def differing_settings(before: Sequence[Report], after: Sequence[Report], pairs:
         return ""
 
     sentences = [
+        difference("Times are measured differently", _timing_method, _REPLAY_HINT),
         difference("The GPUs differ", _gpu if are_named else _architecture),
         difference("Clock control differs", _clock_control, _changed_default(reports)),
         difference("Cache control differs", lambda report: _setting(report, "cache-control", "all")),
@@ -42,6 +44,10 @@ def differing_settings(before: Sequence[Report], after: Sequence[Report], pairs:
 def _known_values(reports: Sequence[Report], read: Callable[[Report], str]) -> str:
     values = {read(report) for report in reports}
     return ", ".join(sorted(values - {""}))
+
+
+def _timing_method(report: Report) -> str:
+    return "replayed by ncu" if Contents.COUNTERS in report.contents else "as the program ran"
 
 
 def _gpu(report: Report) -> str:

@@ -44,6 +44,14 @@ def parse_query(text: str) -> Query:
     return Query(text, tuple(map(_term, _TERM.finditer(text))))
 
 
+def parse_time(text: str) -> float | None:
+    """Return the nanoseconds in a time such as `50us`, or None if it is not one."""
+    try:
+        return _amount("time", text.replace(" ", ""))
+    except InputError:
+        return None
+
+
 def _term(match: re.Match[str]) -> Term:
     negated = bool(match["negated"])
     if match["subject"]:

@@ -1,21 +1,17 @@
 """`ncutui diff`: two profiles compared, and the gate for CI."""
 
-import sys
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import click
 
-from ..messages import say, warn
-from ..options import Printing, Reading, percentage, printing_options, reading_options, source_dir_option
-from ..terminal import discard_stdout
+from ..budgets import Budgets, budgets_option
+from ..messages import fail_gate, warn
+from ..options import Printing, Reading, percentage, printing_options, reading_options, source_dir_option, time_in_ns
 
 if TYPE_CHECKING:
     from ...analysis.compare.comparison import Diff
-    from ...session import Session
-
-EXIT_FAILED_GATE = 1
+    from ...analysis.compare.gate import Gate
 
 NamePair = tuple[str, str]
 """A kernel's name before and after, as the user typed them."""
@@ -48,6 +44,19 @@ def _name_pairs(_context: click.Context, _option: click.Parameter, texts: Sequen
     metavar="PCT",
     help="Exit 1 if a kernel got slower by more than this, or if the reports cannot show that none did.",
 )
+@click.option(
+    "--fail-total-above",
+    callback=percentage,
+    metavar="PCT",
+    help="Exit 1 if the total time grew by more than this, whichever kernels pair.",
+)
+@click.option(
+    "--ignore-below",
+    callback=time_in_ns,
+    metavar="TIME",
+    help="Let no kernel fail for a change per launch of less than this, as in 1us.",
+)
+@budgets_option
 @source_dir_option
 @reading_options
 @printing_options
@@ -56,17 +65,25 @@ def command(
     after: str,
     name_pairs: list[NamePair],
     fail_above: float | None,
+    fail_total_above: float | None,
+    ignore_below: float,
+    budgets: Budgets,
     source_dirs: tuple[str, ...],
     reading: Reading,
     printing: Printing,
 ) -> None:
-    """Compare two profiles, kernel by kernel.
+    """Compare two profiles, or two folders of repeated runs, kernel by kernel.
 
-    Times are per launch. With one kernel or launch chosen, source lines are compared too.
+    Times are per launch. With one kernel or launch chosen, source lines are compared too. --fail-if checks AFTER.
 
-    Example: ncutui diff before.ncu-rep after.ncu-rep --fail-above 5
+    Example: ncutui diff before after --fail-above 5 --ignore-below 1us --fail-total-above 5
     """
-    print_diff((before,), (after,), source_dirs, reading, printing, name_pairs, fail_above)
+    from ...analysis.compare.gate import Gate
+
+    if ignore_below and fail_above is None:
+        warn("--ignore-below does nothing without --fail-above")
+    gate = Gate(fail_above, fail_total_above, ignore_below, budgets)
+    print_diff((before,), (after,), source_dirs, reading, printing, name_pairs, gate)
 
 
 def print_diff(
@@ -76,68 +93,43 @@ def print_diff(
     reading: Reading,
     printing: Printing,
     name_pairs: Sequence[NamePair] = (),
-    fail_above: float | None = None,
+    gate: "Gate | None" = None,
 ) -> None:
-    """Print the comparison of two runs. With `fail_above`, exit 1 if the gate fails."""
-    from ...analysis.compare.gate import gate_failures
+    """Print the comparison of two runs. If they fail the gate, so does the command at its end."""
+    from ...analysis.compare.gate import Gate, gate_failures
     from ...render.compare.comparison import diff_page
+    from ...render.compare.pull_request import pull_request_comment
     from ...render.compare.records import PAIR_KEYS, pair_records
+    from ...session.named_pairs import diff_with_pairs
     from ..loading import load
-    from ..output import emit
+    from ..output import emit, print_markdown, print_page
 
+    gate = gate or Gate()
     session = load(after, reading, source_dirs, baseline=before)
-    diff = _diff_with_pairs(session, name_pairs, is_one_report=before == after)
+    diff = diff_with_pairs(session, name_pairs, is_one_report=before == after)
+    inspector = session.snapshot.inspector
+    failures = gate_failures(diff, gate, session.snapshot.metric_columns)
+    fail_gate(failure.reason for failure in failures)
+    _warn_of_unpaired(diff, gate)
+
+    if printing.fields or not printing.is_for_people:
+        for warning in diff.warnings():  # A page has them at its top.
+            warn(warning)
+        emit(printing, PAIR_KEYS, lambda: pair_records(diff.pairs), list)
+    elif printing.format == "markdown":
+        print_markdown(printing, pull_request_comment(diff, inspector, gate, failures, printing.top))
+    else:
+        print_page(printing, diff_page(diff, inspector, printing.top))
+
+
+def _warn_of_unpaired(diff: "Diff", gate: "Gate") -> None:
     statuses = {pair.status for pair in diff.pairs}
     if not statuses:
         warn("no kernel matches")
-    elif fail_above is None and statuses == {"new", "vanished"}:
+    elif gate.kernel_pct is not None:
+        consequence = "not compared" if gate.total_pct is None else "compared only in the total"
+        for status in ("new", "vanished"):
+            if names := [pair.kernel for pair in diff.with_status(status)]:
+                warn(f"{status}, so {consequence}: {', '.join(names)}")
+    elif statuses == {"new", "vanished"}:
         warn("no kernel is in both reports; --pair OLD=NEW pairs two of different names")
-    if printing.format in ("json", "csv"):  # A page has them at its top.
-        for warning in diff.differing_settings():
-            warn(warning)
-
-    failures = []
-    if fail_above is not None:
-        failures = list(gate_failures(diff, fail_above))
-    inspector = session.snapshot.inspector
-    try:
-        emit(printing, PAIR_KEYS, lambda: pair_records(diff.pairs), lambda: diff_page(diff, inspector))
-        sys.stdout.flush()
-    except BrokenPipeError:
-        if not failures:  # `| head` must not turn a failed gate into a pass.
-            raise
-        discard_stdout()
-    if fail_above is not None:
-        _end_gate(diff, failures)
-
-
-def _diff_with_pairs(session: "Session", name_pairs: Sequence[NamePair], *, is_one_report: bool) -> "Diff":
-    """Return the session's diff, once the kernels that the user named are paired."""
-    from ...analysis.summary.names import full_name_of
-
-    (diff,) = session.snapshot.comparison.diffs
-    if not name_pairs:
-        return diff
-    chosen = {}
-    for old, new in name_pairs:
-        after = full_name_of(new, diff.after.names, "AFTER")
-        chosen[after] = full_name_of(old, diff.before.names, "BEFORE")
-    session.set_pairs(chosen)
-    (diff,) = session.snapshot.comparison.diffs
-    if not is_one_report:
-        return diff
-    # Every other kernel would be compared with itself.
-    named = [pair for pair in diff.pairs if pair.after and pair.after.full_name in chosen]
-    return replace(diff, pairs=named)
-
-
-def _end_gate(diff: "Diff", failures: Sequence[str]) -> None:
-    """Say what the gate could not compare and why it failed, and exit if it did."""
-    for status in ("new", "vanished"):
-        names = [pair.kernel for pair in diff.with_status(status)]
-        if names:
-            warn(f"{status}, so not compared: {', '.join(names)}")
-    for failure in failures:
-        say(f"failed: {failure}")
-    if failures:
-        sys.exit(EXIT_FAILED_GATE)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from rich.text import Text
 
 from ...analysis.compare.pairing import same_signature
-from ...analysis.compare.pairs import Match, Pair
+from ...analysis.compare.pairs import Match, Pair, TimeChange
 from ...analysis.compare.timing import Timing
 from ...analysis.summary.rows import LaunchRow
 from ...model.launch import Shape
@@ -13,32 +13,34 @@ from .. import style
 from ..labels import launch_shape
 from ..numbers import counted, percent, shape
 from ..page import Cells, Grid, Target, ToLaunch
-from .times import time_change, time_text
+from .times import interval_text, time_change, time_text
 
 _MOST_SHAPES = 6
 
 
 def paired_table(paired: Sequence[Pair]) -> Grid:
     """Return a row for each kernel, and beneath it one for each of its shapes where they tell more."""
+    has_intervals = any(pair.interval_pct for pair in paired)
+    noise_cell = interval_text if has_intervals else _spread_cell
     rows: list[Cells] = []
     targets: list[Target | None] = []
     for pair in paired:
         _, typical_launch = pair.typical
-        rows.append([_kernel_label(pair), *_figures(pair)])
+        rows.append([_kernel_label(pair), *_figures(pair), noise_cell(pair)])
         targets.append(ToLaunch(typical_launch))
 
         shapes = _telling_shapes(pair)
         for match in shapes[:_MOST_SHAPES]:
-            rows.append([Text(f"  {_shape_label(match)}", style.MUTED), *_figures(match)])
+            rows.append([Text(f"  {_shape_label(match)}", style.MUTED), *_figures(match), noise_cell(match)])
             targets.append(ToLaunch(match.after[0]) if match.after else None)
         if len(shapes) > _MOST_SHAPES:
             rest = counted(len(shapes) - _MOST_SHAPES, "more shape")
             rows.append([Text(f"  {rest}", style.MUTED), "", "", "", ""])
             targets.append(None)
 
-    has_spread = any(row[-1] for row in rows)
-    if has_spread:
-        return Grid(("Kernel", "Before", "After", "Change", "Spread"), rows, "lrrrr", targets)
+    if any(row[-1] for row in rows):
+        noise = "95% interval" if has_intervals else "Spread"
+        return Grid(("Kernel", "Before", "After", "Change", noise), rows, "lrrrr", targets)
     return Grid(("Kernel", "Before", "After", "Change"), [row[:-1] for row in rows], "lrrr", targets)
 
 
@@ -66,7 +68,7 @@ def _telling_shapes(pair: Pair) -> list[Match]:
 
 
 def _figures(timed: Pair | Match) -> Cells:
-    """Return the cells under Before, After, Change and Spread."""
+    """Return the cells under Before, After and Change."""
     change: str | Text
     if not timed.after:
         change = "gone"
@@ -74,14 +76,14 @@ def _figures(timed: Pair | Match) -> Cells:
         change = "new"
     else:
         change = time_change(timed)
-    return [_time_cell(timed.old), _time_cell(timed.new), change, _spread_cell(timed)]
+    return [_time_cell(timed.old), _time_cell(timed.new), change]
 
 
 def _time_cell(timing: Timing) -> str:
     return time_text(timing) if timing.launches else ""
 
 
-def _spread_cell(timed: Pair | Match) -> str:
+def _spread_cell(timed: TimeChange) -> str:
     spreads = [timing.spread_pct for timing in (timed.old, timed.new) if timing.spread_pct is not None]
     if not spreads:
         return ""
@@ -106,11 +108,19 @@ def _name_notes(pair: Pair) -> list[str]:
 
 
 def _launch_notes(pair: Pair) -> list[str]:
+    old = pair.old.launches
+    new = pair.new.launches
+    per = ""
+    if pair.old.runs and pair.new.runs and len(pair.old.runs) + len(pair.new.runs) > 2:
+        old = round(old / len(pair.old.runs))
+        new = round(new / len(pair.new.runs))
+        per = " a run"
+
     notes = []
-    if pair.old.launches != pair.new.launches:
-        notes.append(f"{pair.old.launches:,} → {counted(pair.new.launches, 'launch')}")
-    elif pair.new.launches > 1:
-        notes.append(counted(pair.new.launches, "launch"))
+    if old != new:
+        notes.append(f"{old:,} → {counted(new, 'launch')}{per}")
+    elif new > 1:
+        notes.append(counted(new, "launch") + per)
     if pair.change_pct is not None:
         if pair.old.untimed:
             notes.append(f"{pair.old.untimed:,} untimed before")

@@ -7,6 +7,7 @@ from rich.text import Text
 from ...analysis.compare.finding_changes import finding_changes
 from ...analysis.compare.launch_pair import has_other_limit, launch_times
 from ...analysis.compare.metric_changes import executed_opcodes, metric_changes
+from ...analysis.compare.pairs import NOISE_PCT
 from ...analysis.engine.assessment import Assessment, Problem
 from ...model import Launch
 from .. import style
@@ -24,9 +25,9 @@ _GONE = (f"{BETTER} gone  ", style.GOOD)
 _NEW = (f"{WORSE} new   ", style.BAD)
 
 
-def launch_changes(before: Assessment, after: Assessment) -> Page:
-    """Return all that changed, apart from the code."""
-    page: Page = [Prose(_times(before.launch, after.launch))]
+def launch_changes(before: Assessment, after: Assessment, noise_pct: float = NOISE_PCT) -> Page:
+    """Return all that changed, apart from the code. A change of time below `noise_pct` is not judged."""
+    page: Page = [Prose(_times(before.launch, after.launch, noise_pct))]
     page += _verdicts(before, after, indent=0)
 
     page.append(Heading("What moved most"))
@@ -54,13 +55,13 @@ def changes_in_brief(before: Assessment, after: Assessment, target: Target) -> P
     ]
 
 
-def _times(before: Launch, after: Launch) -> Text:
+def _times(before: Launch, after: Launch, noise_pct: float) -> Text:
     times = launch_times(before, after)
     if times.old.time is None and times.new.time is None:
         return Text("Neither launch has a duration.")
     is_average = before.count > 1 or after.count > 1
     label = "Time per launch" if is_average else "Time"
-    return Text.assemble((label, style.HEADING), " ", before_and_after(times))
+    return Text.assemble((label, style.HEADING), " ", before_and_after(times, noise_pct))
 
 
 def _verdicts(before: Assessment, after: Assessment, indent: int) -> Page:

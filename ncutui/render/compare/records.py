@@ -22,6 +22,9 @@ PAIR_KEYS = (
     "before_full_name",
     "after_full_name",
     "shapes",
+    "change_low_pct",
+    "change_high_pct",
+    "beyond_noise",
 )
 
 
@@ -39,6 +42,7 @@ def pair_records(pairs: Iterable[Pair]) -> Iterator[Record]:
             "before_full_name": _full_name(pair.before),
             "after_full_name": _full_name(pair.after),
             "shapes": [_shape_record(match) for match in pair.shapes],
+            **_certainty(pair),
         }
 
 
@@ -52,6 +56,12 @@ def _figures(timed: Pair | Match) -> dict[str, object]:
     }
 
 
+def _certainty(timed: Pair | Match) -> dict[str, object]:
+    low, high = timed.interval_pct or (None, None)
+    is_beyond_noise = None if timed.change_pct is None else timed.is_beyond_noise
+    return {"change_low_pct": low, "change_high_pct": high, "beyond_noise": is_beyond_noise}
+
+
 def _full_name(kernel: KernelRow | None) -> str | None:
     return kernel.full_name if kernel else None
 
@@ -63,6 +73,7 @@ def _shape_record(match: Match) -> Record:
         "after_grid": _sole(row.grid for row in match.after),
         "after_block": _sole(row.block for row in match.after),
         **_figures(match),
+        **_certainty(match),
     }
 
 

@@ -17,17 +17,21 @@ def time_text(timing: Timing) -> str:
     return f"{brief(timing.time)} cycles"
 
 
-def time_change(times: TimeChange) -> Text:
-    """Return the change, which is marked as better or worse only if it is beyond noise."""
+def time_change(times: TimeChange, noise_pct: float | None = None) -> Text:
+    """Return the change, marked as better or worse only if it is beyond noise: its own, unless another is given."""
     if times.change_pct is None:
         return Text(UNKNOWN, style.MUTED)
-    if times.is_beyond_noise:
-        return change_text(DURATION.name, times.old.time, times.new.time)
-    unjudged = change_text("", times.old.time, times.new.time)
-    return Text(unjudged.plain, style.MUTED)
+    return change_text(DURATION.name, times.old.time, times.new.time, noise_pct or times.noise_pct)
 
 
-def before_and_after(times: TimeChange) -> Text:
+def before_and_after(times: TimeChange, noise_pct: float | None = None) -> Text:
     """Return `296 µs → 64.0 µs  ✓ -78.4%`."""
-    change = change_text(DURATION.name, times.old.time, times.new.time)
-    return Text.assemble(f"{time_text(times.old)} → {time_text(times.new)}  ", change)
+    return Text.assemble(f"{time_text(times.old)} → {time_text(times.new)}  ", time_change(times, noise_pct))
+
+
+def interval_text(times: TimeChange) -> str:
+    """Return `+8.9 to +10.4%`, or nothing without repeated runs."""
+    if times.interval_pct is None:
+        return ""
+    low, high = times.interval_pct
+    return f"{low:+.1f} to {high:+.1f}%"

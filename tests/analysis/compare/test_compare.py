@@ -3,19 +3,14 @@ import random
 import statistics
 
 import pytest
-from runs import diffed, launch, made_up, paired
+from runs import diffed, failures, launch, made_up, paired
 
 from ncutui.analysis.compare.comparison import Comparison
-from ncutui.analysis.compare.gate import gate_failures
 
 
 def names(before, after, chosen=None):
     pairs = paired([launch(name, 1) for name in before], [launch(name, 1) for name in after], chosen)
     return {(pair.before and pair.before.full_name, pair.after and pair.after.full_name) for pair in pairs}
-
-
-def failures(before, after, limit=5):
-    return list(gate_failures(diffed(before, after), limit))
 
 
 def test_kernels_pair_by_name_and_the_largest_change_comes_first():
@@ -114,7 +109,7 @@ def test_an_added_shape_does_not_count_as_slower():
 def test_an_unknown_time_is_never_zero(unknown):
     assert paired([launch("k", 100)], [launch("k", unknown)])[0].change_pct is None
     assert paired([launch("k", 100)], [launch("k", unknown), launch("k", 100)])[0].change_pct == 0
-    assert failures([launch("k", 100)], [launch("k", unknown), launch("k", 100)]) == [
+    assert failures([launch("k", 100)], [launch("k", unknown), launch("k", 100)], kernel_pct=5) == [
         "k has a launch of unknown duration after"
     ]
 
@@ -124,7 +119,7 @@ def test_cycles_compare_with_cycles_only():
     after = made_up(launch("k", None, metrics={"proton__cycles.sum": 300}), time_unit="cycle")
     (pair,) = paired(before, after)
     assert (pair.old.ns, pair.new.ns, pair.change_pct) == (None, None, 50)
-    assert failures(before, [launch("k", 200)]) == ["k has no times that can be compared"]
+    assert failures(before, [launch("k", 200)], kernel_pct=5) == ["k has no times that can be compared"]
 
 
 def test_a_launch_is_shown_beside_the_one_in_its_place():
@@ -132,19 +127,3 @@ def test_a_launch_is_shown_beside_the_one_in_its_place():
     after = made_up(launch("k", 1, 99), *[launch("k", 1, 8)] * 3, launch("k", 1, 5), launch("new", 1))
     comparison = Comparison((diffed(before, after),))
     assert [(old := comparison.counterpart(row)) and old.id for row in after.rows] == [1, 0, 2, 2, None, None]
-
-
-def test_the_gate_fails_only_above_its_limit():
-    assert failures([launch("k", 0.1)] * 3, [launch("k", 0.11)] * 3, 10) == []
-    assert failures([launch("k", 1000)], [launch("k", 1051)]) == ["k is 5.10% slower; the limit is 5%"]
-
-
-def test_the_gate_sees_a_loss_that_another_shape_hides():
-    (failure,) = failures([launch("k", 10, 1), launch("k", 1000, 9)], [launch("k", 20, 1), launch("k", 500, 9)])
-    assert failure.startswith("k is 100.00% slower at grid (1, 1, 1)")
-
-
-def test_the_gate_fails_when_nothing_was_compared():
-    for after in ([], [launch("other", 1)]):
-        (failure,) = failures([launch("k", 1)], after)
-        assert "nothing was compared" in failure

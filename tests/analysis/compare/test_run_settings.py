@@ -1,7 +1,7 @@
 import pytest
 from runs import diffed, launch, made_up, recorded
 
-from ncutui.model import Device, SessionInfo
+from ncutui.model import Contents, Device, SessionInfo
 
 
 def taken(options="", version="2025.3.1.0", gpu="H200", hertz=1.5e9, time=1e5):
@@ -47,3 +47,13 @@ def test_an_export_that_knows_only_the_architecture_is_compared_by_that():
 def test_what_is_unknown_or_too_short_to_measure_raises_nothing():
     assert warnings(taken("--clock-control none"), made_up(launch("k", 1e5))) == []
     assert warnings(taken(time=2000), taken(time=2000, hertz=1.2e9)) == []
+
+
+def test_replayed_times_against_those_of_a_running_program():
+    replayed, scopes, trace = (
+        made_up(launch("k", 1), contents=contents)
+        for contents in (Contents.COUNTERS | Contents.CODE, Contents.CALL_TREE, Contents.TIMELINE | Contents.HOST)
+    )
+    (found,) = warnings(replayed, trace)
+    assert found.startswith("Times are measured differently: replayed by ncu before, as the program ran after.")
+    assert warnings(scopes, trace) == []
