@@ -12,28 +12,6 @@ from support import DATA, run
 CASES = DATA / "cases"
 
 EXPECTED_TO_FAIL = {
-    "prefix-iso-text",
-    "prefix-iso-csv",
-    "prefix-clock-text",
-    "prefix-clock-csv",
-    "prefix-compose-text",
-    "prefix-compose-csv",
-    "prefix-srun-text",
-    "prefix-srun-csv",
-    "prefix-mpirun-text",
-    "prefix-mpirun-csv",
-    "two-ranks-text",
-    "two-ranks-csv",
-    "text-and-csv",
-    "wrapped-header",
-    "wrapped-header-name",
-    "tables-only",
-    "tables-only-two",
-    "summary-per-kernel-text",
-    "summary-per-kernel-csv",
-    "gui-raw-csv",
-    "notebook-text",
-    "notebook-csv",
     "proton-old-frames-kernels",
     "proton-old-frames-source",
     "proton-launch-metadata",
@@ -42,7 +20,6 @@ EXPECTED_TO_FAIL = {
     "proton-msgpack",
     "hit-rate-diff",
     "hit-rate-details",
-    "gui-raw-transposed",
 }
 
 

@@ -1,23 +1,27 @@
 """What ncu printed: its details or raw page, as CSV or as text, anywhere among other output."""
 
-import re
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import BinaryIO
 
 from ...errors import InputError
 from ...metrics.catalogue.device import ATTRIBUTE_PREFIX
 from ...model import Device, Launch, Metrics, Report, SessionInfo
 from ...model.launch import capability
-from ...model.text import inert
 from ..decimal_mark import DecimalMark
 from ..decoding import read_text
 from .csv_pages import parse_csv
 from .launches import LaunchMaker
+from .lines import Line, plain_lines, split_streams
+from .notebook import is_notebook, printed_by_cells
 from .numbers import settle_decimal_mark
-from .others import describe_binary, describe_text, first_error
+from .omissions import losses, remarks, unread_launches
+from .others import NO_OUTPUT_IN_NOTEBOOK, NOT_A_REPORT, describe_binary, describe_text
+from .printed import Printout
 from .text_pages import parse_text
+from .wrapping import unwrap
 
-# What a terminal recording or a CI service adds: colours, and the time at the start of each line.
-_DECORATION = re.compile(r"\x1b\[[0-9;]{0,20}[mK]|^\d{4}-\d\d-\d\dT[\d:.]{8,20}Z ")
+MAX_SUMMARISED_LAUNCHES = 200_000
 
 
 def read(file: BinaryIO, name: str, decimal: DecimalMark | None = None) -> Report:
@@ -26,46 +30,52 @@ def read(file: BinaryIO, name: str, decimal: DecimalMark | None = None) -> Repor
         if kind := describe_binary(file.read(64)):
             raise InputError(kind)
         file.seek(0)
-        lines = _plain_lines(read_text(file))
-    printout = parse_csv(lines)
+        text = read_text(file)
+    in_notebook = is_notebook(text)
+    if in_notebook:
+        text = printed_by_cells(text)
+
+    streams = list(map(unwrap, split_streams(plain_lines(text))))
+    printout = Printout()
+    for stream in streams:
+        printout.extend(_parse(stream))
+    lines = [text for stream in streams for _, text in stream]
     if not printout.launches:
-        printout = parse_text(lines)
-    if not printout.launches:
-        raise InputError(describe_text(lines))
+        reason = "; ".join(unread_launches(printout)) or describe_text(lines)
+        raise InputError(NO_OUTPUT_IN_NOTEBOOK if in_notebook and reason == NOT_A_REPORT else reason)
 
-    mark = settle_decimal_mark(printout.entries(), decimal)
-    maker = LaunchMaker(mark)
-    launches = [maker.launch(printed) for printed in printout.launches]
-    warnings = maker.warnings
-    if printout.lost_lines:
-        warnings.append(_lost_lines_warning(printout.lost_lines))
-    error = first_error(lines)
-    if error:
-        warnings.append(f"ncu reported an error, so launches may be missing or unmeasured: {inert(error)}")
-    incomplete = bool(printout.lost_lines or error)
-    return Report(name, launches, session=_session(launches), warnings=warnings, incomplete=incomplete)
+    maker = LaunchMaker(settle_decimal_mark(printout.entries(), decimal))
+    launches = list(_launches(printout, maker))
+    lost = losses(printout, lines)
+    warnings = [*maker.warnings, *lost, *remarks(printout, launches, lines)]
+    if in_notebook:
+        warnings = [_in_cells(warning) for warning in warnings]
+    return Report(name, launches, session=_session(launches), warnings=warnings, incomplete=bool(lost))
 
 
-def _lost_lines_warning(numbers: list[int]) -> str:
-    first, *others = numbers
-    warning = f"line {first} is cut short or damaged and is left out"
-    if others:
-        warning += f", as are {len(others):,} more"
-    return warning
+def _parse(stream: list[Line]) -> Printout:
+    """Return the launches of one stream in the order printed, whether as CSV or as text."""
+    printout, other_lines = parse_csv(stream)
+    printout.extend(parse_text(other_lines))
+    printout.launches.sort(key=lambda launch: launch.line)
+    return printout
 
 
-def _plain_lines(text: str) -> list[str]:
-    """Return the lines as ncu printed them, whatever ends them and whatever a log has added."""
-    for line_end in ("\r\r\n", "\r\n", "\r"):
-        text = text.replace(line_end, "\n")
-    lines = []
-    for line in text.split("\n"):
-        # Few lines are decorated, and testing for that is much quicker than the pattern.
-        may_have_a_time = line[10:11] == "T"
-        if may_have_a_time or "\x1b" in line:
-            line = _DECORATION.sub("", line)
-        lines.append(line)
-    return lines
+def _launches(printout: Printout, maker: LaunchMaker) -> Iterator[Launch]:
+    """Yield the launches. They keep ncu's IDs, except that those of a later run follow on."""
+    if sum(printed.count - 1 for printed in printout.launches) > MAX_SUMMARISED_LAUNCHES:
+        raise InputError(f"this summary stands for more than the limit of {MAX_SUMMARISED_LAUNCHES:,} launches")
+    next_id = 0
+    for printed in printout.launches:
+        launch = maker.launch(printed, max(printed.id, next_id))
+        yield launch
+        # Rules and floors hold for one launch, so an average is repeated rather than multiplied.
+        next_id = launch.id + printed.count
+        yield from (replace(launch, id=launch_id) for launch_id in range(launch.id + 1, next_id))
+
+
+def _in_cells(warning: str) -> str:
+    return f"{warning} (lines are counted in the cells' output)" if "line " in warning else warning
 
 
 def _session(launches: list[Launch]) -> SessionInfo:

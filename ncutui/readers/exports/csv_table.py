@@ -1,152 +1,186 @@
-"""One table of an ncu CSV: what its columns are, and the launches in its rows."""
+"""One table of an ncu CSV: the launches in the rows under one header."""
 
 import re
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Iterator
 from functools import cache, lru_cache
-from operator import itemgetter
 
+from ...errors import InputError
+from ...metrics.catalogue.device import ATTRIBUTE_PREFIX
 from ...model import Process
+from .csv_header import NAME_KEYS, CsvHeader
+from .labels import is_known
 from .printed import Caption, Entry, Message, PrintedLaunch, shape
 
 _WHOLE_NUMBER = re.compile(r"([0-9]{1,3}(?:[,.\s'][0-9]{3}){1,4}|[0-9]{1,15})(?:[.,]0{1,2})?")
-_METRIC_COLUMN = re.compile(r"[^\s/_]*_[^\s/]*")
-# A spreadsheet may have changed the header's case. ncu has capitals only in prefixes, as in TPC.Triage.sm__cycles.
-_CAPITALISED = re.compile(r"[A-Z][a-z0-9]{0,20}__")
+_GUI_PROCESS = re.compile(r"\[([0-9]{1,10})\] (.*)")
 _QUOTED = re.compile(r'"([^"]*)"')
+_FIELDS_BEFORE_RANGE_NAME = {"start/stop_range": 2, "push/pop_range": 1, "range": 0}
 _FIELDS_AFTER_RANGE_NAME = 6
+_SHIFTED_SUMMARY = (
+    "ncu puts the cells of `--print-summary per-gpu --page raw --csv` under the wrong columns; "
+    "use `--print-summary per-kernel`, or leave out `--csv`"
+)
+
+Identity = tuple[str, ...]
+"""The cells that tell one launch from another in a run."""
 
 
 class CsvTable:
     """What follows one header. Several runs may have been appended to one file."""
 
-    def __init__(self, names: list[str], delimiter: str) -> None:
-        """The `names` must include ID and Kernel Name."""
-        self.delimiter = delimiter
-        self.launches: dict[tuple[int, str, str], PrintedLaunch] = {}
-        """By ID, process and kernel."""
-        self._keys = [name.casefold() for name in names]
-        self._is_details = "metric value" in self._keys
-        self._raw_captions = _raw_captions(names)
+    def __init__(self, header: CsvHeader, line: int) -> None:
+        self.header = header
+        self.line = line
+        self.latest: dict[Identity, PrintedLaunch] = {}
+        self.captions = dict(header.captions)
+        self.has_two_rows_of_units = False
+        self.starts_row = header.row_start().match
+        self._launches: list[tuple[int, PrintedLaunch]] = []
+        """Each with how often its identity has come up. Runs may be appended without their headers."""
+        self._sightings: Counter[Identity] = Counter()
+        self._has_units = False
+        self._shortest_row = header.shortest_row
         self._caption = cache(_stripped_caption)
-        self._identity_cells = self._picker("id", "process id", "kernel name")
-        self._metric_cells = self._picker(
-            "metric value", "section name", "body item label", "metric name", "metric unit"
+        self._identity_cells = header.picker(*_identity_keys(header))
+        self._metric_cells = header.picker(
+            header.value_key, "section name", "body item label", "metric name", "metric unit"
         )
-        self._message_cells = self._picker(
+        self._message_cells = header.picker(
             "section name", "rule type", "rule description", "rule name", "estimated speedup", "estimated speedup type"
         )
-        self._shortest_row = max(self._needed_columns()) + 1
-        self.starts_row = _row_start(self._keys.index("id"), delimiter).match
-        """Says whether a line has a number where a row has its ID."""
 
-    @property
-    def has_metrics(self) -> bool:
-        return self._is_details or bool(self._raw_captions)
+    def launches(self) -> list[PrintedLaunch]:
+        """Return the launches in the order of their runs and IDs, however the rows were sorted."""
+        ordered = sorted(self._launches, key=lambda item: (item[0], item[1].id, item[1].process.pid))
+        return [launch for _, launch in ordered]
 
     def add(self, cells: list[str], line: int) -> bool:
         """Take the cells of the line with this number, and return whether they were a whole row of this table."""
-        if len(cells) < self._shortest_row:
+        if len(cells) < self._shortest_row or any(cells[len(self.header.keys) :]):
             return False
-        missing = max(0, len(self._keys) - len(cells))
+        missing = max(0, len(self.header.keys) - len(cells))
         row = cells + [""] * (missing + 1)
-        printed_id, process, name = map(str.strip, self._identity_cells(row))
-        if not (printed_id or name or self.launches) and any(row):
-            self._take_units(row)
-        launch_id = _whole_number(printed_id)
-        if not name or launch_id is None:
-            return False
+        identity = self._identity_cells(row)
+        if not any(map(str.strip, identity)):
+            return self._take_units(row)
+        if self.header.is_details:
+            return self._add_details_row(identity, row, line)
+        launch = self._start_launch(identity, row, line)
+        if launch:
+            launch.entries += [Entry(caption, row[column].strip(), line) for column, caption in self.captions.items()]
+        return launch is not None
 
-        key = launch_id, process, name
-        if key not in self.launches:
-            named_cells = dict(zip(self._keys, map(str.strip, row), strict=False))
-            self.launches[key] = _launch(launch_id, named_cells)
-        launch = self.launches[key]
-        if self._is_details:
-            self._add_details_row(launch, row, line)
-        else:
-            self._add_raw_row(launch, row, line)
-        return True
-
-    def _add_details_row(self, launch: PrintedLaunch, row: list[str], line: int) -> None:
+    def _add_details_row(self, identity: Identity, row: list[str], line: int) -> bool:
         """Add the row's metric, or else its message."""
         value, *caption_cells = self._metric_cells(row)
         caption = self._caption(*caption_cells)
+        launch = self.latest.get(identity)
+        if launch is None or _starts_again(launch, caption):
+            launch = self._start_launch(identity, row, line)
+        if launch is None:
+            return False
         if caption.label:
             launch.entries.append(Entry(caption, value.strip(), line))
-            return
-        message = Message(line, *map(str.strip, self._message_cells(row)))
-        if message.text:
-            launch.messages.append(message)
+        else:
+            message = Message(line, *map(str.strip, self._message_cells(row)))
+            if message.text:
+                launch.messages.append(message)
+        return True
 
-    def _add_raw_row(self, launch: PrintedLaunch, row: list[str], line: int) -> None:
-        launch.entries += [Entry(caption, row[column].strip(), line) for column, caption in self._raw_captions.items()]
+    def _start_launch(self, identity: Identity, row: list[str], line: int) -> PrintedLaunch | None:
+        """Return a new launch for the row, or None if the row is not of this table."""
+        launch = _launch(dict(zip(self.header.keys, map(str.strip, row), strict=False)), line)
+        if launch:
+            self.latest[identity] = launch
+            self._sightings[identity] += 1
+            self._launches.append((self._sightings[identity], launch))
+        return launch
 
-    def _take_units(self, row: list[str]) -> None:
-        """Note the raw page's units, which have a row to themselves under the header."""
-        for column, caption in self._raw_captions.items():
-            self._raw_captions[column] = caption._replace(unit=row[column].strip())
-
-    def _needed_columns(self) -> list[int]:
-        identity = [self._keys.index("id"), self._keys.index("kernel name")]
-        if self._is_details:
-            return [*identity, self._keys.index("metric value")]
-        return [*identity, *self._raw_captions]
-
-    def _picker(self, *keys: str) -> Callable[[list[str]], tuple[str, ...]]:
-        """Return a function that picks these columns from a row.
-
-        A column that the file lacks reads as the empty cell that `add` puts at the end of each row.
-        """
-        columns = [self._keys.index(key) if key in self._keys else -1 for key in keys]
-        return itemgetter(*columns)
+    def _take_units(self, row: list[str]) -> bool:
+        """Note the raw page's units, which have a row to themselves under the header, and return whether it did."""
+        captions = {column: caption._replace(unit=row[column].strip()) for column, caption in self.captions.items()}
+        units = [caption.unit for caption in captions.values()]
+        if not any(units) or any(unit[:1].isdigit() for unit in units):
+            return False
+        if self._has_units and not self._launches and captions != self.captions:
+            self.has_two_rows_of_units = True
+        self.captions = captions
+        self._has_units = True
+        return True
 
 
-def _raw_captions(names: list[str]) -> dict[int, Caption]:
-    """Return a caption for each column that is named as a metric is."""
-    captions = {}
-    for column, name in enumerate(names):
-        if _METRIC_COLUMN.fullmatch(name):
-            label = name.lower() if _CAPITALISED.search(name) else name
-            captions[column] = Caption("", "", label, "")
-    return captions
+def _identity_keys(header: CsvHeader) -> list[str]:
+    if header.is_summary:
+        ranges = [key for key in header.keys if "range:" in key]
+        return ["process id", "kernel name", "grid size", "block size", "device", "domain", *ranges]
+    return ["id", "process id", "process", "host name", *NAME_KEYS]
+
+
+def _starts_again(launch: PrintedLaunch, caption: Caption) -> bool:
+    """Return whether this is the metric that the launch began with, so that it must be another launch's."""
+    if not launch.entries:
+        return False
+    first = launch.entries[0].caption
+    if first.label != caption.label or first.section != caption.section:
+        return False
+    return is_known(caption.label) and not caption.table
 
 
 def _stripped_caption(*cells: str) -> Caption:
     return Caption(*map(str.strip, cells))
 
 
-def _row_start(id_column: int, delimiter: str) -> re.Pattern[str]:
-    cell = f"(?:[^{delimiter}]*[{delimiter}])"
-    number = ' *"?[0-9][0-9. ]{0,20}"?'
-    return re.compile(f"{cell}{{{id_column}}}{number}[{delimiter}]")
-
-
-def _launch(launch_id: int, row: dict[str, str]) -> PrintedLaunch:
-    """Return the launch that a row is about, as yet without metrics."""
-    pid = _whole_number(row.get("process id", "")) or 0
-    started = _range_names(row, "start/stop_range", fields_before=2)
-    pushed = _range_names(row, "push/pop_range", fields_before=1)
+def _launch(row: dict[str, str], line: int) -> PrintedLaunch | None:
+    """Return the launch that a row is about, as yet without metrics, or None if it is no row under this header."""
+    if row.get("kernel name", "").startswith(ATTRIBUTE_PREFIX):
+        raise InputError(_SHIFTED_SUMMARY)
+    launch_id = _whole_number(row.get("id", "0"))
+    count = _whole_number(row.get("invocations", "1"))
+    if launch_id is None or not count or _is_shifted(row):
+        return None
     return PrintedLaunch(
+        line=line,
+        is_csv=True,
         id=launch_id,
-        name=row["kernel name"],
-        process=Process(pid, row.get("process name", ""), row.get("host name", "")),
+        name=_name(row),
+        count=count,
+        process=_process(row),
+        device=row.get("device name", ""),
         stream=_whole_number(row.get("stream", "")),
         grid=shape(row.get("grid size", "")),
         block=shape(row.get("block size", "")),
         capability=row.get("cc", ""),
-        ranges=(*started, *pushed),
+        ranges=tuple(_range_names(row)),
     )
 
 
-def _range_names(row: dict[str, str], kind: str, fields_before: int) -> list[str]:
-    """Return the names of the NVTX ranges in the columns for this kind of range."""
-    cells = [cell for key, cell in row.items() if kind in key]
-    names = []
-    for cell in cells:
-        for quoted in _QUOTED.findall(cell):
+def _is_shifted(row: dict[str, str]) -> bool:
+    """Return whether the row's grid and block are not where the header has them: it is another header's."""
+    cells = [row.get(key, "") for key in ("kernel name", "context", "stream", "device", "cc", "section name")]
+    return any(cell.startswith("(") and shape(cell) for cell in cells)
+
+
+def _name(row: dict[str, str]) -> str:
+    names = [row[key] for key in NAME_KEYS if row.get(key)]
+    whole_names = [name for name in names if not name.endswith(("..", "…"))]
+    return next(iter(whole_names or names), "")
+
+
+def _process(row: dict[str, str]) -> Process:
+    if match := _GUI_PROCESS.fullmatch(row.get("process", "")):
+        return Process(int(match[1]), match[2])
+    pid = _whole_number(row.get("process id", "")) or 0
+    return Process(pid, row.get("process name", ""), row.get("host name", ""))
+
+
+def _range_names(row: dict[str, str]) -> Iterator[str]:
+    """Yield the names of the NVTX ranges around the launch, the outermost first."""
+    for kind, fields_before in _FIELDS_BEFORE_RANGE_NAME.items():
+        cells = [cell for key, cell in row.items() if "range" in key and kind in key.split(":")]
+        for quoted in _QUOTED.findall("".join(cells)):
             fields = quoted.split(":")  # The name may hold colons of its own.
-            names.append(":".join(fields[fields_before:-_FIELDS_AFTER_RANGE_NAME]))
-    return names
+            yield ":".join(fields[fields_before:-_FIELDS_AFTER_RANGE_NAME])
 
 
 @lru_cache(maxsize=64)

@@ -9,6 +9,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ...metrics.catalogue.scheduler import stall_cycles
+from ...metrics.families import RAW_NAME
 
 _ELAPSED = ".avg.pct_of_peak_sustained_elapsed"
 _ACTIVE = ".avg.pct_of_peak_sustained_active"
@@ -156,6 +157,8 @@ _NAMES = {
 _PRESENT_LABELS = {
     (section, name): labels.split("|")[0] for section, metrics in _METRICS.items() for labels, name in metrics.items()
 }
+_SECTIONS_BY_LABEL = {label: section for section, label in reversed(_NAMES)}
+_RAW_NAME = re.compile(RAW_NAME)
 _NAME = re.compile(r"[A-Za-z0-9.:]*_[\w.:]*")
 _STALL = re.compile(r"Stall (.+)|Selected")
 _NOT_A_WORD = re.compile(r"[\W_]+")
@@ -174,6 +177,19 @@ class Identity(NamedTuple):
 def section_id(title: str) -> str:
     """Return the ID of the section with this title. For one that we do not know, the title stands in."""
     return _SECTION_IDS.get(title, title)
+
+
+def section_of(label: str, unit: str) -> str:
+    """Return the ID of the section that a label belongs to, or an empty string if it is not known."""
+    if label == "Memory Throughput" and "byte" in unit:
+        return "MemoryWorkloadAnalysis"
+    return _SECTIONS_BY_LABEL.get(label, "")
+
+
+@lru_cache(maxsize=8192)
+def is_known(label: str) -> bool:
+    """Return whether this is one of ncu's labels or names for a metric."""
+    return label in _SECTIONS_BY_LABEL or (len(label) < 200 and bool(_RAW_NAME.fullmatch(label)))
 
 
 def known_headers() -> Iterator[tuple[str, str, str]]:
@@ -199,7 +215,7 @@ def identify(section: str, table: str, printed: str) -> Identity:
     if not table and (section, printed) in _NAMES:
         return Identity(_NAMES[section, printed], printed)
 
-    prefix = _snake_case(SECTION_TITLES.get(section, section))
+    prefix = _snake_case(SECTION_TITLES.get(section, section)) or "printed"
     rest = _snake_case(f"{table} {printed}")
     return Identity(f"{prefix}__{rest}", printed, is_ncu_name=False)
 

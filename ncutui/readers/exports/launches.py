@@ -13,7 +13,7 @@ from ...model.section import Table
 from ...model.text import inert
 from ..decimal_mark import DecimalMark
 from ..kernel_names import function_name
-from .labels import SECTION_TITLES, identify, known_headers, section_id
+from .labels import SECTION_TITLES, identify, known_headers, section_id, section_of
 from .messages import percentage, to_finding
 from .numbers import bare, base_unit, parse_number
 from .printed import Caption, PrintedLaunch
@@ -55,15 +55,15 @@ class LaunchMaker:
             warning += f", as are {others:,} more values"
         return [warning]
 
-    def launch(self, printed: PrintedLaunch) -> Launch:
+    def launch(self, printed: PrintedLaunch, launch_id: int) -> Launch:
         metrics, shown = self._metrics(printed)
         findings = self._findings(printed)
-        full_name = inert(printed.name)
+        full_name = inert(printed.name) or f"unnamed_{launch_id}"
         kind = _KINDS.get(full_name, "kernel")
         is_kernel = kind == "kernel"
         pid, program, host = printed.process
         return Launch(
-            id=printed.id,
+            id=launch_id,
             full_name=full_name,
             function_name=function_name(full_name),
             kind=kind,
@@ -79,7 +79,7 @@ class LaunchMaker:
 
     def _metrics(self, printed: PrintedLaunch) -> tuple[MetricTable, list[_Meaning]]:
         """Return the launch's metrics, and the meaning of each that was printed in a section."""
-        metrics = {metric.name: metric for metric in _capability(printed.capability)}
+        metrics = {metric.name: metric for metric in _device_attributes(printed)}
         shown = []
         repeats: Counter[str] = Counter()
         for caption, text, line in printed.entries:
@@ -117,7 +117,7 @@ class LaunchMaker:
 
 
 def _meaning(caption: Caption) -> _Meaning:
-    section = inert(section_id(caption.section))
+    section = inert(section_id(caption.section)) or section_of(caption.label, caption.unit)
     table = inert(caption.table)
     identity = identify(section, table, inert(caption.label))
     unit, power = base_unit(caption.unit)
@@ -125,9 +125,11 @@ def _meaning(caption: Caption) -> _Meaning:
     return _Meaning(section, table, ref, identity.is_ncu_name, power)
 
 
-def _capability(printed: str) -> Iterator[Metric]:
-    """Yield the two metrics that a compute capability such as `8.6` stands for."""
-    if match := _CAPABILITY.fullmatch(printed):
+def _device_attributes(printed: PrintedLaunch) -> Iterator[Metric]:
+    """Yield the metrics that stand for a device's name, and for a compute capability such as `8.6`."""
+    if printed.device:
+        yield Metric(f"{ATTRIBUTE_PREFIX}display_name", inert(printed.device), "")
+    if match := _CAPABILITY.fullmatch(printed.capability):
         yield Metric(f"{ATTRIBUTE_PREFIX}compute_capability_major", int(match[1]), "")
         yield Metric(f"{ATTRIBUTE_PREFIX}compute_capability_minor", int(match[2] or 0), "")
 

@@ -44,6 +44,7 @@ def bare(text: str) -> str:
     text = text.removeprefix("(!) ")
     if text[:1].isdigit() or text.startswith("-"):
         text, _, _ = text.partition(" (")
+        text, _, _ = text.partition(" {")  # The GUI gives their number.
     return text
 
 
@@ -107,7 +108,8 @@ def _is_count(entry: Entry) -> bool:
     caption = entry.caption
     if caption.unit not in _COUNTED_UNITS:
         return False
-    return caption.label.endswith((".sum", ".max", ".min")) or caption.unit.startswith("ns")
+    is_whole = caption.label.endswith((".sum", ".max", ".min", "_count", "_size")) or caption.label == "Elapsed Cycles"
+    return is_whole or caption.unit.startswith("ns")
 
 
 def _mark_implied_by(count: Entry) -> DecimalMark:

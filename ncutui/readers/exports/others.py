@@ -6,7 +6,8 @@ from collections.abc import Iterable, Sequence
 from ...model.text import inert
 from ..proton.events import FOREIGN_TRACE
 
-_NOT_A_REPORT = "this is not a report: it has no Nsight Compute header, and is no ncu export or Proton profile"
+NOT_A_REPORT = "this is not a report: it has no Nsight Compute header, and is no ncu export or Proton profile"
+NO_OUTPUT_IN_NOTEBOOK = "this notebook holds no output of ncu; run the cell that calls it, and save the notebook again"
 _USE_NCU = "which ncutui does not read; profile the kernels with `ncutui profile -- PROGRAM`"
 _EXPORT_AGAIN = "open the .ncu-rep itself, or export it again with `ncu --import REPORT --csv`"
 _MAX_QUOTED = 200
@@ -26,8 +27,8 @@ _TEXT = [
         ),
         (r'"?(Launch|Session) Attribute\b', f"this is ncu's session page, which has no launches; {_EXPORT_AGAIN}"),
         (
-            r'.*, Invocations \d+$|"?Process ID\b.*\bInvocations\b',
-            "this is ncu's --print-summary output, which has no single launches; run ncu without that option",
+            r'"Domain","Range|\s*Note: The shown averages',
+            "this is ncu's --print-summary output, with no kernel in it; per-nvtx lists only those inside a range",
         ),
         (r'[\s"]*Time ?\(%\)[",\s]+Total Time', f"this is a table by Nsight Systems (nsys stats), {_USE_NCU}"),
         (r'.{0,99}"(traceEvents|schemaVersion)":', FOREIGN_TRACE),
@@ -35,7 +36,7 @@ _TEXT = [
         (
             r'"?(ID"?[,;\t]"?)?Process ID\b',
             "this is an ncu CSV with no whole row under its header, or its ID, Kernel Name or metric columns are "
-            f"empty, missing or renamed; {_EXPORT_AGAIN}",
+            f"missing or renamed; {_EXPORT_AGAIN}",
         ),
     )
 ]
@@ -67,7 +68,7 @@ def describe_text(lines: Sequence[str]) -> str:
         )
     if _after("==PROF==", lines):
         return "this is the log of an ncu run that ended before it printed any measurements; run it again to the end"
-    return _NOT_A_REPORT
+    return NOT_A_REPORT
 
 
 def first_error(lines: Iterable[str]) -> str:

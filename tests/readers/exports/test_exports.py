@@ -7,40 +7,17 @@ import re
 from pathlib import Path
 
 import pytest
+from exported import EXPORTS, contents, launches, resaved, text_of
 
 from ncutui.errors import InputError
 from ncutui.model import Severity
 from ncutui.model.units import unit_of
 from ncutui.readers import open_report
 from ncutui.render.links import plain_message
-from support import CORPUS, DATA, corpus, needs_corpus, rows, run, sample
+from support import CORPUS, corpus, needs_corpus, rows, run, sample
 
-EXPORTS = DATA / "exports"
 HEADER = '"ID","Process ID","Kernel Name","Section Name","Metric Name","Metric Unit","Metric Value"\n'
 VARY_BY_VERSION = re.compile("compute_workload_analysis__|memory_workload_analysis__l2_compression")
-
-
-def launches(path, **options):
-    return list(open_report(str(path), **options).launches())
-
-
-def contents(path):
-    report = open_report(str(path))
-    found = [(x.id, x.full_name, x.grid, x.ranges, dict(x.metrics), x.findings) for x in report.launches()]
-    return repr(found), report.warnings
-
-
-def text_of(name):
-    return (EXPORTS / name).read_text()
-
-
-@pytest.fixture
-def saved(tmp_path):
-    def save(text, encoding="utf-8"):
-        (tmp_path / "export").write_bytes(text.encode(encoding))
-        return str(tmp_path / "export")
-
-    return save
 
 
 def one_metric(*values, name="gpu__time_duration.sum", unit="us"):
@@ -126,16 +103,6 @@ def localised(text, point, thousands):
     if text.startswith('"ID"'):
         return re.sub(r'(?<=")(\d+)(?:\.(\d+))?(?=",$)', spell, text, flags=re.MULTILINE)
     return re.sub(r"(?<=   )(\d+)(?:\.(\d+))?$", spell, text, flags=re.MULTILINE)
-
-
-def resaved(text, delimiter, point):
-    """As a spreadsheet does: few quotes, rows of one length, no trailing zeros."""
-    table = list(csv.reader(io.StringIO(text)))
-    out = io.StringIO()
-    for row in table:
-        cells = [f"{float(x):.15g}".replace(".", point) if re.fullmatch(r"\d+\.\d+", x) else x for x in row]
-        csv.writer(out, delimiter=delimiter).writerow(cells + [""] * (len(table[0]) - len(row)))
-    return out.getvalue()
 
 
 def with_noise(text):
@@ -311,7 +278,6 @@ def test_text_is_inert(saved):
     [
         (text_of("source.csv"), "ncu's source page"),
         (text_of("session.csv"), "ncu's session page"),
-        (text_of("summary.csv"), "--print-summary"),
         (HEADER, "no whole row"),
         (
             "==PROF== Connected\n==ERROR== ERR_NVGPUCTRPERM - no\n==ERROR== Failed\n",
