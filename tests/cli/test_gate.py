@@ -104,6 +104,24 @@ def test_a_comment_on_hundreds_of_kernels_can_be_posted(tmp_path):
     assert "@everyone" not in shown + folded and folded.count("</details>") == 2
 
 
+@pytest.mark.parametrize(
+    ("options", "reason"),
+    [
+        (["--fail-if=launch__grid_size<2"], "tiny_grid matches 'launch__grid_size<2' in launch 8, with 1"),
+        (["--fail-if=time>1s", "--fail-if=time>400us"], "tiny_grid matches 'time>400us' in launch 8"),
+        (["--fail-if=time<33us", "--top=1", "--format=json"], "advance_aos matches"),
+        (["--fail-if=launch__absent>1"], "no launch has a value for launch__absent"),
+        (["--fail-if=time>1s", "--kernel=absent"], "no launch is selected"),
+        (["--fail-if=launch__grid_size<1"], None),
+        (["--fail-if=time>400us", "--filter=-tiny_grid"], None),
+    ],
+)
+def test_budgets_of_one_report(options, reason):
+    result = invoke("summary", sample("zoo"), *options)
+    assert result.exit_code == (1 if reason else 0) and result.stdout
+    assert f"failed: {reason}" in result.stderr if reason else not result.stderr
+
+
 def test_the_total_of_two_kernels_in_one_report():
     def status(pair):
         return invoke("diff", BASIC, BASIC, "--pair", pair, "--fail-total-above", 100).exit_code

@@ -66,11 +66,21 @@ def test_an_unknown_field_is_answered_with_the_known_ones():
 @needs_ncu_report
 @pytest.mark.parametrize(
     ("command", "key"),
-    [(["summary", ZOO], "duration_ns"), (["findings", ZOO], "saved_ns"), (["source", ZOO, "--launch", 1], "samples")],
+    [
+        (["summary", ZOO], "duration_ns"),
+        (["summary", ZOO, "--by", "launch"], "duration_ns"),
+        (["findings", ZOO], "saved_ns"),
+        (["source", ZOO, "--launch", 1], "samples"),
+    ],
 )
 def test_the_top_rows_are_the_largest(command, key):
     largest = sorted((row[key] or 0 for row in rows(*command)), reverse=True)
     assert [row[key] for row in rows(*command, "--top", 3)] == largest[:3]
+
+
+def test_the_top_findings_of_a_launch_share_its_heading():
+    text = printed("findings", ZOO, "--kernel", "tiny_grid|copy_strided", "--top", 4)
+    assert (text.count("tiny_grid #8"), text.count("copy_strided #1"), text.count("OPT  ")) == (1, 1, 4)
 
 
 def test_metrics_by_name():

@@ -13,6 +13,7 @@ STATUSES = [
     (["summary", EXPORT], 0),
     (["summary", EXPORT, "absent.csv", "--format", "json"], 2),
     (["diff", EXPORT, EXPORT, "--fail-above=-1"], 1),
+    (["summary", EXPORT, "--fail-if=time>0ns"], 1),
     (["summary", "--no-such-option"], 2),
 ]
 

@@ -2,6 +2,7 @@
 
 import click
 
+from ..budgets import Budgets, budgets_option, check_budgets
 from ..options import Printing, Reading, printing_options, reading_options
 
 
@@ -13,18 +14,24 @@ from ..options import Printing, Reading, printing_options, reading_options
     default="kernel",
     help="What each row stands for.",
 )
+@budgets_option
 @reading_options
 @printing_options
-def command(paths: tuple[str, ...], by: str, reading: Reading, printing: Printing) -> None:
+def command(paths: tuple[str, ...], by: str, budgets: Budgets, reading: Reading, printing: Printing) -> None:
     """List kernels, operators or ranges by total time, or launches in order.
+
+    --top gives those that take longest.
 
     Example: ncutui summary run.ncu-rep --filter 'speedup>20' --format json
     """
-    print_summary(paths, reading, printing, by)
+    print_summary(paths, reading, printing, by, budgets)
 
 
-def print_summary(paths: tuple[str, ...], reading: Reading, printing: Printing, by: str = "kernel") -> None:
+def print_summary(
+    paths: tuple[str, ...], reading: Reading, printing: Printing, by: str = "kernel", budgets: Budgets = ()
+) -> None:
     from ...analysis.summary.summary import Summary
+    from ...analysis.summary.top import longest_launches
     from ...model import Contents
     from ...render import records
     from ...render.page import Page
@@ -33,7 +40,11 @@ def print_summary(paths: tuple[str, ...], reading: Reading, printing: Printing, 
     from ..loading import load
     from ..output import emit
 
-    summary = load(paths, reading).snapshot.summary
+    session = load(paths, reading)
+    check_budgets(session, budgets)
+    summary = session.snapshot.summary
+    if by == "launch" and printing.top is not None:
+        summary = longest_launches(summary)
 
     def kernels_and_calls_page(summary: Summary) -> Page:
         if summary.has(Contents.CALL_TREE):

@@ -1,9 +1,12 @@
 """The few findings, of any launch, that would save most time."""
 
 import heapq
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
+from operator import itemgetter
 
+from ...analysis.engine.assessment import Problem
 from ...analysis.summary.summary import Summary
 from ...session import Inspector
 from ..documents import Record
@@ -22,17 +25,24 @@ def top_records(summary: Summary, inspector: Inspector, count: int) -> list[Reco
 
 
 def top_findings_page(summary: Summary, inspector: Inspector, count: int) -> Iterator[Block]:
-    """Yield the problems whose fixes save most, each under its launch's title."""
+    """Yield the problems whose fixes save most, under one title for each launch."""
+    assessments = [inspector.assessment(row) for row in summary.rows]
     candidates = []
-    for row in summary.rows:
-        assessment = inspector.assessment(row)
+    for index, assessment in enumerate(assessments):
         for problem in assessment.problems()[:count]:
-            candidates.append((assessment.saved_ns(problem.lead) or 0, row, assessment, problem))
+            candidates.append((assessment.saved_ns(problem.lead) or 0, index, problem))
 
-    for _, row, assessment, problem in heapq.nlargest(count, candidates, key=lambda candidate: candidate[0]):
-        listing = inspector.listing(row, assessment) if problem.is_located else None
+    by_launch: defaultdict[int, list[Problem]] = defaultdict(list)
+    for _, index, problem in heapq.nlargest(count, candidates, key=itemgetter(0)):
+        by_launch[index].append(problem)
+
+    for index, problems in by_launch.items():
+        row, assessment = summary.rows[index], assessments[index]
+        listing = None
+        if any(problem.is_located for problem in problems):
+            listing = inspector.listing(row, assessment)
         yield Heading(launch_title(summary, row), 1)
-        yield from problems_page(assessment.launch, [problem], listing)
+        yield from problems_page(assessment.launch, problems, listing, library=assessment.library)
 
 
 def _saved_ns(record: Record) -> float:
