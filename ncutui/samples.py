@@ -8,8 +8,11 @@ SAMPLES = {
     "before": "an image pipeline with three mistakes",
     "after": "the same pipeline, mended",
     "basic": "the zoo with ncu's default sections",
+    "train": "two training steps, traced by torch.profiler",
 }
+_TRACES = ("train",)
 
 
 def sample_path(name: str) -> Path:
-    return Path(str(files("ncutui.sample_reports") / f"{name}.ncu-repz"))
+    suffix = ".json.gz" if name in _TRACES else ".ncu-repz"
+    return Path(str(files("ncutui.sample_reports") / f"{name}{suffix}"))

@@ -31,3 +31,10 @@ record range --set detailed --replay-mode range ./zoo range
 record graph --set detailed --graph-profiling graph ./zoo graph
 record crash ./zoo crash
 record triton "${full[@]}" --call-stack-type native --call-stack-type python -k 'regex:column_sum|matmul' python tiles.py
+
+# Pack each trace with `gzip -9n`. The tables are key_averages(), of which the tests keep the operators with GPU time.
+python train.py trace "$out/train.json" >"$out/train.tsv"
+python train.py compile trace "$out/train-compile.json" >"$out/train-compile.tsv"
+record train "${full[@]}" --nvtx --kernel-name-base demangled -k 'regex:\bto_rows\b' -c 1 --kill yes python train.py
+record train-step --profile-from-start off --nvtx --import-sass no --set basic \
+    --metrics dram__bytes_read.sum,dram__bytes_write.sum python train.py ranges

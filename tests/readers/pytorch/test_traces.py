@@ -14,7 +14,7 @@ from ncutui.metrics.catalogue.trace import BYTES_WRITTEN
 from ncutui.model import Argument
 from ncutui.model.launch import capability
 from ncutui.readers import expand_folders, open_report
-from support import corpus, run
+from support import DATA, SAMPLES, corpus, rows, run
 
 SHAPES = {"Input Dims": [[8, 16], []], "Input type": ["c10::BFloat16", "Scalar"], "Input Strides": [[16, 1], []]}
 
@@ -142,3 +142,12 @@ def test_totals_by_operator_equal_the_printed_key_averages(path):
     for name, time in printed.items():
         unit = {"us": 1e3, "ms": 1e6}[time[-2:]]
         assert f"{totals[name] / unit:.3f}" == time[:-2]
+
+
+@pytest.mark.parametrize("path", [SAMPLES / "train.json.gz", DATA / "pytorch/train-compile.json.gz"])
+def test_totals_by_operator_equal_key_averages(path):
+    table = (DATA / "pytorch" / path.name.replace(".json.gz", ".tsv")).read_text()
+    expected = {name: float(time) for name, _, time in (line.split("\t") for line in table.splitlines())}
+    operators = rows("summary", "--by", "operator", path)
+    found = {row["operator"]: row["duration_ns"] / 1000 for row in operators if row["operator"]}
+    assert found == pytest.approx(expected, abs=0.002)
