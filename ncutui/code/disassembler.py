@@ -129,7 +129,13 @@ class Disassembler:
 
     def _run(self, command: list[str]) -> tuple[int, bytes]:
         """Return a command's exit status and output."""
-        process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+        process = subprocess.Popen(
+            command,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,  # Ctrl-C in the user's editor is not for it.
+        )
         self._child = process
         with process:
             try:

@@ -97,7 +97,7 @@ class Follower:
             if not self._was_running:  # Until then it may just not have been written yet.
                 current.note_error(error)
         else:
-            current.reports.append(report)
+            current.add_report(report)
 
 
 def _is_running(status: "Status | None") -> bool:

@@ -18,7 +18,7 @@ class RunReader:
     """The reports of one run, and how far each has been read. One thread at a time reads."""
 
     def __init__(self, inspector: Inspector, reports: Iterable[Report] = (), errors: Iterable[str] = ()) -> None:
-        self.reports = list(reports)
+        self.reports: list[Report] = []
         self.errors = list(errors)
         self._inspector = inspector
         self._rows: list[LaunchRow] = []
@@ -28,7 +28,14 @@ class RunReader:
         self._short_names: dict[str, str] = {}
         self._rule_failures: dict[str, str] = {}
         self._summary = Summary()
-        self._watches = {report: Watch(report.path, may_grow=report.grows) for report in self.reports if report.path}
+        self._watches: dict[Report, Watch] = {}
+        for report in reports:
+            self.add_report(report)
+
+    def add_report(self, report: Report) -> None:
+        self.reports.append(report)
+        if report.path:
+            self._watches[report] = Watch(report.path, may_grow=report.grows)
 
     def resumed(self, inspector: Inspector, summary: Summary) -> "RunReader":
         """Return a reader for another session, which goes on from a summary that this one gave."""

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from support import DATA
+from support import DATA, run
 
 EXPORT = str(DATA / "exports" / "basic.csv")
 STATUSES = [
@@ -51,3 +51,12 @@ def test_a_closed_stdin_is_no_report():
 @pytest.mark.parametrize("arguments", [["--help"], ["summary", EXPORT]])
 def test_output_that_cannot_be_written_is_an_error(arguments):
     assert status_of(arguments, ">/dev/full") == 2
+
+
+@pytest.mark.parametrize(
+    ("settings", "is_ascii"),
+    [({"LANG": "C"}, True), ({"LANG": "POSIX"}, True), ({"LC_ALL": "C"}, True), ({"LANG": "C.UTF-8"}, False)],
+)
+def test_the_locale_chooses_between_ascii_and_unicode(settings, is_ascii):
+    result = run("summary", EXPORT, env={"LC_ALL": "", "LC_CTYPE": "", "LANG": "", **settings})
+    assert "copy_strided" in result.stdout and result.stdout.isascii() == is_ascii

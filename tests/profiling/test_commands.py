@@ -127,3 +127,18 @@ def test_doctor_says_what_to_do(script):
     assert (status, "--via sudo" in checks["counters"]["advice"]) == (1, True)
     status, checks = doctor(script("npm/ncu", "echo 17.1.0"))
     assert (status, checks["ncu"]["status"], checks["counters"]["status"]) == (1, "failed", "skipped")
+
+
+@pytest.mark.parametrize("path", ["../bin/ncu", "../bin", "./mine", "mine"])
+def test_doctor_takes_a_relative_path(ncu, path):
+    Path("mine").symlink_to(ncu)
+    assert doctor(path)[1]["counters"]["status"] == "ok"
+
+
+@pytest.mark.parametrize(
+    "failure", ["echo '==ERROR== Unknown Error on device 0.'; exit 9", "echo oops; exit 3", "true"]
+)
+def test_doctor_never_advises_itself(script, failure):
+    status, checks = doctor(script("ncu", f'[ "$1" = --version ] && exec echo Version 2025.3\n{failure}'))
+    assert status == 1 and checks["counters"]["advice"]
+    assert "doctor" not in checks["counters"]["advice"] + checks["counters"]["detail"]

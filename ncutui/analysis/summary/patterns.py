@@ -2,6 +2,7 @@
 
 import re
 import time
+import warnings
 
 from ...errors import InputError
 
@@ -15,7 +16,9 @@ _COUNTED_REPEAT = re.compile(r"\{(\d+)")
 def check_pattern(text: str) -> None:
     """Raise ValueError with the cause unless the text is a regular expression that can be searched for."""
     try:
-        re.compile(text)
+        with warnings.catch_warnings():  # Such as of `[[`, whose meaning may change in a later Python.
+            warnings.simplefilter("ignore")
+            re.compile(text)
     except (re.error, RecursionError, OverflowError) as error:
         raise ValueError(str(error)) from error
     repeats = 1

@@ -76,15 +76,15 @@ def explore(
     from ...render.ascii import locale_is_utf8
     from ..loading import open_session
 
-    session = open_session(paths, reading, source_dirs, [baseline] if baseline else [])
-    take_terminal()
-    if request:
-        from ...profiling import Run
+    with open_session(paths, reading, source_dirs, [baseline] if baseline else []) as session:
+        take_terminal()
+        if request:
+            from ...profiling import Run
 
-        session.start_run(Run(request))
-    # The explorer lies outside the library, which does not import it.
-    start = import_module("ncutui.screens.start")
-    status = start.explore(session, ascii_only=ascii_only or not locale_is_utf8())
+            session.start_run(Run(request))
+        # The explorer lies outside the library, which does not import it.
+        start = import_module("ncutui.screens.start")
+        status = start.explore(session, ascii_only=ascii_only or not locale_is_utf8())
     for run in session.runs:
         if run.report_path.exists():
             click.echo(f"Report: {run.report_path}", err=True)

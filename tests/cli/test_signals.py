@@ -1,0 +1,48 @@
+"""A command that is told to end tidies up first."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+
+from support import needs_ncu_report, sample
+
+ENDINGS = [signal.SIGTERM, signal.SIGHUP, signal.SIGINT]
+
+
+def end_when_it_has_files(arguments, folder, number):
+    """Its exit status and messages. It is signalled once it has made something in the folder."""
+    command = [sys.executable, "-m", "ncutui", *map(str, arguments)]
+    environment = {**os.environ, "TMPDIR": str(folder)}
+    with subprocess.Popen(
+        command, cwd=folder, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
+    ) as job:
+        while not any(folder.glob("*ncutui-*/*")):
+            assert job.poll() is None
+            time.sleep(0.005)
+        job.send_signal(number)
+        _, messages = job.communicate(timeout=120)
+    return job.returncode, messages
+
+
+@needs_ncu_report
+@pytest.mark.parametrize("number", ENDINGS)
+def test_while_it_disassembles(tmp_path, number):
+    status, messages = end_when_it_has_files(["source", sample("zoo")], tmp_path, number)
+    assert (status, list(tmp_path.iterdir())) == (128 + number, [])
+    assert b"Traceback" not in messages
+
+
+@pytest.mark.parametrize("number", ENDINGS)
+def test_while_the_doctor_waits_for_ncu(tmp_path, number):
+    ncu = tmp_path / "ncu"
+    ncu.write_text('#!/bin/sh\n[ "$1" = --version ] && exec echo Version 2025.3\nexec sleep 600\n')
+    ncu.chmod(0o755)
+    folder = tmp_path / "work"
+    folder.mkdir()
+    status, messages = end_when_it_has_files(["doctor", "--ncu", ncu], folder, number)
+    assert (status, list(folder.iterdir())) == (128 + number, [])
+    assert b"Traceback" not in messages
