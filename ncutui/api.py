@@ -2,18 +2,31 @@
 
 import os
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal
 
 import pandas as pd
 
+from .analysis.summary.advice import kernels_that_matter
 from .analysis.summary.summary import Summary
 from .errors import InputError
 from .render import records
-from .render.documents import Record
+from .render.compare.records import PAIR_KEYS, pair_records
+from .render.documents import Record, markdown
+from .render.excerpts import first_rows
+from .render.kernel.named_metrics import NameGlobs, named_records
+from .render.labels import headline
+from .render.summary.advice_records import ADVICE_KEYS, advice_record
+from .render.summary.overview import kernels_page
+from .render.summary.roofline_records import ROOFLINE_KEYS, roofline_records
 from .session import Session, Settings
+from .session.named_pairs import diff_with_pairs
 
 PathName = str | os.PathLike[str]
+Paths = PathName | Iterable[PathName]
+
+_KERNELS_IN_A_NOTEBOOK = 15
+_FIGURE_ENDINGS = ("_pct", "_ns", "_per_s", "_per_byte", "_cycles")
 
 
 class Profile:
@@ -24,7 +37,7 @@ class Profile:
 
     def __init__(
         self,
-        paths: Iterable[PathName | Iterable[PathName]],
+        paths: Iterable[Paths],
         rules: Iterable[PathName],
         source_dirs: Iterable[PathName],
         decimal: Literal["point", "comma"] | None,
@@ -32,6 +45,7 @@ class Profile:
         names = [name for path in paths for name in _names(path)]
         if not names:
             raise InputError("name a report to open")
+        self._paths = names
         self._is_closed = False
         self._session = Session(Settings(_names(rules), _names(source_dirs), decimal))
         try:
@@ -52,9 +66,53 @@ class Profile:
         """Return a row for each launch, in order."""
         return _frame(records.launches(self._chosen(None, where)), records.LAUNCH_KEYS)
 
+    def operators(self, *, where: str = "") -> pd.DataFrame:
+        """Return a row for each PyTorch operator, the longest in total first."""
+        return _frame(records.operators(self._chosen(None, where)), records.OPERATOR_KEYS)
+
+    def ranges(self, *, where: str = "") -> pd.DataFrame:
+        """Return a row for each nest of NVTX ranges or Proton scopes, the longest in total first."""
+        return _frame(records.ranges(self._chosen(None, where)), records.RANGE_KEYS)
+
+    def advise(self, *, where: str = "") -> pd.DataFrame:
+        """Return a row for each of the few kernels that matter, with its best fixes."""
+        summary = self._chosen(None, where)
+        found = [advice_record(summary, kernel, self._inspector) for kernel in kernels_that_matter(summary)]
+        return _frame(found, ADVICE_KEYS)
+
+    def roofline(self, *, where: str = "") -> pd.DataFrame:
+        """Return a row for each launch: its arithmetic and DRAM traffic, and the GPU's peaks."""
+        return _frame(roofline_records(self._chosen(None, where)), ROOFLINE_KEYS)
+
     def metrics(self, launch: int | None = None, *, where: str = "") -> pd.DataFrame:
-        """Return a row for each metric of each launch, in base units."""
+        """Return a row for each metric of each launch, in base units. Some values are text; see `metric_table`."""
         return _frame(records.metrics(self._chosen(launch, where)), records.METRIC_KEYS)
+
+    def metric_table(self, *names: str | Iterable[str], where: str = "") -> pd.DataFrame:
+        """Return a row for each launch, with a column for each metric that a pattern such as `dram__*` matches.
+
+        Values are in base units, which `attrs["units"]` gives.
+        """
+        patterns = [pattern for name in names for pattern in _names(name)]
+        if not patterns:
+            raise InputError("name a metric, as in metric_table('dram__bytes_*')")
+        globs = NameGlobs(patterns)
+        summary = self._chosen(None, where)
+        rows = []
+        units: dict[str, object] = {}
+        for row in summary.rows:
+            found = list(named_records(summary.selecting([row]), globs))
+            rows.append(records.identity(summary, row) | {str(each["name"]): each["value"] for each in found})
+            units |= {str(each["name"]): each["unit"] for each in found}
+        for warning in globs.warnings():
+            warnings.warn(warning, stacklevel=2)
+
+        columns = globs.choose(units)
+        table = pd.DataFrame(rows, columns=["report", "launch", "kernel", *columns])
+        numeric = [name for name in columns if not any(isinstance(value, str) for value in table[name])]
+        table = table.astype(dict.fromkeys(numeric, "float64"))
+        table.attrs["units"] = units
+        return table
 
     def findings(self, launch: int | None = None, *, where: str = "") -> pd.DataFrame:
         """Return a row for each rule message."""
@@ -76,6 +134,14 @@ class Profile:
     def __exit__(self, *_exception: object) -> None:
         self.close()
 
+    def __repr__(self) -> str:
+        state = " (closed)" if self._is_closed else ""
+        return f"<Profile {headline(self._session.snapshot.summary)}{state}>"
+
+    def _repr_markdown_(self) -> str:
+        """Return what a notebook shows: the longest kernels and the best fixes."""
+        return markdown(first_rows(kernels_page(self._session.snapshot.summary), _KERNELS_IN_A_NOTEBOOK))
+
     def _chosen(self, launch: int | None, where: str) -> Summary:
         if self._is_closed:
             raise InputError("this profile has been closed")
@@ -88,7 +154,34 @@ class Profile:
         return self._session.select(summary, where)
 
 
-def _names(paths: PathName | Iterable[PathName]) -> list[str]:
+def diff(
+    before: Paths | Profile,
+    after: Paths | Profile,
+    where: str,
+    pairs: Mapping[str, str],
+    decimal: Literal["point", "comma"] | None,
+) -> pd.DataFrame:
+    """Return the rows of `ncutui diff`, and warn of what the command warns of."""
+    old_paths, new_paths = _paths_of(before), _paths_of(after)
+    with Session(Settings(decimal=decimal)) as session:
+        session.set_filter(where)
+        session.open_baseline(old_paths)
+        session.open(new_paths)
+        snapshot = session.read()
+        compared = diff_with_pairs(session, list(pairs.items()), is_one_report=old_paths == new_paths)
+        for warning in (*snapshot.warnings, *compared.warnings()):
+            warnings.warn(warning, stacklevel=3)
+        return _frame(pair_records(compared.pairs), PAIR_KEYS)
+
+
+def _paths_of(run: Paths | Profile) -> list[str]:
+    paths = run._paths if isinstance(run, Profile) else _names(run)
+    if not paths:
+        raise InputError("name a report on each side")
+    return paths
+
+
+def _names(paths: Paths) -> list[str]:
     """Return one path or several as a list of strings."""
     if isinstance(paths, str | os.PathLike):
         return [os.fspath(paths)]
@@ -98,5 +191,5 @@ def _names(paths: PathName | Iterable[PathName]) -> list[str]:
 def _frame(found: Iterable[Record], keys: Sequence[str]) -> pd.DataFrame:
     frame = pd.DataFrame(list(found), columns=list(keys))
     # A column that is wholly unknown should still compare as numbers do.
-    figures = [key for key in keys if key.endswith(("_pct", "_ns"))]
+    figures = [key for key in keys if key.endswith(_FIGURE_ENDINGS)]
     return frame.astype(dict.fromkeys(figures, "float64"))

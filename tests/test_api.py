@@ -1,7 +1,14 @@
+import json
+
 import pytest
 
 import ncutui
-from support import needs_ncu_report, rows, sample, unpacked
+from support import DATA, needs_ncu_report, rows, sample, unpacked
+
+
+def as_json(frame):
+    known = frame.astype(object).where(frame.notna(), None)
+    return json.loads(json.dumps(known.to_dict("records")))
 
 
 def test_frames_hold_what_the_commands_print():
@@ -37,3 +44,62 @@ def test_a_list_of_paths_opens_and_misuse_is_explained():
     for misuse, cause in ((profile.metrics, "closed"), (ncutui.open, "name a report")):
         with pytest.raises(ncutui.InputError, match=cause):
             misuse()
+
+
+def test_groups_and_advice_hold_what_the_commands_print():
+    with ncutui.open(sample("basic")) as profile:
+        for frame, by in ((profile.ranges(), "nvtx"), (profile.operators(), "operator")):
+            assert as_json(frame) == rows("summary", sample("basic"), "--by", by)
+        assert as_json(profile.advise()) == rows("advise", sample("basic"))
+
+
+def test_the_metric_table_has_a_row_for_each_launch_and_numeric_columns():
+    with ncutui.open(sample("before"), sample("basic")) as profile:
+        table = profile.metric_table("launch__grid_dim_?", ["dram__bytes_read.sum", "device__attribute_display_name"])
+        grids = profile.launches().grid.tolist()
+        with pytest.warns(UserWarning, match="no metric matches 'absent'"):
+            assert list(profile.metric_table("absent")) == ["report", "launch", "kernel"]
+        with pytest.raises(ncutui.InputError, match="name a metric"):
+            profile.metric_table()
+    assert table.iloc[:, 3:6].to_numpy().tolist() == grids
+    assert set(table.dtypes.iloc[3:7].astype(str)) == {"float64"}
+    assert table["dram__bytes_read.sum"].notna().tolist() == (table.report == sample("before")).tolist()
+    assert table.device__attribute_display_name[0] == "NVIDIA H200"
+    assert table.attrs["units"]["dram__bytes_read.sum"] == "byte"
+
+
+def test_the_roofline_agrees_with_the_counters():
+    with ncutui.open(sample("zoo")) as profile:
+        roofline = profile.roofline().set_index("kernel")
+        traffic = profile.metric_table("dram__bytes.sum.per_second").iloc[:, 3]
+    assert roofline.bytes_per_s.tolist() == pytest.approx(traffic.tolist())
+    point = roofline.loc["double_math"]
+    roof = min(point.peak_flop_per_s, point.flop_per_byte * point.peak_bytes_per_s)
+    assert point.arithmetic == "FP64" and point.of_roof_pct == pytest.approx(100 * point.flop_per_s / roof)
+    assert roofline.flop_per_s["copy_coalesced"] == 0
+    with ncutui.open(sample("basic")) as profile:
+        assert (profile.roofline().flop_per_s > 0).tolist() == [False] * len(profile.launches())
+
+
+def test_diff_holds_what_the_command_prints():
+    printed = rows("diff", sample("before"), sample("after"))
+    assert as_json(ncutui.diff(sample("before"), [sample("after")])) == printed
+    with ncutui.open(sample("before")) as before:
+        assert ncutui.diff(before, sample("after"), where="rotate").kernel.tolist() == ["rotate"]
+    (change,) = ncutui.diff(sample("basic"), sample("basic"), pairs={"coalesced": "strided"}).change_pct
+    assert change > 100
+
+
+def test_diff_warns_and_explains_misuse():
+    with pytest.warns(UserWarning, match="measured differently"):
+        ncutui.diff(sample("triton"), DATA / "proton" / "pcsampling.hatchet")
+    with pytest.raises(ncutui.InputError, match="on each side"):
+        ncutui.diff([], sample("basic"))
+
+
+def test_a_notebook_shows_the_summary():
+    with ncutui.open(sample("before")) as profile:
+        shown = profile._repr_markdown_()
+    assert "| brighten | 2 |" in shown and "Uncoalesced global access" in shown
+    assert repr(profile) == "<Profile before.ncu-repz · H200 · 6 launches · 1.30 ms (closed)>"
+    assert profile._repr_markdown_() == shown

@@ -58,11 +58,19 @@ def test_other_commands_parse(words):
 
 
 @needs_ncu_report
-def test_python_examples_run(folder):
-    (api, rule) = sorted(
-        (block for language, block in BLOCKS if language == "python"), key=lambda block: "@rule" in block
-    )
-    assert "index.cuh" in subprocess.check_output([sys.executable, "-c", api], cwd=folder, text=True)
+@pytest.mark.parametrize(("report", "hottest_file"), [("zoo", "zoo.cu"), ("before", "image.cu")])
+def test_python_examples_run(report, hottest_file, tmp_path):
+    """The second report launches each kernel twice."""
+    for name, source in {"run": report, "before": "before", "after": "after"}.items():
+        shutil.copy(sample(source), tmp_path / f"{name}.ncu-rep")
+    examples = [block for language, block in BLOCKS if language == "python" and "import ncutui\n" in block]
+    command = [sys.executable, "-W", "error::UserWarning", "-c", "\n".join(examples)]
+    assert hottest_file in subprocess.check_output(command, cwd=tmp_path, text=True)
+
+
+@needs_ncu_report
+def test_the_example_rule_runs(folder):
+    (rule,) = [block for language, block in BLOCKS if language == "python" and "@rule(" in block]
     (folder / "mine.py").write_text(rule)
     found = rows("findings", sample("zoo"), "--rules", folder / "mine.py")
     assert {row["severity"] for row in found if row["origin"] == "script"} == {"optimization"}
@@ -72,7 +80,7 @@ def test_python_examples_run(folder):
 def test_json_keys_are_those_listed():
     table = PAGES[ROOT / "docs" / "commands.md"].partition("## JSON keys")[2]
     listed = dict(re.findall(r"^\| `(.+?)` \| (`\w+`, .+) \|$", table, re.MULTILINE))
-    assert len(listed) == 9
+    assert len(listed) == 10
     for command, keys in listed.items():
         assert re.findall(r"\w+", keys) == [*rows(*command.split(), sample("no-rules"), "--launch", 0)[0]]
 

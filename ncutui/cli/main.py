@@ -15,7 +15,19 @@ from .signals import Terminated, unwinding_on_signals
 from .streams import mend_streams
 from .terminal import discard_stdout
 
-COMMANDS = ("explore", "summary", "details", "findings", "metrics", "source", "diff", "profile", "proton", "doctor")
+COMMANDS = (
+    "explore",
+    "advise",
+    "summary",
+    "details",
+    "findings",
+    "metrics",
+    "source",
+    "diff",
+    "profile",
+    "proton",
+    "doctor",
+)
 """Each is the `command` of the module in commands/ with its name."""
 
 _OWN_OPTIONS = ("-h", "--help", "--version")
@@ -27,6 +39,7 @@ Examples:
   ncutui --sample                       explore a bundled report
   ncutui a.ncu-rep gpu-box:b.ncu-rep    explore reports, here or over SSH
   ncutui profile -- ./app 1024          profile a program and watch it live
+  ncutui advise a.ncu-rep               say what to fix, in a few lines
   ncutui summary a.ncu-rep --min-speedup 20
   ncutui diff before.ncu-rep after.ncu-rep --fail-above 5
 

@@ -13,6 +13,7 @@ COMMANDS = [
     ["summary", ZOO],
     ["summary", ZOO, "--by", "launch"],
     ["explore", ZOO],
+    ["advise", sample("basic")],
     ["details", ZOO, "--launch", "1"],
     ["findings", ZOO, "--launch", "1"],
     ["metrics", ZOO],

@@ -1,0 +1,90 @@
+"""`ncutui advise`."""
+
+import json
+
+import pytest
+from click.testing import CliRunner
+
+from ncutui.cli import main
+from support import DATA, SAMPLES, corpus, needs_ncu_report, sample
+
+ZOO = sample("zoo")
+MOST_CHARACTERS = 2500
+WORDY_RULE = """
+from ncutui.analysis.rule import Severity, rule
+
+@rule("wordy")
+def wordy(subject):
+    for number in range(5):
+        yield subject.finding(f"Title {number} " * 100, 'Say "so" again. ' * 500, Severity.WARNING)
+"""
+
+
+def printed(*arguments):
+    result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+    assert result.exit_code == 0, result.stderr
+    return result.stdout
+
+
+def rows(*arguments):
+    return json.loads(printed(*arguments, "--format", "json"))
+
+
+def sizes(*arguments):
+    return [len(printed("advise", *arguments, "--format", kind)) for kind in ("text", "json")]
+
+
+@needs_ncu_report
+def test_the_best_fix_comes_with_its_line():
+    (kernel,) = rows("advise", ZOO, "--kernel", "copy_strided")
+    fix = kernel["fixes"][0]
+    assert (fix["title"], fix["file"].rpartition("/")[2]) == ("Uncoalesced global access", "index.cuh")
+    assert fix["text"] == next(SAMPLES.rglob("index.cuh")).read_text().splitlines()[fix["line"] - 1].strip()
+
+    text = " ".join(printed("advise", ZOO, "--kernel", "copy_strided").split())
+    assert "296 µs · 22.3% of the time memory-bound (L2 95%) · floor: 27.9 µs at DRAM bandwidth, or 9%" in text
+    assert f"index.cuh:{fix['line']} {fix['text']}" in text
+
+
+@needs_ncu_report
+def test_a_fix_saves_time_in_every_launch():
+    (kernel,) = rows("advise", sample("before"), "--top", 1)
+    fix = kernel["fixes"][0]
+    found = [row for row in rows("findings", sample("before"), "--kernel", "brighten") if row["title"] == fix["title"]]
+    assert (kernel["kernel"], kernel["launches"], len(found)) == ("brighten", 2, 2)
+    assert fix["saved_ns"] == pytest.approx(sum(row["saved_ns"] for row in found), abs=1)
+    assert kernel["launch"] == max(found, key=lambda row: row["saved_ns"])["launch"]
+
+
+def test_it_takes_the_longest_kernels_and_those_with_the_best_fixes():
+    def chosen(*options):
+        return [row["kernel"] for row in rows("advise", ZOO, *options)]
+
+    assert chosen() == ["tiny_grid", "copy_strided", "local_array"]
+    assert chosen("--top", 2) == ["tiny_grid", "copy_strided"]
+    # The padded transpose is longer than advance_aos, and has little to gain.
+    assert chosen("--filter", "time<60us") == ["copy_coalesced", "double_math", "transpose<1>", "advance_aos"]
+
+
+def test_what_is_left_out_is_counted():
+    assert "Not shown: 8 kernels with 62.1% of the time" in printed("advise", ZOO, "--top", 1)
+    assert "Not shown" not in printed("advise", ZOO, "--launch", 8)
+
+
+def test_no_fix_is_not_taken_for_health():
+    text = printed("advise", DATA / "cases" / "gate-replaced-before.csv")
+    assert text.count("no counters") == 1
+    (kernel,) = rows("advise", sample("basic"), "--kernel", "strided")
+    assert "--set full" in kernel["note"]
+
+
+def test_a_kernel_takes_under_2500_characters_however_wordy_its_rules(tmp_path):
+    (tmp_path / "wordy.py").write_text(WORDY_RULE)
+    arguments = [sample("basic"), "--kernel", "strided", "--rules", tmp_path / "wordy.py"]
+    assert "Title 0" in printed("advise", *arguments)
+    assert max(sizes(*arguments)) < MOST_CHARACTERS
+
+
+@pytest.mark.parametrize("path", [ZOO, *corpus("public/*", "proton/proton-*", "h200/triton.ncu-rep")])
+def test_a_real_kernel_takes_under_2500_characters(path):
+    assert max(sizes(path, "--top", 1)) < MOST_CHARACTERS
