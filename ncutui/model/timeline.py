@@ -30,6 +30,7 @@ class Span(NamedTuple):
     duration: float
     launch: int | None = None
     """The launch that it is, or that it ran inside."""
+    device: int = 0
 
 
 class Sync(NamedTuple):
@@ -46,7 +47,7 @@ class Sync(NamedTuple):
 
 
 class Gap(NamedTuple):
-    """A time between two launches when a GPU ran nothing, in nanoseconds."""
+    """A time before a launch when a GPU ran nothing, in nanoseconds."""
 
     start: float
     duration: float

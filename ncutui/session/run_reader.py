@@ -7,9 +7,10 @@ from functools import partial
 from ..analysis.engine.assessment import Assessment
 from ..analysis.summary.names import short_names
 from ..analysis.summary.rows import LaunchRow, launch_row
+from ..analysis.summary.step import Step, step_of
 from ..analysis.summary.summary import Summary
 from ..errors import InputError
-from ..model import Launch, Report
+from ..model import Contents, Launch, Report
 from .inspector import Inspector
 from .watch import Watch
 
@@ -27,6 +28,7 @@ class RunReader:
         self._full_names: dict[str, None] = {}
         self._short_names: dict[str, str] = {}
         self._rule_failures: dict[str, str] = {}
+        self._steps: dict[Report, Step | None] = {}
         self._summary = Summary()
         self._watches: dict[Report, Watch] = {}
         for report in reports:
@@ -91,7 +93,8 @@ class RunReader:
             self._short_names = short_names(self._full_names)
         progress = sum(report.progress for report in self.reports) / max(1, len(self.reports))
         summary = Summary.of(self.reports, self._rows, self._short_names)
-        self._summary = replace(summary, errors=errors, warnings=warnings, progress=progress)
+        steps = tuple(filter(None, self._steps.values()))
+        self._summary = replace(summary, errors=errors, warnings=warnings, progress=progress, steps=steps)
         return self._summary
 
     def _is_replaced(self, report: Report) -> bool:
@@ -133,6 +136,8 @@ class RunReader:
         return launch_row(report, assessment)
 
     def _add(self, row: LaunchRow) -> LaunchRow:
+        if Contents.HOST in row.report.contents and row.report not in self._steps:
+            self._steps[row.report] = step_of(row.report)
         self._rows.append(row)
         self._next_ids[row.report] = row.id + 1
         self._full_names[row.full_name] = None

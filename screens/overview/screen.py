@@ -13,10 +13,11 @@ from ncutui.errors import InputError
 from ncutui.render import style
 from ncutui.render.page import Page, Prose, ToLaunch
 from ncutui.render.summary.overview import MORE_TO_COLLECT, fixes_in_brief
+from ncutui.render.summary.step import verdict_lines
 from ncutui.session import Session
 
 from ..frame.base import ExplorerScreen
-from ..widgets.bars import Bar, Button, Buttons
+from ..widgets.bars import Bar, Button, Buttons, Paragraphs
 from ..widgets.dialogs import Choice, Chooser
 from ..widgets.keys import key
 from ..widgets.page_view import PageView
@@ -43,6 +44,7 @@ class OverviewScreen(ExplorerScreen):
         super().__init__(session)
         self.view = KERNELS
         self._tabs = Buttons()
+        self._verdict = Paragraphs()
         self._table = OverviewTable(self.snapshot)
         self._detail = Bar()
         self._fixes = PageView("fixes")
@@ -50,7 +52,7 @@ class OverviewScreen(ExplorerScreen):
         self._awaits_outcome = session.run is not None
 
     def compose_panes(self) -> ComposeResult:
-        yield from (self._tabs, self._table, self._detail, self._fixes, self._page)
+        yield from (self._tabs, self._verdict, self._table, self._detail, self._fixes, self._page)
 
     def on_mount(self) -> None:
         for pane in (self._table, self._fixes, self._page):
@@ -114,6 +116,9 @@ class OverviewScreen(ExplorerScreen):
         if not self.session.snapshot.is_loading:  # The run ended while the user was looking at something else.
             self._awaits_outcome = False
 
+    def on_resize(self) -> None:
+        self._show_verdict()
+
     def show_inspection(self) -> None:
         if self.view == CHANGES:
             self.show_rows()
@@ -124,6 +129,7 @@ class OverviewScreen(ExplorerScreen):
         self._detail.display = is_table
         self._page.display = not is_table
         self._show_tabs()
+        self._show_verdict()
         self._show_fixes()
         if is_table:
             self._table.show_snapshot(self.snapshot, self.view)
@@ -142,6 +148,10 @@ class OverviewScreen(ExplorerScreen):
                 label = Text.assemble((f"{number} ", style.MUTED), title)
             tabs.append(Button(label, partial(self.action_view, number)))
         self._tabs.offer(tabs)
+
+    def _show_verdict(self) -> None:
+        self._verdict.show(verdict_lines(self.snapshot.summary) if self.view in TABLES else [])
+        self._verdict.styles.height = self._verdict.height_for(self.app.size.width)
 
     def _show_fixes(self) -> None:
         kernels = self.snapshot.summary.kernels if self.view == KERNELS else []

@@ -60,5 +60,5 @@ def _parsed(name: str) -> _Range:
     shapes = _SHAPE.findall(sizes[1]) if sizes else []
     inputs = tuple(Argument(tuple(map(int, _EXTENT.findall(shape)))) for shape in shapes)
     # A `record_function` is numbered too, but has neither a namespace nor a place in autograd's sequence.
-    is_operator = "::" in label or "seq" in numbers
+    is_operator = "::" in label or "seq" in numbers or label.startswith("triton_")
     return _Range(label, is_operator, numbers.get("op_id"), numbers.get("seq"), inputs)

@@ -7,6 +7,7 @@ from functools import cached_property
 from ...model import Contents, Report
 from .groups import operator_rows
 from .rows import KernelRow, LaunchRow, kernel_rows, total_time
+from .step import Step
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +28,8 @@ class Summary:
     """What was wrong with the reports, or with a rule."""
     progress: float = 1.0
     """How much of the files has been read, from 0 to 1."""
+    steps: tuple[Step, ...] = ()
+    """Where the time went in each trace that tells, whichever launches are chosen."""
 
     @classmethod
     def of(cls, reports: Sequence[Report], rows: Sequence[LaunchRow], names: Mapping[str, str]) -> "Summary":

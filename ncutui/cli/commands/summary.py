@@ -10,7 +10,7 @@ from ..options import Printing, Reading, printing_options, reading_options
 @click.argument("paths", nargs=-1, required=True, type=click.Path(allow_dash=True))
 @click.option(
     "--by",
-    type=click.Choice(["kernel", "launch", "operator", "nvtx"]),
+    type=click.Choice(["kernel", "launch", "operator", "nvtx", "step"]),
     default="kernel",
     help="What each row stands for.",
 )
@@ -37,6 +37,7 @@ def print_summary(
     from ...render.page import Page
     from ...render.summary.calls import calls_page
     from ...render.summary.overview import kernels_page, launches_page, operators_page, ranges_page
+    from ...render.summary.step import STEP_KEYS, step_records, steps_page
     from ..loading import load
     from ..output import emit
 
@@ -56,5 +57,6 @@ def print_summary(
         "launch": (records.LAUNCH_KEYS, records.launches, launches_page),
         "operator": (records.OPERATOR_KEYS, records.operators, operators_page),
         "nvtx": (records.RANGE_KEYS, records.ranges, ranges_page),
+        "step": (STEP_KEYS, step_records, steps_page),
     }[by]
     emit(printing, keys, lambda: to_records(summary), lambda: to_page(summary))

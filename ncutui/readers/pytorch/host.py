@@ -76,6 +76,12 @@ class Host:
         """How many steps `profiler.step()` marked."""
         return int(self.named(STEP_PREFIX).sum())
 
+    @property
+    def first_step_start(self) -> float:
+        """When the first marked step began, or infinity."""
+        rows = self._ranges.rows
+        return float(rows["start"][self.named(STEP_PREFIX)[rows["name"].astype(int)]].min(initial=np.inf))
+
     def named(self, prefix: str) -> NDArray[np.bool_]:
         """Return for each name whether it starts so."""
         return np.array([name.startswith(prefix) for name in self.names], dtype=bool)

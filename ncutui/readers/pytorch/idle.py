@@ -42,9 +42,12 @@ def find_gaps(work: Work, devices: Indices, host: Host, overheads: Rows, syncs: 
 
 
 def _gaps_between(launches: Indices, work: Work, host: Host, overheads: Rows) -> Iterator[Gap]:
-    busy_until = np.maximum.accumulate(work.start[launches] + work.duration[launches])[:-1]
-    is_gap = work.start[launches[1:]] > busy_until
-    following = launches[1:][is_gap]
+    if not len(launches):
+        return
+    ends = work.start[launches] + work.duration[launches]
+    busy_until = np.maximum.accumulate(np.append(_idle_from(launches[0], work, host), ends[:-1]))
+    is_gap = work.start[launches] > busy_until
+    following = launches[is_gap]
     starts = busy_until[is_gap]
     durations = work.start[following] - starts
 
@@ -57,6 +60,13 @@ def _gaps_between(launches: Indices, work: Work, host: Host, overheads: Rows) ->
             yield Gap(start, duration, launch, "queue")
         else:
             yield Gap(start, duration, launch, "profiler" if profilers else "launch", labels[activity])
+
+
+def _idle_from(first: int, work: Work, host: Host) -> float:
+    """Return since when the GPU had waited for its first launch, as while the first step's data is loaded."""
+    # A launch that was long in the queue waited behind work from before the trace.
+    was_awaited = work.issued[first] - host.first_step_start > abs(work.start[first] - work.issued[first])
+    return host.first_step_start if was_awaited else float(work.start[first])
 
 
 def _overhead_before(times: Floats, overheads: Rows) -> Floats:

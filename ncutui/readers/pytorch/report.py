@@ -19,7 +19,7 @@ from .work import Work
 
 _NO_GPU = (
     "this trace has no GPU activity: record with ProfilerActivity.CUDA among the activities, "
-    "and check that the model is on the GPU and that PyTorch gave no warning about CUPTI"
+    "give a schedule repeat=1 if you export afterwards, and heed any warning by PyTorch about CUPTI"
 )
 _CUT = "the trace is cut short; the events before the cut are shown"
 _CUT_BEFORE_GPU = "the trace is cut short before its GPU activity, which PyTorch writes last"
@@ -118,9 +118,11 @@ class TraceReport(Report):
         tracks = [f"stream {kernel.stream}" for kernel in self._kernels]
         if has_several_gpus:
             tracks = [f"GPU {kernel.device} {track}" for kernel, track in zip(self._kernels, tracks, strict=True)]
+        names = [kernel.full_name for kernel in self._kernels]
+        devices = [kernel.device for kernel in self._kernels]
         columns = zip(work.setup.tolist(), work.start.tolist(), work.duration.tolist(), strict=True)
         return [
-            Span(tracks[setup], self._kernels[setup].full_name, start, duration, launch_id)
+            Span(tracks[setup], names[setup], start, duration, launch_id, devices[setup])
             for launch_id, (setup, start, duration) in enumerate(columns)
             if not math.isnan(start)
         ]

@@ -6,7 +6,7 @@ import re
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any, BinaryIO, cast
+from typing import Any, BinaryIO
 
 import msgspec
 import webencodings
@@ -37,8 +37,7 @@ class TraceStream:
         self.damaged_events = 0
         self.is_complete = False
         self.has_more_documents = False
-        chunks, _encoding = webencodings.iter_decode(_byte_chunks(file), "utf-8")
-        self._chunks = cast("Iterator[str]", chunks)
+        self._chunks, _encoding = webencodings.iter_decode(_byte_chunks(file), "utf-8")
 
     def batches(self) -> Iterator[list[Event]]:
         text = self._read_header()

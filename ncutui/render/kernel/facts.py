@@ -2,8 +2,9 @@
 
 from rich.text import Text
 
+from ...analysis.kernel.nvtx_calls import call_of
 from ...code.sources import base_name
-from ...model import Frame, Launch
+from ...model import Argument, Call, Frame, Launch
 from .. import style
 from ..numbers import shape
 from ..page import Cells, Grid, Heading, Page, facts_grid
@@ -27,6 +28,8 @@ def _facts(launch: Launch) -> dict[str, str]:
         facts["Mangled"] = launch.mangled_name
     if launch.kind != "kernel":
         facts["Kind"] = launch.kind
+    if call := call_of(launch):
+        facts |= _call_facts(call)
     if launch.grid:
         facts["Grid"] = shape(launch.grid)
     if launch.block:
@@ -37,11 +40,31 @@ def _facts(launch: Launch) -> dict[str, str]:
     if launch.stream is not None:
         facts["Stream"] = str(launch.stream)
     if launch.process.pid:
-        facts["Process"] = f"{launch.process.name} ({launch.process.pid})"
+        name, pid = launch.process.name, launch.process.pid
+        facts["Process"] = f"{name} ({pid})" if name else str(pid)
         if launch.process.host:
             facts["Process"] += f" on {launch.process.host}"
     facts["Ranges"] = " › ".join(launch.ranges)
     return facts
+
+
+def _call_facts(call: Call) -> dict[str, str]:
+    outermost_first = reversed([each.operator for each in call.chain()])
+    return {
+        "Operator": " › ".join(outermost_first),
+        "Inputs": ", ".join(filter(None, map(_described, call.inputs))),
+        "Module": " › ".join(call.modules),
+        "Generated": call.generated_file,
+    }
+
+
+def _described(argument: Argument) -> str:
+    """Return `bfloat16[8, 1024]`, a list of such, or a plain value."""
+    if argument.tensors:
+        return f"[{', '.join(map(_described, argument.tensors))}]"
+    if argument.shape or argument.dtype:
+        return f"{argument.dtype}{list(argument.shape)}"
+    return argument.value
 
 
 def _frame_row(frame: Frame) -> Cells:

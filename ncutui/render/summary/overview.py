@@ -18,6 +18,7 @@ from ..layout import lay_out
 from ..numbers import UNKNOWN, duration, likely_gain, percent
 from ..page import Cells, Drawing, Grid, Heading, Line, Page, Prose, ToLaunch, blank_line, note
 from ..text import shorten
+from .step import verdict_page
 
 MORE_TO_COLLECT = Text("Some rules lacked metrics; with ncu --set full they may find more.", style.MUTED)
 """Without this note, a kernel with no fix would pass for a healthy one."""
@@ -43,7 +44,7 @@ def kernels_page(summary: Summary) -> Page:
         [kernel.kernel, kernel.operator, f"{kernel.launches:,}", *_figures(summary, kernel)]
         for kernel in summary.kernels
     ]
-    page: Page = [Heading(headline(summary), 1), _table(_KERNEL_COLUMNS, rows)]
+    page: Page = [Heading(headline(summary), 1), *verdict_page(summary), _table(_KERNEL_COLUMNS, rows)]
     if fixes := best_fixes(summary.kernels):
         page += [Heading("Fixes that save most time"), fixes_grid(fixes)]
     if any(row.lacks_metrics for row in summary.rows):
@@ -64,7 +65,7 @@ def operators_page(summary: Summary) -> Page:
     """Return the table of operators."""
     rows = [[group.kernel, group.owner, *_group_figures(summary, group)] for group in summary.operators]
     columns = {"Operator": "l", "Owner": "l", **_GROUP_COLUMNS}
-    page: Page = [Heading(headline(summary), 1), _table(columns, rows, names="Operator")]
+    page: Page = [Heading(headline(summary), 1), *verdict_page(summary), _table(columns, rows, names="Operator")]
     if not summary.has_operators:
         page += [blank_line(), note(_NO_OPERATORS)]
     return page

@@ -2,16 +2,20 @@
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache, partial
+from math import inf
 from operator import attrgetter
 from string import ascii_uppercase
 from typing import NamedTuple
 
+from ...analysis.summary.step import idlings
 from ...analysis.summary.summary import Summary
-from ...analysis.summary.trace import SpanTotal, by_launch, by_track, span_totals
+from ...analysis.summary.trace import Interval, SpanTotal, by_launch, by_track, span_totals
 from ...model import Report, Span
 from ..labels import report_title
 from ..numbers import brief, duration
-from ..page import Cells, Drawing, Grid, Heading, Page, Prose, ToLaunch, blank_line, note
+from ..page import Block, Cells, Drawing, Grid, Heading, Page, Prose, ToLaunch, blank_line, note
+from .idle import idle_marks, idle_table
+from .step import steps_grid, verdict_page
 from .tracks import OTHER, TimeFormat, draw_tracks, painted
 
 MAX_TRACKS = 512
@@ -32,7 +36,9 @@ class _Subject(NamedTuple):
 
 def timeline_page(summary: Summary) -> Page:
     """Return a chart for each report that is a trace."""
-    page: Page = []
+    page = verdict_page(summary)
+    if len(summary.steps) > 1:
+        page.append(steps_grid(summary.steps))
     for report in summary.reports:
         if not report.spans:
             continue
@@ -46,9 +52,27 @@ def timeline_page(summary: Summary) -> Page:
 
 def _kernels_chart(summary: Summary, report: Report) -> Page:
     launches = _launch_targets(summary, report)
-    longest_last = sorted(report.spans, key=attrgetter("duration"))
+    window = _chosen_window(summary, report)
+    if window is None:
+        return [note("No launch of this trace matches.")]
+    spans = [span for span in report.spans if window.start <= span.start <= window.end]
+    longest_last = sorted(spans, key=attrgetter("duration"))
     longest_launches = {span.name: launches[span.launch] for span in longest_last if span.launch in launches}
-    return _chart(report.spans, _Subject("Kernel", duration, summary.names, longest_launches))
+    subject = _Subject("Kernel", duration, summary.names, longest_launches)
+
+    idle = idlings(gap for gap in report.gaps if window.start <= gap.start <= window.end)
+    if not idle:
+        return _chart(spans, subject)
+    return _chart(spans, subject, idle_marks(idle), [*idle_table(idle, launches), blank_line()])
+
+
+def _chosen_window(summary: Summary, report: Report) -> Interval | None:
+    """Return the time from the first start of a launch that passes the filter to the last."""
+    if not summary.is_filtered:
+        return Interval(-inf, inf)
+    chosen = {row.id for row in summary.rows if row.report is report}
+    starts = [span.start for span in report.spans if span.launch in chosen]
+    return Interval(min(starts), max(starts)) if starts else None
 
 
 def _scope_charts(summary: Summary, report: Report) -> Page:
@@ -72,23 +96,24 @@ def _cycles(count: float) -> str:
     return f"{brief(count)} cycles"
 
 
-def _chart(spans: Sequence[Span], subject: _Subject) -> Page:
+def _chart(spans: Sequence[Span], subject: _Subject, marks: Sequence[Span] = (), key: Sequence[Block] = ()) -> Page:
+    """Return the tracks and their legend. The `key` explains the `marks` that are drawn under the tracks."""
     totals = span_totals(spans)
     letters = {total.name: letter for total, letter in zip(totals, ascii_uppercase, strict=False)}
     legend = _legend(totals, letters, subject)
 
     tracks = by_track(spans)
     shown = dict(list(tracks.items())[:MAX_TRACKS])
-    draw = lru_cache(2)(partial(draw_tracks, shown, letters, subject.format_time))
+    draw = lru_cache(2)(partial(draw_tracks, shown, letters, subject.format_time, marks))
     data = [[span.track, subject.label(span.name), str(span.start), str(span.duration)] for span in spans]
     drawing = Drawing(draw, Grid(("Track", subject.noun, "Start", "Length"), data, "llrr"))
 
     # The shorter comes first, so that both start on the first screen.
     page: Page
-    if len(totals) < len(shown):
+    if len(totals) < len(shown) and not key:
         page = [legend, blank_line(), drawing]
     else:
-        page = [drawing, blank_line(), legend]
+        page = [drawing, blank_line(), *key, legend]
     if hidden := len(tracks) - len(shown):
         page.append(note(f"The table covers every track, but {hidden:,} more are not drawn."))
     return page

@@ -1,6 +1,7 @@
 """Draws the tracks of a trace as rows of letters, one letter for each kernel or scope.
 
-A GPU is idle for most of a typical trace, and to scale its kernels would be specks. So long gaps are cut out.
+A GPU is idle for most of a typical trace, and to scale its kernels would be specks. So long gaps are cut out,
+unless they are marked with their cause.
 """
 
 from collections import defaultdict
@@ -30,6 +31,7 @@ _COLOURS = ("cyan", "magenta", "green", "yellow", "blue", "red")
 _MOST_CUTS = 6
 _CELLS_PER_BURST = 12
 _CELLS_PER_TICK = 20
+_FILL_WORTH_A_MARK = 0.25
 
 TimeFormat = Callable[[float], str]
 
@@ -43,13 +45,17 @@ class _Panel(NamedTuple):
 
 
 def draw_tracks(
-    tracks: Mapping[str, list[Span]], letters: Mapping[str, str], format_time: TimeFormat, width: int
+    tracks: Mapping[str, list[Span]],
+    letters: Mapping[str, str],
+    format_time: TimeFormat,
+    marks: Sequence[Span],
+    width: int,
 ) -> list[Line]:
-    """Return a caption, a ruler and a line for each track."""
+    """Return a caption, a ruler, a line for each track, and one for any `marks`, whose names are one cell wide."""
     margin = min(max(map(cell_len, tracks)) + 1, width // 2)
     room = max(1, width - margin)
     all_spans = [span for spans in tracks.values() for span in spans]
-    busy = bursts(all_spans, min(_MOST_CUTS, room // _CELLS_PER_BURST))
+    busy = bursts([*all_spans, *marks], min(_MOST_CUTS, room // _CELLS_PER_BURST))
     panels = _panels(busy, room)
 
     caption = _caption(busy, panels[0].cell_time, format_time)
@@ -59,6 +65,9 @@ def draw_tracks(
     for track, spans in tracks.items():
         cells = _CUT.join(_letters(spans, letters, panel) for panel in panels)
         lines.append(_labelled(track, painted(cells), margin, width))
+    if marks:
+        cells = _CUT.join(_marked(marks, panel) for panel in panels)
+        lines.append(_labelled(marks[0].track, Text(cells.rstrip(), style.HEADING), margin, width))
     return lines
 
 
@@ -128,6 +137,16 @@ def _letters(spans: Sequence[Span], letters: Mapping[str, str], panel: _Panel) -
         else:
             cells += letters.get(name, OTHER).lower()
         previous = name
+    return cells
+
+
+def _marked(marks: Sequence[Span], panel: _Panel) -> str:
+    """Return cells that show the longest mark in each, where marks fill enough of it."""
+    fills, _ = _fills_and_starts(marks, panel)
+    cells = ""
+    for fill in fills:
+        is_marked = sum(fill.values()) >= _FILL_WORTH_A_MARK
+        cells += max(fill, key=fill.__getitem__) if is_marked else " "
     return cells
 
 

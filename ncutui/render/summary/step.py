@@ -1,0 +1,97 @@
+"""What bounds a traced step, in a line that comes before all else and in a table by rank."""
+
+from collections.abc import Iterator, Sequence
+
+from rich.text import Text
+
+from ...analysis.kernel.arithmetic import share
+from ...analysis.summary.step import Bound, Step, total_of
+from ...analysis.summary.summary import Summary
+from ...model import Report
+from .. import style
+from ..documents import Record
+from ..labels import file_name, headline
+from ..numbers import duration, percent
+from ..page import Cells, Grid, Heading, Page, Prose, blank_line, note
+
+STEP_KEYS = (
+    "report",
+    "rank",
+    "bound",
+    "steps",
+    "duration_ns",
+    "gpu_pct",
+    "launching_pct",
+    "synchronisation_pct",
+    "communication_pct",
+)
+
+_VERDICTS: dict[Bound, str] = {
+    "gpu": "Bound by the GPU",
+    "launching": "Bound by launching",
+    "synchronisation": "Bound by synchronisation",
+    "communication": "Bound by communication",
+}
+_PARTS: dict[Bound, str] = {"gpu": "GPU", "launching": "launch", "synchronisation": "sync", "communication": "comms"}
+_LEAST_NAMED_PCT = 0.5
+_NO_STEP = "Only a trace by torch.profiler, with GPU activity, tells what bounds a step."
+
+
+def verdict_lines(summary: Summary) -> list[Text]:
+    """Return the verdict on all ranks together, and what limits its worth. Without a trace there is none."""
+    steps = summary.steps
+    if not steps:
+        return []
+    time = total_of(steps)
+    length = duration(sum([step.duration_ns for step in steps]) / len(steps))
+    if all(step.report.steps for step in steps):
+        length += " a step"
+    shares = {_PARTS[bound]: 100 * part / time.total for bound, part in time.parts.items()}
+    parts = ", ".join(f"{name} {percent(pct, 0)}" for name, pct in shares.items() if pct >= _LEAST_NAMED_PCT)
+    lines = [Text.assemble((_VERDICTS[time.bound], style.HEADING), f" · {length} · {parts}")]
+    if recorded := max((step.report.session.facts.get("Recorded", "") for step in steps), key=len):
+        effect = "trace without to be sure" if time.bound == "launching" else "the GPU idles more than usual"
+        lines.append(style.muted(f"Recording {recorded} slows the host, so {effect}."))
+    return lines
+
+
+def verdict_page(summary: Summary) -> Page:
+    """Return the verdict, to stand above a table."""
+    lines = verdict_lines(summary)
+    return [*map(Prose, lines), blank_line()] if lines else []
+
+
+def steps_page(summary: Summary) -> Page:
+    """Return the verdict, and the figures of each trace."""
+    if not summary.steps:
+        return [Heading(headline(summary), 1), note(_NO_STEP)]
+    return [Heading(headline(summary), 1), *verdict_page(summary), steps_grid(summary.steps)]
+
+
+def steps_grid(steps: Sequence[Step]) -> Grid:
+    reports = [step.report for step in steps]
+    rows: list[Cells] = []
+    for step in steps:
+        rank = _rank(step.report)
+        name = file_name(step.report, reports) if rank is None else f"rank {rank}"
+        shares = [percent(share(part, step.time.total)) for part in step.time.parts.values()]
+        rows.append([name, duration(step.duration_ns), *shares, _VERDICTS[step.time.bound].removeprefix("Bound by ")])
+    return Grid(("Trace", "Step", "GPU", "Launch", "Sync", "Comms", "Bound by"), rows, "lrrrrrl", names=0)
+
+
+def step_records(summary: Summary) -> Iterator[Record]:
+    """Yield a record for each trace."""
+    for step in summary.steps:
+        yield {
+            "report": step.report.name,
+            "rank": _rank(step.report),
+            "bound": step.time.bound,
+            "steps": step.report.steps or None,
+            "duration_ns": step.duration_ns,
+            **{f"{bound}_pct": share(part, step.time.total) for bound, part in step.time.parts.items()},
+        }
+
+
+def _rank(report: Report) -> int | None:
+    rank = report.session.facts.get("Rank")
+    return int(rank) if rank else None

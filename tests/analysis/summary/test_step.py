@@ -1,0 +1,133 @@
+"""What bounds a traced step, and why the GPU was idle. Every expected figure is arithmetic on the trace as written."""
+
+import pytest
+from tracing import Trace
+
+from ncutui.analysis.summary.step import StepTime, idlings, step_of
+from support import SAMPLES, rows, run, sample
+
+ALL_REDUCE = "ncclDevKernel_AllReduce_Sum_f32_RING_LL(ncclDevKernelArgsStorage<4096ul>)"
+
+
+def gpu_bound():
+    trace = Trace()
+    trace.launch("a", 0, 10, 99)
+    trace.launch("b", 5, 110, 100)
+    return trace
+
+
+def launch_bound():
+    trace = Trace()
+    trace.launch("a", 0, 10, 10)
+    trace.operator("aten::linear", 20, 90)
+    trace.launch("b", 95, 100, 10)
+    return trace
+
+
+def sync_bound():
+    trace = Trace()
+    trace.launch("a", 0, 10, 100)
+    trace.add("python_function", "train.py(7): step", 4, 200)
+    trace.operator("aten::item", 5, 110)
+    trace.operator("aten::_local_scalar_dense", 6, 108)
+    trace.sync(7, 105)
+    trace.launch("b", 195, 200, 10)
+    return trace
+
+
+def communication_bound(rank=0, wait=150):
+    trace = Trace(distributedInfo={"rank": rank})
+    trace.launch("a", 0, 10, 200 - wait)
+    trace.launch(ALL_REDUCE, 3, 30, 180, stream=20)
+    return trace
+
+
+@pytest.mark.parametrize(
+    ("trace", "bound", "microseconds"),
+    [
+        (gpu_bound(), "gpu", StepTime(computing=199, launching=1)),
+        (launch_bound(), "launching", StepTime(computing=20, launching=80)),
+        (sync_bound(), "synchronisation", StepTime(computing=110, synchronisation=90)),
+        (communication_bound(), "communication", StepTime(computing=50, communication=150)),
+    ],
+)
+def test_each_bound(tmp_path, trace, bound, microseconds):
+    time = step_of(trace.open(tmp_path)).time
+    assert (time.bound, list(time)) == (bound, [1000 * part for part in microseconds])
+
+
+def test_the_profilers_own_delays_do_not_count(tmp_path):
+    trace = launch_bound()
+    trace.add("overhead", "Activity Buffer Request", 25, 60)
+    assert step_of(trace.open(tmp_path)).time == StepTime(computing=20_000)
+
+
+def test_two_gpus_are_each_counted(tmp_path):
+    trace = gpu_bound()
+    trace.launch("a", 8, 10, 200, device=1)
+    step = step_of(trace.open(tmp_path))
+    assert (step.time.computing, step.duration_ns) == (399_000, 200_000)
+
+
+@pytest.mark.parametrize(("issued", "idle"), [(895, 900_000), (20, 0)])
+def test_a_step_begins_with_loading_its_data_unless_the_gpu_had_earlier_work(tmp_path, issued, idle):
+    trace = Trace()
+    trace.add("user_annotation", "ProfilerStep#4", 0, 1000)
+    trace.add("user_annotation", "enumerate(DataLoader)", 1, issued - 2)
+    trace.launch("a", issued, 900, 100)
+    report = trace.open(tmp_path)
+    assert step_of(report).time == StepTime(computing=100_000, launching=idle)
+    assert [gap.host for gap in report.gaps] == ["enumerate(DataLoader)"] * bool(idle)
+
+
+@pytest.mark.parametrize(
+    ("trace", "expected"),
+    [
+        (launch_bound(), ("launch", "aten::linear", 80_000)),
+        (sync_bound(), ("sync", "aten::item in step (train.py:7)", 90_000)),
+    ],
+)
+def test_a_gap_names_what_the_host_was_in(tmp_path, trace, expected):
+    (idling,) = idlings(trace.open(tmp_path).gaps)
+    assert (idling.cause, idling.host, idling.duration) == expected
+
+
+def test_ranks_are_judged_together_and_each_by_itself(tmp_path):
+    communication_bound(0, wait=150).write(tmp_path, "a.json")
+    communication_bound(1, wait=10).write(tmp_path, "b.json")
+    found = rows("summary", tmp_path, "--by", "step")
+    assert [(row["rank"], row["bound"], row["communication_pct"], row["duration_ns"]) for row in found] == [
+        (0, "communication", 75, 200_000),
+        (1, "gpu", 5, 200_000),
+    ]
+    assert run("summary", tmp_path).stdout.splitlines()[1] == "Bound by communication · 200 µs · GPU 60%, comms 40%"
+
+
+def test_recording_is_said_to_slow_the_host_only_if_there_was_any(tmp_path):
+    assert "Recording shapes and stacks slows the host" in run("summary", SAMPLES / "train.json.gz").stdout
+    assert "slows the host" not in run("summary", launch_bound().write(tmp_path)).stdout
+
+
+def test_a_report_by_ncu_has_no_verdict():
+    assert rows("summary", sample("zoo"), "--by", "step") == []
+    assert "Bound by" not in run("summary", sample("zoo")).stdout
+
+
+def test_the_timeline_marks_a_gap_under_its_place(tmp_path):
+    lines = run("details", sync_bound().write(tmp_path)).stdout.splitlines()
+    stream, idle = (next(line for line in lines if line.startswith(label)) for label in ("stream 7", "idle"))
+    assert abs(stream.index("·") - idle.index("1")) <= 1
+    assert abs(stream.index("B") - idle.rindex("1")) <= 1
+    assert any(line.split()[:3] == ["1", "sync", "aten::item"] and line.endswith("90.0 µs") for line in lines)
+
+
+def test_a_filter_narrows_the_timeline_to_a_step():
+    text = run("details", SAMPLES / "train.json.gz", "--filter", "nvtx:ProfilerStep#2").stdout
+    legend = next(line.split() for line in text.splitlines() if line[3:].startswith("to_rows "))
+    assert legend[2] == "1"
+
+
+def test_details_name_the_call():
+    text = " ".join(run("details", SAMPLES / "train.json.gz", "--launch", "3").stdout.split())
+    assert "Operator aten::mul Inputs bfloat16[16384, 1024], bfloat16[16384, 1024] Module" in text
+    assert "Block_0 › Norm_0" in text
