@@ -12,12 +12,6 @@ from support import DATA, run
 CASES = DATA / "cases"
 
 EXPECTED_TO_FAIL = {
-    "proton-old-frames-kernels",
-    "proton-old-frames-source",
-    "proton-launch-metadata",
-    "proton-cpu-lanes",
-    "proton-stream-tid",
-    "proton-msgpack",
     "hit-rate-diff",
     "hit-rate-details",
 }

@@ -26,7 +26,7 @@ _JSON_SUFFIXES = (".json", ".json.gz")
 _READERS = {
     ".ncu.report": (".ncu-rep", ".ncu-repz", ".nsight-cuprof-report"),
     ".pytorch": _JSON_SUFFIXES,
-    ".proton": (".hatchet", ".chrome_trace"),
+    ".proton": (".hatchet", ".hatchet_msgpack", ".chrome_trace"),
 }
 REPORT_SUFFIXES = tuple(suffix for suffixes in _READERS.values() for suffix in suffixes)
 _EXPORT_SUFFIXES = (".csv", ".txt", ".log")

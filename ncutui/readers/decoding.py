@@ -17,9 +17,13 @@ def decode(raw: bytes) -> str:
 
 
 def read_text(file: BinaryIO) -> str:
-    """Return the whole file as text. Raises InputError if it is too large to hold in memory."""
+    return decode(read_whole(file))
+
+
+def read_whole(file: BinaryIO) -> bytes:
+    """Return the whole file. Raises InputError if it is too large to hold in memory."""
     if os.fstat(file.fileno()).st_size > MAX_TEXT_BYTES:
         raise InputError(
             f"it is no .ncu-rep, and exports and Proton profiles have a limit of {MAX_TEXT_BYTES >> 30} GiB"
         )
-    return decode(file.read())
+    return file.read()

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from ...model.text import inert
-from ..proton.events import FOREIGN_TRACE
+from ..proton.fields import FOREIGN_TRACE
 
 NOT_A_REPORT = "this is not a report: it has no Nsight Compute header, and is no ncu export or Proton profile"
 NO_OUTPUT_IN_NOTEBOOK = "this notebook holds no output of ncu; run the cell that calls it, and save the notebook again"

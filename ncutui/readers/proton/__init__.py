@@ -1,46 +1,34 @@
-"""Profiles by Triton's Proton: a call tree (.hatchet) or a trace (.chrome_trace)."""
+"""Profiles by Triton's Proton: a call tree (.hatchet, .hatchet_msgpack) or a trace (.chrome_trace)."""
 
-import json
 import re
-from collections.abc import Iterator
 from typing import BinaryIO
 
-from ...errors import InputError
 from ...model import Report
-from ..decoding import decode, read_text
-from .fields import TOO_DEEP
-from .hatchet import read_hatchet
-from .trace import read_trace
+from ..decoding import decode, read_text, read_whole
 
-_START = re.compile(r'\s*(\[\s*\{\s*"(children|frame|metrics)"|\{\s*"(displayTimeUnit|traceEvents)")')
-_NOT_SPACE = re.compile(r"\S")
+_TREE = re.compile(r'\s*\[\s*\{\s*"(children|frame|metrics)"')
+# A short array, a short map, and the root's first key with its length.
+_PACKED_TREE = re.compile(rb"[\x91-\x9f][\x81-\x8f](\xa8children|\xa5frame|\xa7metrics)")
+_TRACE = re.compile(r'\s*\{\s*"(displayTimeUnit|traceEvents)"')
 
 
 def recognises(start: bytes) -> bool:
-    return bool(_START.match(decode(start)))
+    text = decode(start)
+    return bool(_PACKED_TREE.match(start) or _TREE.match(text) or _TRACE.match(text))
 
 
 def read(file: BinaryIO, name: str) -> Report:
+    # These bring in msgpack and msgspec, which telling a file's kind should not wait for.
+    from .documents import json_tree, packed_tree, trace_events
+    from .hatchet import read_hatchet
+    from .trace import read_trace
+
     with file:
-        documents = list(_documents(read_text(file)))
-    first, *others = documents
-    if not isinstance(first, list):  # A call tree is a list, and a trace an object.
-        return read_trace(documents, name)
-    if others:
-        raise InputError("there is more after the end of the Proton profile; keep each profile in its own file")
-    return read_hatchet(first, name)
-
-
-def _documents(text: str) -> Iterator[object]:
-    """Yield the JSON documents that follow each other in the text. A trace has one for each stream."""
-    decoder = json.JSONDecoder(parse_int=float)
-    end = 0
-    while start := _NOT_SPACE.search(text, end):
-        try:
-            document, end = decoder.raw_decode(text, start.start())
-        except json.JSONDecodeError as error:
-            place = f"line {error.lineno}, column {error.colno}"
-            raise InputError(f"this Proton profile is damaged or cut short: its JSON breaks at {place}") from error
-        except RecursionError as error:
-            raise InputError(TOO_DEEP) from error
-        yield document
+        is_packed = _PACKED_TREE.match(file.read(16))
+        file.seek(0)
+        if is_packed:
+            return read_hatchet(packed_tree(read_whole(file)), name)
+        text = read_text(file)
+    if _TREE.match(text):
+        return read_hatchet(json_tree(text), name)
+    return read_trace(trace_events(text), name)

@@ -1,78 +1,113 @@
-"""The events of a .chrome_trace file as they are stored, checked and typed."""
+"""What the events of a .chrome_trace file are, and where they ran."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from typing import NamedTuple
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
+from operator import attrgetter
+from typing import Literal, NamedTuple
 
 from ...errors import InputError
-from ...model import Span
 from ...model.text import inert
-from .fields import MAX_DEPTH, TOO_DEEP, amount, expect, label
+from .documents import StoredEvent, call_stack
+from .fields import FOREIGN_TRACE, MAX_DEPTH, TOO_DEEP, amount, expect, label
+from .overhead import METRIC_KERNEL, is_metadata_scope
 
-FOREIGN_TRACE = "this is a Chrome trace, but not one by Proton or torch.profiler; open it in Perfetto"
 _CTA = re.compile(r"CTA(\d+)$")
 _WARP = re.compile(r"warp (\d+)")
-_STREAM = re.compile("[0-9]{1,18}")
+_LANE = re.compile(r"(?:(?:GPU )?stream )?([0-9]{1,18})", re.IGNORECASE)
+# Where a trace has lanes for the CPU, those of graphs and of streams are numbered on from these.
+_FIRST_GRAPH_LANE = 100_000
+_FIRST_STREAM_LANE = 200_000
 
 Path = tuple[str, ...]
 """The names of scopes that nest, the outermost first."""
 
+Kind = Literal["kernel", "warp scope", "scope", "overhead", "unknown"]
+"""A `warp scope` is one of a kernel's own, a `scope` is on a CPU's or a graph's lane, and `overhead` is Proton's."""
 
-class Event(NamedTuple):
-    """A launch on a stream, or one of a kernel's own scopes on a warp."""
 
-    span: Span
-    stack: Path
+@dataclass(frozen=True, eq=False)
+class Site:
+    """All that is known of an event but its time. Events that agree in it share one."""
+
+    kind: Kind
+    track: str = ""
+    name: str = ""
+    stack: Path = ()
     """The scopes around the kernel, then the kernel."""
     stream: int | None = None
-    is_on_warp: bool = False
+    is_protons: bool = False
 
 
-def parse_events(documents: Iterable[object]) -> Iterator[Event]:
-    """Yield what ran on the GPU. Raises InputError if the trace is damaged, or is another tool's."""
-    has_own = False
-    has_foreign = False
-    for event in _complete_events(documents):
-        arguments = event.get("args")
-        if not isinstance(arguments, dict) or "call_stack" not in arguments:
-            has_foreign = True
-        elif event.get("cat") == "kernel" or _CTA.search(label(event.get("pid"))):
-            has_own = True
-            yield _event(event, expect(arguments["call_stack"], list, "an event's call stack"))
-    if has_foreign and not has_own:
+class Event(NamedTuple):
+    site: Site
+    start: int
+    """In nanoseconds, or on a warp in cycles."""
+    duration: int
+
+
+def parse_events(stored_events: Iterable[StoredEvent]) -> list[Event]:
+    """Return the events, the earliest first. Raises InputError if one is damaged, or all are another tool's."""
+    site_of = cache(_site)
+    events = []
+    for stored in stored_events:
+        frames = bytes(stored.args.call_stack) if stored.args else b""
+        site = site_of(stored.cat, stored.name, stored.pid, stored.tid, frames)
+        if site.kind == "unknown":
+            events.append(Event(site, 0, 0))
+        else:
+            events.append(Event(site, _time(stored.ts), _time(stored.dur)))
+    if events and not any(event.site.is_protons for event in events):
         raise InputError(FOREIGN_TRACE)
+    return sorted(events, key=attrgetter("start"))
 
 
-def _complete_events(documents: Iterable[object]) -> Iterator[Mapping[str, object]]:
-    """Yield the events that have a duration, which Chrome's format calls complete."""
-    for document in documents:
-        trace = expect(document, dict, "a trace")
-        for stored in expect(trace.get("traceEvents"), list, "traceEvents"):
-            event = expect(stored, dict, "an event")
-            if event.get("ph") == "X":
-                yield event
+def _site(category: str | None, stored_name: str | None, pid: object, tid: object, frames: bytes) -> Site:
+    cta = _CTA.search(label(pid))
+    if not cta and category not in ("kernel", "scope", "metric"):
+        return Site("unknown")
+    name = inert(expect(stored_name, str, "an event's name"))
+    stack = _stack(frames)
+    thread = label(tid)
+    is_protons = bool(frames)
 
-
-def _event(event: Mapping[str, object], frames: list[object]) -> Event:
-    if len(frames) > MAX_DEPTH + 1:
-        raise InputError(TOO_DEEP)
-    name = inert(expect(event.get("name"), str, "an event's name"))
-    start = _time(event.get("ts"))
-    duration = _time(event.get("dur"))
-    stack = tuple(map(label, frames[1:]))  # The first frame is the root.
-    thread = label(event.get("tid"))
-
-    if cta := _CTA.search(label(event.get("pid"))):
+    if cta:
         warp = _WARP.match(thread)
-        warp_name = warp[0] if warp else thread
-        span = Span(f"CTA {cta[1]} {warp_name}", name, start, duration)
-        return Event(span, stack or (label(event.get("cat")),), is_on_warp=True)
+        track = f"CTA {cta[1]} {warp[0] if warp else thread}"
+        return Site("warp scope", track, name, stack or (label(category),), is_protons=is_protons)
+    lane = _LANE.fullmatch(thread)
+    if category != "kernel":
+        bare_name, _, _ = name.partition(": <")  # The work that a scope declares follows its name.
+        track = _scope_track(int(lane[1])) if lane else thread
+        return Site("scope", track, bare_name, is_protons=is_protons)
+    if name == METRIC_KERNEL or any(map(is_metadata_scope, stack)):
+        return Site("overhead", is_protons=is_protons)
+    stream = _stream(int(lane[1])) if lane else None
+    track = f"stream {stream}" if lane else thread
+    return Site("kernel", track, name, (*stack[:-1], name), stream, is_protons)
 
-    stack = (*stack[:-1], name)
-    if not _STREAM.fullmatch(thread):
-        return Event(Span(thread, name, start, duration), stack)
-    stream = int(thread)
-    return Event(Span(f"stream {stream}", name, start, duration), stack, stream)
+
+def _stack(frames: bytes) -> Path:
+    """Return the scopes in a stored call stack, whose first frame is the root."""
+    if not frames:
+        return ()
+    scopes = call_stack(frames)[1:]
+    if len(scopes) > MAX_DEPTH:
+        raise InputError(TOO_DEEP)
+    return tuple(map(label, scopes))
+
+
+def _stream(lane: int) -> int:
+    if lane >= _FIRST_STREAM_LANE:
+        return lane - _FIRST_STREAM_LANE
+    return lane
+
+
+def _scope_track(lane: int) -> str:
+    if lane >= _FIRST_GRAPH_LANE:
+        return f"graph on stream {lane - _FIRST_GRAPH_LANE}"
+    return f"CPU thread {lane}"
 
 
 def _time(stored: object) -> int:

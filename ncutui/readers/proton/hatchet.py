@@ -8,11 +8,12 @@ from collections.abc import Mapping, Sequence
 
 from ...metrics.catalogue.code import SAMPLES, STALL_SAMPLES_PREFIX
 from ...metrics.catalogue.timing import DURATION, PROTON_CYCLES
-from ...model import CallNode, Code, Contents, Device, Instances, Instruction, Launch, Report, SessionInfo, Value
+from ...model import CallNode, Code, Contents, Device, Instances, Instruction, Launch, Report, Value
 from ...model.text import inert
-from .fields import EMPTY
+from .fields import EMPTY, SESSION
 from .kernels import BYTES, FLOPS, LAUNCH_COUNT, kernel_launch
-from .nodes import LINE_FRAME, DeviceKey, Node, parse_devices, parse_node
+from .nodes import DeviceKey, Node, parse_devices, parse_node
+from .overhead import overhead_warnings
 
 _NCU_STALL_NAMES = {"no_instruction": "no_instructions"}
 _INSTRUCTION_BYTES = 16
@@ -23,7 +24,10 @@ def read_hatchet(document: list[object], name: str) -> Report:
     devices = parse_devices(document[1]) if len(document) > 1 else {}
     in_cycles = _is_in_cycles(root)
     builder = _Builder(devices, in_cycles)
-    calls = CallNode(root.name, tuple(builder.call(child, ()) for child in root.children))
+    calls = CallNode(root.name, builder.children(root, ()))
+    warnings = overhead_warnings(builder.overhead_launches)
+    if not builder.launches:
+        warnings.append(EMPTY)
     contents = Contents.CALL_TREE
     if builder.code:
         contents |= Contents.CODE
@@ -31,11 +35,11 @@ def read_hatchet(document: list[object], name: str) -> Report:
         name,
         builder.launches,
         contents=contents,
-        session=SessionInfo({"Profiler": "Triton Proton"}, tuple(devices.values())),
+        session=SESSION._replace(devices=tuple(devices.values())),
         code=builder.code,
         calls=calls,
         time_unit="cycle" if in_cycles else "ns",
-        warnings=[] if builder.launches else [EMPTY],
+        warnings=warnings,
     )
 
 
@@ -51,23 +55,31 @@ class _Builder:
     def __init__(self, devices: Mapping[DeviceKey, Device], in_cycles: bool) -> None:
         self.launches: list[Launch] = []
         self.code: dict[int, Code] = {}
+        self.overhead_launches = 0
         self._devices = devices
         self._in_cycles = in_cycles
 
-    def call(self, node: Node, ranges: tuple[str, ...]) -> CallNode:
-        """Return the call tree from this node down. `ranges` are the scopes around it."""
-        launch = self._add_launch(node, ranges) if node.is_kernel else None
+    def children(self, node: Node, ranges: tuple[str, ...]) -> tuple[CallNode, ...]:
+        """Return the call trees directly below a node. `ranges` are the scopes around them."""
         children = []
+        is_kernel = node.is_kernel
         for child in node.children:
-            if not self._is_in_the_tree(child):
+            if child.is_overhead:
+                self.overhead_launches += _launches_in(child)
+            elif not self._is_in_the_tree(child):
                 continue
-            if launch and child.has_cycles:
+            elif is_kernel and child.has_cycles:
                 children.append(_inner_scope(child))
             else:
-                children.append(self.call(child, (*ranges, node.name)))
+                children.append(self._call(child, ranges))
+        return tuple(children)
+
+    def _call(self, node: Node, ranges: tuple[str, ...]) -> CallNode:
+        """Return the call tree from this node down. `ranges` are the scopes around it."""
+        launch = self._add_launch(node, ranges) if node.is_kernel else None
         call = CallNode(
             name=node.name,
-            children=tuple(children),
+            children=self.children(node, (*ranges, node.name)),
             time=None if self._in_cycles else node.time,
             calls=node.calls,
             flops=node.flops,
@@ -114,6 +126,10 @@ class _Builder:
         return {}
 
 
+def _launches_in(node: Node) -> int:
+    return sum(inner.calls or 1 for inner in (node, *node.descendants()) if inner.is_kernel)
+
+
 def _inner_scope(node: Node) -> CallNode:
     """Return a scope inside a kernel, with the cycles that are its own."""
     own_cycles = max(0, node.cycles - node.cycles_inside)
@@ -149,6 +165,6 @@ def _samples_by_address(lines_by_address: Mapping[int, Node]) -> dict[str, Insta
 
 
 def _instruction(address: int, line: Node) -> Instruction:
-    frame = LINE_FRAME.fullmatch(line.name)
-    assert frame
-    return Instruction(address, file=frame["file"], line=int(frame["line"]))
+    assert line.place
+    file, number = line.place
+    return Instruction(address, file=file, line=number)

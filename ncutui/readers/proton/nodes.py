@@ -9,8 +9,11 @@ from ...metrics.catalogue.device import ATTRIBUTE_PREFIX
 from ...model import Device, Value
 from ...model.text import inert
 from .fields import MAX_DEPTH, TOO_DEEP, amount, expect, label
+from .overhead import METRIC_KERNEL, is_metadata_scope
 
-LINE_FRAME = re.compile(r"(?P<file>.+):(?P<line>\d{1,9})@.*")
+_LINE_FRAME = re.compile(r"(?P<file>.+):(?P<line>\d{1,9})@.*")
+# Earlier versions wrote `file:function@line`. A Windows path has a colon of its own, and so may a C++ function.
+_OLD_LINE_FRAME = re.compile(r"(?P<file>(?:[A-Za-z]:[\\/])?[^:]+):.*@(?P<line>\d{1,9})")
 _SIZED_FLOPS = re.compile(r"flops\d+")
 # ncu's name for each of Proton's.
 _DEVICE_ATTRIBUTES = {
@@ -73,7 +76,17 @@ class Node(NamedTuple):
 
     @property
     def is_line(self) -> bool:
-        return self.is_sampled and not self.is_timed and bool(LINE_FRAME.fullmatch(self.name))
+        return self.is_sampled and not self.is_timed and self.place is not None
+
+    @property
+    def place(self) -> tuple[str, int] | None:
+        """The file and the line that its name gives."""
+        frame = _LINE_FRAME.fullmatch(self.name) or _OLD_LINE_FRAME.fullmatch(self.name)
+        return (frame["file"], int(frame["line"])) if frame else None
+
+    @property
+    def is_overhead(self) -> bool:
+        return is_metadata_scope(self.name) or (self.name == METRIC_KERNEL and not self.children)
 
     @property
     def is_instrumented(self) -> bool:
@@ -96,7 +109,7 @@ def parse_node(stored: object, depth: int = 0) -> Node:
     children = expect(fields.get("children", []), list, "a node's children")
 
     # Early versions of Proton wrote `Time (ns)` and `Count`.
-    metrics = {key.lower(): value for key, value in stored_metrics.items()}
+    metrics = {label(key).lower(): value for key, value in stored_metrics.items()}
     amounts = {key: amount(value) for key, value in metrics.items()}
     return Node(
         name=inert(name),
@@ -110,8 +123,8 @@ def parse_devices(stored: object) -> dict[DeviceKey, Device]:
     devices = {}
     for platform, by_id in expect(stored, dict, "the list of devices").items():
         for device_id, facts in expect(by_id, dict, "the list of devices").items():
-            key = inert(platform), inert(device_id)
-            devices[key] = _device(platform, expect(facts, dict, "a device"))
+            key = label(platform), label(device_id)
+            devices[key] = _device(label(platform), expect(facts, dict, "a device"))
     return devices
 
 

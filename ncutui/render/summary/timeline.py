@@ -58,7 +58,9 @@ def _kernels_chart(summary: Summary, report: Report) -> Page:
     spans = [span for span in report.spans if window.start <= span.start <= window.end]
     longest_last = sorted(spans, key=attrgetter("duration"))
     longest_launches = {span.name: launches[span.launch] for span in longest_last if span.launch in launches}
-    subject = _Subject("Kernel", duration, summary.names, longest_launches)
+    has_scopes = any(span.launch is None for span in spans)
+    noun = "Kernel or scope" if has_scopes else "Kernel"
+    subject = _Subject(noun, duration, summary.names, longest_launches)
 
     idle = idlings(gap for gap in report.gaps if window.start <= gap.start <= window.end)
     if not idle:

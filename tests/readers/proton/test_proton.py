@@ -4,6 +4,7 @@ import json
 import re
 from pathlib import Path
 
+import msgpack
 import pytest
 
 from ncutui.errors import InputError
@@ -35,8 +36,9 @@ def event(name, start, length, stack=(), **fields):
 @pytest.fixture
 def profile(tmp_path):
     def open_documents(*documents):
-        text = "\n".join(part if isinstance(part, str) else json.dumps(part) for part in documents)
-        (tmp_path / "profile").write_text(text)
+        parts = [part if isinstance(part, str | bytes) else json.dumps(part) for part in documents]
+        data = b"\n".join(part.encode() if isinstance(part, str) else part for part in parts)
+        (tmp_path / "profile").write_bytes(data)
         return open_report(str(tmp_path / "profile"))
 
     return open_documents
@@ -143,6 +145,87 @@ def test_a_trace_may_have_a_line_for_each_stream(profile):
     assert report.spans == [("stream 7", "a", 0, 2000, 0), ("stream 13", "b", 5000, 1500, 1)]
 
 
+@pytest.mark.parametrize("indent", [None, 2])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("name", ["tree.hatchet", "pcsampling.hatchet", "warps.chrome_trace"])
+def test_a_resaved_copy_reads_the_same(name, encoding, indent, tmp_path):
+    text = json.dumps(json.loads((PROFILES / name).read_text()), indent=indent)
+    (tmp_path / "copy").write_text(text, encoding, newline="\r\n")
+    assert whole(open_report(str(tmp_path / "copy"))) == whole(opened(name))
+
+
+def whole(report):
+    launches = [(x.full_name, x.ranges, x.count, dict(x.metrics), report.code(x)) for x in report.launches()]
+    return launches, report.calls, report.spans, report.session, report.warnings
+
+
+@pytest.mark.parametrize("path", sorted(PROFILES.glob("*.hatchet")), ids=lambda path: path.name)
+def test_messagepack_reads_as_json_does(path, profile):
+    assert whole(profile(msgpack.packb(json.loads(path.read_text())))) == whole(open_report(str(path)))
+
+
+@pytest.mark.parametrize(
+    ("frame", "file"),
+    [
+        ("/src/a.py:12@f", "/src/a.py"),
+        ("/src/a.py:f@12", "/src/a.py"),
+        ("/src/a.py:@12", "/src/a.py"),
+        ("/home/me@corp/a.cu:ns::f<3>@12", "/home/me@corp/a.cu"),
+        ("C:\\src\\a.py:f@12", "C:\\src\\a.py"),
+        ("C:\\src\\a.py:12@f", "C:\\src\\a.py"),
+    ],
+)
+def test_line_frames_of_each_version(frame, file, profile):
+    report = profile([node("ROOT", node("k", node(frame, num_samples=5), count=1))])
+    [launch] = report.launches()
+    assert [(line.file, line.line) for line in report.code(launch).instructions] == [(file, 12)]
+
+
+@pytest.mark.parametrize("scope", ["__proton_launch_metadata", "__proton_launch_metadata:matmul"])
+def test_protons_own_kernels_are_not_the_programs(scope, profile):
+    own = [node(scope, node("inner", kernel("sum", 4000))), kernel("<metric>", 2000)]
+    tree = [node("ROOT", node("step", *own, kernel("matmul", 9000)))]
+    events = [
+        event("sum", 0, 4, ["step", scope, "inner", "sum"]),
+        event("<metric>", 4, 2, ["step", "matmul"]),
+        event("matmul", 6, 9, ["step", "matmul"]),
+    ]
+    for report in (profile(tree), profile({"traceEvents": events})):
+        assert [launch.full_name for launch in report.launches()] == ["matmul"]
+        assert tree_total(report.calls) == 9000
+        assert report.warnings[0].endswith("left out: 2")
+        assert not report.incomplete
+
+
+@pytest.mark.parametrize("tid", [13, "13", 200_013, "GPU Stream 13"])
+def test_a_lane_names_its_stream(tid, profile):
+    assert profile({"traceEvents": [event("k", 0, 1, ["k"], tid=tid)]}).launch(0).stream == 13
+
+
+def test_scopes_have_tracks_and_are_not_launches(profile):
+    events = [
+        event("load", 0, 4, ["load"], cat="scope", tid=0),
+        event("step: <flops16, 64>", 4, 1, ["step"], cat="metric", tid=1),
+        event("layer", 5, 2, cat="scope", tid=100_007, args=None),
+        event("k", 5, 2, ["step", "k"], tid=200_007),
+    ]
+    report = profile({"traceEvents": events})
+    assert report.spans == [
+        ("CPU thread 0", "load", 0, 4000, None),
+        ("CPU thread 1", "step", 4000, 1000, None),
+        ("graph on stream 7", "layer", 5000, 2000, None),
+        ("stream 7", "k", 5000, 2000, 0),
+    ]
+    assert (list(report.launch_ids()), tree_total(report.calls), report.warnings) == ([0], 2000, [])
+
+
+def test_events_that_were_not_read_are_counted(profile):
+    events = [event("a", 0, 1, ["a"]), event("b", 1, 1, args={}), event("c", 2, 1, cat="memcpy")]
+    report = profile({"traceEvents": events})
+    assert [launch.full_name for launch in report.launches()] == ["a", "b"]
+    assert report.warnings[0].endswith("left out: 1")
+
+
 @pytest.mark.parametrize("document", [[node("ROOT"), {}], {"traceEvents": []}])
 def test_an_empty_profile_says_so(document, profile):
     assert "is empty" in profile(document).warnings[0]
@@ -174,6 +257,11 @@ def test_the_deepest_profile_allowed(profile):
         ([{"traceEvents": [event("k", 0, 1, ["s"] * 999)]}], "deeper than the limit of 200"),
         ([nested(2)[:-9]], "damaged or cut short: its JSON breaks at line 1"),
         ([nested(1), nested(1)], "each profile in its own file"),
+        ([msgpack.packb([kernel("k", 1)])[:-2]], "damaged or cut short"),
+        ([msgpack.packb([kernel("k", 1)])] * 2, "each profile in its own file"),
+        ([b"\x91\x81\xa8children" * 5000], "deeper than the limit of 200"),
+        ([{"traceEvents": []}, '{"traceEvents": [}'], "its JSON breaks at line 2, column 18"),
+        ([{"traceEvents": [event(5, 0, 1)]}], r"traceEvents\[0\].name"),
         ([[{"frame": 3}]], "frame is missing or of the wrong type"),
         ([{"traceEvents": [event("k", 0, "long")]}], "no duration"),
         ([{"traceEvents": [{"ph": "X", "name": "aten::add"}]}], "not one by Proton"),
