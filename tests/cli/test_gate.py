@@ -1,6 +1,7 @@
 """The gate as a CI job runs it, and the comment that it leaves."""
 
 import json
+import re
 
 import pytest
 from benchmarks import gate as benchmark
@@ -61,6 +62,7 @@ def test_the_page_of_repeated_runs_is_per_run(tmp_path):
         for run, time in enumerate(times):
             export(tmp_path / side / f"{run}.csv", [("k", 1, time), ("k", 1, time), ("other", 1, 1000)])
     shown = " ".join(invoke("diff", tmp_path / "before", tmp_path / "after").stdout.split())
+    assert shown.startswith("before (3 reports) → after (2 reports)")
     assert "Total time of a run: 3.00 µs → 5.00 µs ✗ +66.7% (95% interval" in shown
     assert "k (2 launches a run) 1.00 µs 2.00 µs ✗ +100.0% +95.0 to +105.0%" in shown
 
@@ -71,6 +73,18 @@ def test_the_comment_starts_with_the_verdict_and_its_causes():
     assert shown.splitlines()[2].startswith("✗ brighten is 589")
     assert "Uncoalesced global access" in shown and "rotate" not in shown
     assert "rotate" in folded and folded.endswith("</details>\n")
+
+
+def test_the_comment_leaves_out_what_ncu_says_of_every_kernel():
+    shown, _ = comment(FAST, SLOW, "--fail-above", 5)
+    assert "new   Small grid" in shown and "Imbalance" not in shown and "Stalls" not in shown
+
+
+def test_the_manuals_budgets_can_be_checked():
+    manual = (ROOT / "docs" / "comparing.md").read_text(encoding="utf-8")
+    budgets = re.findall(r"\| `'(.+)'` \|", manual)
+    result = invoke("summary", FAST, *(f"--fail-if={budget}" for budget in budgets))
+    assert (len(budgets), result.exit_code, result.stderr) == (4, 0, "")
 
 
 def test_the_comment_names_a_new_kernel_that_broke_the_total():

@@ -26,9 +26,13 @@ def telling_launch(kernel: KernelRow) -> LaunchRow:
     return fixes[0].best if fixes else kernel.longest
 
 
-def worth_fixing(assessment: Assessment) -> list[Problem]:
-    """Return a launch's problems that call for a change, the most promising first."""
-    return [problem for problem in assessment.problems() if _is_worth_fixing(problem, assessment)]
+def is_worth_fixing(problem: Problem, assessment: Assessment) -> bool:
+    """Return whether one of a launch's problems belongs in a short list of things to change."""
+    lead = problem.lead
+    if problem.is_minor or lead.severity < Severity.OPTIMIZATION or lead.kind in (Kind.CAPTURE, Kind.FLOOR):
+        return False
+    # ncu has something to say of every kernel, so it speaks only where our rules cannot.
+    return lead.origin != "report" or not assessment.is_modelled
 
 
 def saved_in_all_ns(kernel: KernelRow, title: str) -> float | None:
@@ -37,11 +41,3 @@ def saved_in_all_ns(kernel: KernelRow, title: str) -> float | None:
         (row.duration_ns or 0) * gain_pct / 100 for row in kernel.rows for name, gain_pct in row.gains if name == title
     ]
     return sum(savings) if savings else None
-
-
-def _is_worth_fixing(problem: Problem, assessment: Assessment) -> bool:
-    lead = problem.lead
-    if problem.is_minor or lead.severity < Severity.OPTIMIZATION or lead.kind in (Kind.CAPTURE, Kind.FLOOR):
-        return False
-    # ncu has something to say of every kernel, so it speaks only where our rules cannot.
-    return lead.origin != "report" or not assessment.is_modelled

@@ -76,7 +76,9 @@ def command(
 
     Times are per launch. With one kernel or launch chosen, source lines are compared too. --fail-if checks AFTER.
 
-    Example: ncutui diff before after --fail-above 5 --ignore-below 1us --fail-total-above 5
+    \b
+    Example:
+    ncutui diff before after --fail-above 5 --ignore-below 1us --fail-total-above 5
     """
     from ...analysis.compare.gate import Gate
 

@@ -1,6 +1,7 @@
 """The answer to "did the fix work?": two runs, kernel by kernel."""
 
 from collections.abc import Callable, Iterator, Sequence
+from pathlib import PurePosixPath
 
 from rich.text import Text
 
@@ -8,7 +9,7 @@ from ...analysis.compare.comparison import Diff
 from ...analysis.compare.pairs import Pair
 from ...analysis.engine.assessment import Assessment
 from ...analysis.summary.rows import LaunchRow
-from ...model import Severity
+from ...model import Report, Severity
 from ...session import Inspector
 from .. import style
 from ..labels import run_name
@@ -61,7 +62,16 @@ def kernel_in_full(diff: Diff, inspector: Inspector) -> Iterator[Block]:
 
 def diff_title(diff: Diff) -> str:
     reports = diff.before.reports + diff.after.reports
-    return f"{run_name(diff.before.reports, reports)} → {run_name(diff.after.reports, reports)}"
+    return f"{_side_name(diff.before.reports, reports)} → {_side_name(diff.after.reports, reports)}"
+
+
+def _side_name(reports: Sequence[Report], among: Sequence[Report]) -> str:
+    """Return `zoo.ncu-rep`, or for a folder, `before (3 reports)`."""
+    name = run_name(reports, among)
+    folders = {PurePosixPath(report.name).parent.name for report in reports}
+    if len(reports) > 1 and len(folders) == 1 and all(folders):
+        return f"{folders.pop()} ({name})"
+    return name
 
 
 def warnings_page(diff: Diff) -> Page:

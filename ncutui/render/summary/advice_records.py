@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, TypedDict
 
 from ...analysis.engine.assessment import Assessment, Problem
 from ...analysis.kernel.arithmetic import share
-from ...analysis.summary.advice import saved_in_all_ns, telling_launch, worth_fixing
+from ...analysis.summary.advice import is_worth_fixing, saved_in_all_ns, telling_launch
 from ...analysis.summary.rows import KernelRow
 from ...analysis.summary.summary import Summary
 from ...model import Kind
@@ -63,7 +63,7 @@ def advice_record(summary: Summary, kernel: KernelRow, inspector: Inspector) -> 
     """Return what matters about a kernel. Finding its fixes' lines takes about a second."""
     row = telling_launch(kernel)
     assessment = inspector.assessment(row)
-    problems = worth_fixing(assessment)[:_MOST_FIXES]
+    problems = [problem for problem in assessment.problems() if is_worth_fixing(problem, assessment)][:_MOST_FIXES]
     listing = None
     if any(problem.is_located for problem in problems):
         listing = inspector.listing(row, assessment)
