@@ -7,10 +7,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from textual.filter import LineFilter
+from textual.screen import ModalScreen
 
 from ncutui.analysis.summary.rows import LaunchRow
 from ncutui.cancellation import Cancellation
 from ncutui.hosts.transfer import Transfer
+from ncutui.model import Contents
 from ncutui.model.text import inert
 from ncutui.session import Session
 from ncutui.session.opening import Opened
@@ -23,6 +25,7 @@ from .widgets.workarounds import AsciiFilter, with_terminal
 
 if TYPE_CHECKING:
     from ncutui.profiling import Request
+    from ncutui.session.trace_zoom import TraceZoom
 
 
 class Explorer(Shell):
@@ -40,6 +43,8 @@ class Explorer(Shell):
         self._first = first
         self._sessions: list[Session] = []
         """One for each overview on the screen stack: zooming in on a kernel opens another."""
+        self._zoomed_from: dict[Session, Session] = {}
+        """For a session that profiles a launch of a trace, the trace's."""
         self._opened: deque[Opened] = deque()
         """Reports that a worker has opened, and that are not yet shown."""
         self._ascii = [AsciiFilter()] if ascii_only else []
@@ -68,7 +73,10 @@ class Explorer(Shell):
         while not isinstance(self.screen, OverviewScreen):
             self.pop_screen()
         self.pop_screen()
-        self._sessions.pop().close()
+        session = self._sessions.pop()
+        session.close()
+        if trace := self._zoomed_from.pop(session, None):
+            self._bring_counters_back(session, trace)
 
     async def _show_session(self, session: Session) -> None:
         self._sessions.append(session)
@@ -125,7 +133,41 @@ class Explorer(Shell):
     async def zoom(self, session: Session, row: LaunchRow) -> None:
         from ncutui.session.requests import zoom_request
 
-        await self._show_session(self._start_run(session, zoom_request(session, row)))
+        if Contents.HOST in row.report.contents:
+            await self._zoom_from_trace(session, row)
+        else:
+            await self._show_session(self._start_run(session, zoom_request(session, row)))
+
+    async def _zoom_from_trace(self, trace: Session, row: LaunchRow) -> None:
+        """Profile a launch of a trace. Its program is asked for until ncu has once found a kernel there."""
+        from ncutui.session.trace_zoom import TraceZoom
+
+        from .profile.zoom_form import ZoomForm
+
+        zoom = TraceZoom(trace, row)
+        if trace.traced_program and trace.knows_traced_program:
+            await self._start_zoom(zoom, trace.traced_program)
+        else:
+            trace.check_can_run()
+            await self.push_screen(ZoomForm(zoom, partial(self._start_zoom, zoom)))
+
+    async def _start_zoom(self, zoom: "TraceZoom", program: "Request") -> None:
+        from ncutui.profiling import NcuRequest
+
+        assert isinstance(program, NcuRequest)
+        session = self._start_run(zoom.session, zoom.request(program))
+        zoom.session.traced_program = program
+        self._zoomed_from[session] = zoom.session
+        if isinstance(self.screen, ModalScreen):
+            self.pop_screen()
+        await self._show_session(session)
+
+    def _bring_counters_back(self, zoomed: Session, trace: Session) -> None:
+        """Join what a zoom has measured to the trace that it started from."""
+        trace.knows_traced_program = bool(zoomed.snapshot.summary.all_rows)
+        if zoomed.run and trace.knows_traced_program:
+            path = str(zoomed.run.report_path)
+            self.attempt(trace, f"joining {path}", "", lambda _: trace.add_reports([path]))
 
     async def _run_instead(self, previous: Session, request: "Request", *, as_baseline: bool) -> None:
         session = self._start_run(previous, request)

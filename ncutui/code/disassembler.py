@@ -21,7 +21,7 @@ TIMEOUT_SECONDS = 120
 _CACHED_INSTRUCTIONS = 150_000
 _UNDECODED = ("???", "N/A")
 _NO_CODE = (
-    "This profile holds no code. For source and SASS, use `ncutui profile`; "
+    "This profile holds no code. For source and SASS, use `ncutui profile`, or z on a trace; "
     "for a Triton kernel's Python lines alone, `ncutui proton --mode pcsampling`."
 )
 _NO_NCU_REPORT = "SASS and line numbers need NVIDIA's ncu-report package (Linux only): pip install ncu-report"

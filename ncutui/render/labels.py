@@ -36,7 +36,10 @@ def headline(summary: Summary) -> str:
     devices = [report.session.devices[0].name for report in summary.reports if report.session.devices]
     device_names = ", ".join(short_device_name(name) for name in dict.fromkeys(devices))
     launches = counted(summary.launches, "launch")
-    return _dotted(run_name(summary.reports), device_names, launches, _known_duration(summary.total_ns))
+    name = run_name(summary.reports)
+    if summary.joined:
+        name += f" + {run_name(summary.joined)}"
+    return _dotted(name, device_names, launches, _known_duration(summary.total_ns))
 
 
 def short_device_name(name: str) -> str:

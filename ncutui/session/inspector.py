@@ -30,7 +30,10 @@ class Inspector:
 
     def assessment(self, row: LaunchRow) -> Assessment:
         """Return a launch's findings, for which it is decoded again."""
-        return self.rules.assess(row.report, row.launch(), self.disassembler)
+        assessment = self.rules.assess(row.measured_in, row.launch(), self.disassembler)
+        if row.counters:
+            assessment = assessment._replace(traced_ns=row.duration_ns)
+        return assessment
 
     def locations(self, row: LaunchRow, assessment: Assessment) -> dict[Finding, Location]:
         """Return where each finding is, for those that are about particular code. It may need the listing."""
@@ -49,8 +52,9 @@ class Inspector:
 
         assessment = assessment or self.assessment(row)
         launch = assessment.launch
-        code = row.report.code(launch)
+        report = row.measured_in
+        code = report.code(launch)
         disassembly = self.disassembler.disassemble(launch, code)
         excesses = [finding.excess for finding in assessment.own if finding.excess]
-        report_folder = row.report.path.parent if row.report.path else None
+        report_folder = report.path.parent if report.path else None
         return Listing(launch, disassembly, code.sources, assessment.markers, excesses, self.source_dirs, report_folder)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from ..analysis.engine.assessment import Assessment
+from ..analysis.summary.joining import join
 from ..analysis.summary.names import short_names
 from ..analysis.summary.rows import LaunchRow, launch_row
 from ..analysis.summary.step import Step, step_of
@@ -30,6 +31,8 @@ class RunReader:
         self._rule_failures: dict[str, str] = {}
         self._steps: dict[Report, Step | None] = {}
         self._summary = Summary()
+        self._summarised: tuple[object, ...] = ()
+        """How things stood when the summary was made."""
         self._watches: dict[Report, Watch] = {}
         for report in reports:
             self.add_report(report)
@@ -41,10 +44,20 @@ class RunReader:
 
     def resumed(self, inspector: Inspector, summary: Summary) -> "RunReader":
         """Return a reader for another session, which goes on from a summary that this one gave."""
-        reader = RunReader(inspector, summary.reports, summary.errors)
+        reader = RunReader(inspector, [*summary.reports, *summary.joined], summary.errors)
         reader._rule_failures = dict(self._rule_failures)
         reader._watches = self._watches
         for row in summary.all_rows:
+            reader._add(row)
+        return reader
+
+    def extended(self, reports: Iterable[Report]) -> "RunReader":
+        """Return a reader that goes on from here, and then reads these reports too."""
+        reader = RunReader(self._inspector, [*self.reports, *reports], self.errors)
+        reader._rule_failures = dict(self._rule_failures)
+        reader._watches |= self._watches
+        reader._steps = dict(self._steps)
+        for row in list(self._rows):
             reader._add(row)
         return reader
 
@@ -85,16 +98,23 @@ class RunReader:
         """Return what has been read. It is the same object for as long as nothing has changed."""
         errors = tuple(self.errors)
         warnings = self._warnings()
-        last = self._summary
-        has_same_rows = len(self._rows) == len(last.all_rows) and tuple(self.reports) == last.reports
-        if has_same_rows and errors == last.errors and warnings == last.warnings:
-            return last
+        state = (len(self._rows), len(self.reports), errors, warnings)
+        if state == self._summarised:
+            return self._summary
+        self._summarised = state
         if len(self._short_names) != len(self._full_names):
             self._short_names = short_names(self._full_names)
         progress = sum(report.progress for report in self.reports) / max(1, len(self.reports))
-        summary = Summary.of(self.reports, self._rows, self._short_names)
-        steps = tuple(filter(None, self._steps.values()))
-        self._summary = replace(summary, errors=errors, warnings=warnings, progress=progress, steps=steps)
+        joined = join(self.reports, self._rows)
+        listed = [report for report in self.reports if report not in joined.reports]
+        self._summary = replace(
+            Summary.of(listed, joined.rows, self._short_names),
+            errors=errors,
+            warnings=warnings + joined.warnings,
+            progress=progress,
+            steps=tuple(filter(None, self._steps.values())),
+            joined=joined.reports,
+        )
         return self._summary
 
     def _is_replaced(self, report: Report) -> bool:

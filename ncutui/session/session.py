@@ -24,7 +24,7 @@ from .toolbox import Toolbox
 from .workers import Task, Work, Workers
 
 if TYPE_CHECKING:
-    from ..profiling import Run
+    from ..profiling import NcuRequest, Run
 
 SLOW_SECONDS = 1.0
 """Work that takes longer is named to the user, who can then stop it."""
@@ -51,6 +51,10 @@ class Session:
         """Reports that another session has taken as its baseline, and will close."""
         self.inspections = self._inspections_by(self.snapshot.inspector)
         self.run: Run | None = None
+        self.traced_program: NcuRequest | None = None
+        """The program that made the open trace, as the user last gave it."""
+        self.knows_traced_program = False
+        """Whether ncu has found a kernel of the trace in that program."""
 
     @property
     def snapshot(self) -> Snapshot:
@@ -73,6 +77,10 @@ class Session:
     def set_reports(self, reports: Iterable[Report], errors: Iterable[str] = ()) -> None:
         self._state.set_current(RunReader(self.snapshot.inspector, reports, errors))
 
+    def add_reports(self, paths: Iterable[str]) -> None:
+        """Open more reports as part of the current run. Raises InputError if none can be read."""
+        self._state.set_current(self._state.readers[0].extended(self.open_reports(paths).reports))
+
     def add_baseline(self, reports: Iterable[Report], errors: Iterable[str] = ()) -> None:
         self._state.add_baseline(RunReader(self.snapshot.inspector, reports, errors))
 
@@ -80,7 +88,7 @@ class Session:
         """Compare with the run of a session that is about to close, or if that has no launches, with its baseline."""
         for reader, summary in previous._state.runs:
             if summary.all_rows:
-                previous._given_away.update(summary.reports)
+                previous._given_away.update(summary.reports, summary.joined)
                 self._state.add_baseline(reader.resumed(self.snapshot.inspector, summary))
                 self.set_pairs(previous._state.choices.pairs)
                 return

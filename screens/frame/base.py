@@ -9,6 +9,7 @@ from textual.binding import BindingType
 from ncutui.analysis.summary.rows import LaunchRow
 from ncutui.cancellation import Cancellation
 from ncutui.errors import InputError
+from ncutui.model import Contents
 from ncutui.model.text import inert
 
 from ..widgets.dialogs import Choice, Chooser, Reader
@@ -69,7 +70,8 @@ class ExplorerScreen(Frame):
             case "pin":
                 return self.current_row is not None
             case "zoom":
-                return self.current_row is not None and self.session.run is not None
+                row = self.current_row
+                return row is not None and (self.session.run is not None or Contents.HOST in row.report.contents)
             case "log":
                 return self.session.run is not None
             case "stop":

@@ -57,7 +57,7 @@ def _session(session: Session) -> Page:
     from ncutui.render.summary.session_facts import session_page
 
     snapshot = session.snapshot
-    return session_page(snapshot.summary.reports, snapshot.errors)
+    return session_page([*snapshot.summary.reports, *snapshot.summary.joined], snapshot.errors)
 
 
 def _expects_counters(snapshot: Snapshot) -> bool:

@@ -91,13 +91,17 @@ class ProfileForm(ModalScreen[None]):
 
     def _show_preview(self) -> None:
         try:
-            self._preview.show(commands_of(self._request()))
+            self._preview.show(commands_of(self._as_run(self._request())))
         except InputError:  # It is half typed, and Enter will say what is wrong.
             self._preview.show([])
         self._box.styles.height = max(_LEAST_HEIGHT, _LINES_AROUND_PREVIEW + self._preview.line_count)
 
     def _request(self) -> Request:
         return to_request(self._profiler, {name: field.value.strip() for name, field in self._inputs.items()})
+
+    def _as_run(self, request: Request) -> Request:
+        """Return what starting the request will run."""
+        return request
 
     def action_turn_page(self, step: int) -> None:
         self._preview.turn_page(step)

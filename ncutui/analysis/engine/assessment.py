@@ -90,6 +90,8 @@ class Assessment(NamedTuple):
     """Whether it is a stand-in, made without the user's rules while they are still running."""
     library: str = ""
     """The library whose kernel it is, if the user can change only the call."""
+    traced_ns: float | None = None
+    """How long the launch took in a trace, where ncu has measured it too."""
 
     @property
     def findings(self) -> tuple[Finding, ...]:
@@ -109,7 +111,7 @@ class Assessment(NamedTuple):
 
     def saved_ns(self, finding: Finding) -> float | None:
         """Return the time that a finding's likely gain comes to."""
-        duration = self.launch.duration_ns
+        duration = self.traced_ns or self.launch.duration_ns
         if finding.likely_gain_pct is None or duration is None:
             return None
         return duration * finding.likely_gain_pct / 100

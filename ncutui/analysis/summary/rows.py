@@ -3,6 +3,7 @@
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from operator import attrgetter, mul
 from typing import NamedTuple
 
@@ -55,6 +56,8 @@ class LaunchRow(NamedTuple):
     pid: int | None = None
     device: int | None = None
     stream: int | None = None
+    counters: "LaunchRow | None" = None
+    """For a launch of a trace, the one like it in a report by ncu."""
 
     @property
     def operator(self) -> str:
@@ -73,9 +76,17 @@ class LaunchRow(NamedTuple):
         """The same for every row that is made of this launch, as when the rules are reloaded."""
         return self.report, self.id
 
+    @property
+    def measured_in(self) -> Report:
+        """The report that holds its metrics and its code."""
+        return self.counters.report if self.counters else self.report
+
     def launch(self) -> Launch:
-        """Decode its launch from the report."""
-        return self.report.launch(self.id)
+        """Decode its launch from the report. With `counters` that is ncu's, called from where the trace's was."""
+        launch = self.report.launch(self.id)
+        if not self.counters:
+            return launch
+        return replace(self.counters.launch(), call=launch.call, ranges=launch.ranges, stack=launch.stack)
 
 
 class KernelRow(NamedTuple):

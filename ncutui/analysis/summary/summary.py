@@ -30,6 +30,8 @@ class Summary:
     """How much of the files has been read, from 0 to 1."""
     steps: tuple[Step, ...] = ()
     """Where the time went in each trace that tells, whichever launches are chosen."""
+    joined: tuple[Report, ...] = ()
+    """Further reports, by ncu, that only lend their counters to the launches of a trace."""
 
     @classmethod
     def of(cls, reports: Sequence[Report], rows: Sequence[LaunchRow], names: Mapping[str, str]) -> "Summary":

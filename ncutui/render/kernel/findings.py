@@ -24,6 +24,8 @@ IsOpen = Callable[[Hashable], bool]
 
 _FOLDED_LINES = 3
 _NO_COUNTERS = "Rules need counters, and this launch has none. To collect them: ncutui profile -k KERNEL -- PROGRAM"
+_NO_COUNTERS_IN_A_TRACE = "A trace has no counters. In the explorer, z has ncu collect them for this kernel and shape."
+_TWO_TIMES = "It took {} in the trace. ncu measured {}, with cold caches and one kernel at a time."
 
 
 def always_open(_key: Hashable) -> bool:
@@ -42,11 +44,14 @@ def findings_page(assessment: Assessment, listing: "Listing | None" = None, is_o
     about_capture = [problem for problem in problems if problem.is_capture_note]
 
     page: Page = []
+    if assessment.traced_ns:
+        times = duration(assessment.traced_ns), duration(assessment.launch.duration_ns)
+        page.append(note(_TWO_TIMES.format(*times)))
     if assessment.awaits_user_rules:
         page.append(note("Your own rules are still running on this launch."))
     page += problems_page(assessment.launch, about_kernel, listing, is_open, assessment.library)
     if not about_kernel:
-        page.append(Prose(_NO_COUNTERS))
+        page.append(Prose(_NO_COUNTERS if assessment.launch.start_ns is None else _NO_COUNTERS_IN_A_TRACE))
     if about_capture:
         page += _capture_notes(assessment.launch, about_capture, is_open)
     if assessment.skipped:

@@ -34,6 +34,7 @@ _VERDICTS: dict[Bound, str] = {
 }
 _PARTS: dict[Bound, str] = {"gpu": "GPU", "launching": "launch", "synchronisation": "sync", "communication": "comms"}
 _LEAST_NAMED_PCT = 0.5
+_TIMES = "Times are the trace's; ncu's are with cold caches and one kernel at a time."
 _NO_STEP = "Only a trace by torch.profiler, with GPU activity, tells what bounds a step."
 
 
@@ -52,6 +53,8 @@ def verdict_lines(summary: Summary) -> list[Text]:
     if recorded := max((step.report.session.facts.get("Recorded", "") for step in steps), key=len):
         effect = "trace without to be sure" if time.bound == "launching" else "the GPU idles more than usual"
         lines.append(style.muted(f"Recording {recorded} slows the host, so {effect}."))
+    if summary.joined:
+        lines.append(style.muted(_TIMES))
     return lines
 
 

@@ -1,0 +1,35 @@
+"""The way from a launch of a trace to ncu, and back with its counters."""
+
+from dataclasses import replace
+
+from ..analysis.summary.rows import LaunchRow
+from ..profiling import NcuRequest, request_from
+from ..profiling.from_trace import check_can_zoom, lookalikes_before, zoom_from_trace
+from .session import Session
+
+
+class TraceZoom:
+    """One launch to profile, of the trace that a session has open."""
+
+    def __init__(self, session: Session, row: LaunchRow) -> None:
+        """Raises InputError if ncu cannot profile the launch."""
+        self.session = session
+        self._launch = row.report.launch(row.id)
+        check_can_zoom(self._launch)
+        self._skip = lookalikes_before(self._launch, row.report.launches())
+
+    def suggestion(self) -> NcuRequest | None:
+        """Return the program that the user last gave, or else a guess from the open files, which anyone may write."""
+        if self.session.traced_program:
+            return self.session.traced_program
+        for report in self.session.snapshot.summary.joined:
+            if request := request_from(report.session):
+                return replace(request, preset="full", kernel="", skip=0, count=None)
+        outermost = self._launch.stack[-1] if self._launch.stack else None
+        if outermost and outermost.function == "<module>" and outermost.file.endswith(".py"):
+            return NcuRequest(("python", outermost.file))
+        return None
+
+    def request(self, program: NcuRequest) -> NcuRequest:
+        """Return the request that runs the program, and profiles only this launch."""
+        return zoom_from_trace(program, self._launch, self._skip)
