@@ -11,17 +11,11 @@ from support import DATA, run
 
 CASES = DATA / "cases"
 
-EXPECTED_TO_FAIL = {
-    "hit-rate-diff",
-    "hit-rate-details",
-}
-
 
 def cases():
     with (CASES / "cases.tsv").open(encoding="utf-8", newline="") as table:
         for row in csv.DictReader(table, delimiter="\t", quoting=csv.QUOTE_NONE):
-            marks = [pytest.mark.xfail(strict=False)] if row["name"] in EXPECTED_TO_FAIL else []
-            yield pytest.param(shlex.split(row["command"]), row["expect"], id=row["name"], marks=marks)
+            yield pytest.param(shlex.split(row["command"]), row["expect"], id=row["name"])
 
 
 def durations(result):

@@ -3,12 +3,14 @@
 from rich.text import Text
 
 from ..analysis.compare.pairs import NOISE_PCT
+from ..metrics.bounds import is_impossible
 from ..metrics.direction import Direction, better_direction
 from ..model import Value
 from ..model.metric import as_number
 from ..model.units import unit_of
 from . import style
 from .numbers import UNKNOWN, brief
+from .replay_errors import REPLAY_ERROR
 
 BETTER = "✓"
 WORSE = "✗"
@@ -22,7 +24,7 @@ _MOST_POINTS = 1000
 def change_text(name: str, before: Value, after: Value, noise_pct: float = NOISE_PCT) -> Text:
     """Return how the metric of this name changed: `✓ -78.4%`, `✗ ×12.3`, `+4.0 pp`, `=`, or a dash if unknown.
 
-    A change of less than `noise_pct` is not marked as better or worse.
+    A change of less than `noise_pct` is not marked as better or worse, nor is one to or from an impossible value.
     """
     if isinstance(before, str) and isinstance(after, str):
         return style.muted("=") if before == after else Text("changed")
@@ -30,6 +32,8 @@ def change_text(name: str, before: Value, after: Value, noise_pct: float = NOISE
     new = as_number(after)
     if old is None or new is None:
         return style.muted(UNKNOWN)
+    if is_impossible(name, old) or is_impossible(name, new):
+        return style.muted(REPLAY_ERROR)
     if old == new:
         return style.muted("=")
 

@@ -68,4 +68,4 @@ def _baseline_columns(launch: Launch, baseline: Launch) -> list[Column]:
     def change(name: str, _width: int) -> Text:
         return change_text(name, baseline.metrics.value(name), launch.metrics.value(name))
 
-    return [Column("Baseline", 18, value, dispensable=1), Column("Change", 11, change)]
+    return [Column("Baseline", 18, value, dispensable=1), Column("Change", 12, change)]

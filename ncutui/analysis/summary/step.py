@@ -73,7 +73,8 @@ def step_of(report: Report) -> Step | None:
     """Return where a trace's time went, or None if none of it was measured."""
     by_device: defaultdict[int, list[Span]] = defaultdict(list)
     for span in report.spans:
-        by_device[span.device].append(span)
+        if span.launch is not None:  # Any other is a scope, and no work of the GPU's.
+            by_device[span.device].append(span)
     is_collective = cache(lambda name: owner_of(name) == "nccl")
     busy = 0.0
     computing = 0.0

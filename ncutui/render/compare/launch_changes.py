@@ -10,11 +10,13 @@ from ...analysis.compare.metric_changes import executed_opcodes, metric_changes
 from ...analysis.compare.pairs import NOISE_PCT
 from ...analysis.engine.assessment import Assessment, Problem
 from ...analysis.summary.advice import is_worth_fixing
+from ...metrics.bounds import is_impossible
 from ...model import Launch
 from .. import style
 from ..change import BETTER, WORSE, change_text
 from ..numbers import brief, number, percent
 from ..page import Cells, Grid, Heading, Page, Prose, Target, ToMetric, ToProblem
+from ..replay_errors import EXPLANATION
 from .opcodes import opcode_mix
 from .times import before_and_after
 
@@ -83,7 +85,10 @@ def _metrics(before: Assessment, after: Assessment, most: int) -> Page:
         new = _figure(change.after, change.unit)
         rows.append([change.label, old, new, change_text(change.name, change.before, change.after)])
     targets = [ToMetric(change.name) for change in changes]
-    return [Grid(("Metric", "Before", "After", "Change"), rows, "lrrr", targets, indent=2)]
+    page: Page = [Grid(("Metric", "Before", "After", "Change"), rows, "lrrr", targets, indent=2)]
+    if any(is_impossible(change.name, value) for change in changes for value in (change.before, change.after)):
+        page.append(Prose(style.muted(EXPLANATION), 2))
+    return page
 
 
 def _figure(value: float, unit: str) -> str:

@@ -1,8 +1,9 @@
 """One metric in full: its description, value and instances."""
 
 from ...model import Instances, Launch, Metric, Value
-from ..numbers import number, scaled
+from ..numbers import number
 from ..page import Grid, Heading, Page, Prose, blank_line, facts_grid, note
+from ..replay_errors import scaled_metric
 
 _MOST_INSTANCES = 500
 _LARGEST_CODE = 1 << 32
@@ -21,7 +22,7 @@ def metric_page(launch: Launch, name: str, description: str) -> Page:
 
 
 def _value(metric: Metric) -> Grid:
-    facts = {"Value": " ".join(scaled(metric.value, metric.unit))}
+    facts = {"Value": " ".join(scaled_metric(*metric))}
     if isinstance(metric.value, int | float):
         facts["Exactly"] = f"{metric.value} {metric.unit}"
     return facts_grid(facts)

@@ -12,9 +12,9 @@ from ...model import MetricRef, Metrics
 from .. import style
 from ..documents import Record
 from ..labels import launch_title
-from ..numbers import scaled
 from ..page import Block, Cells, Grid, Heading, Prose
 from ..records import METRIC_KEYS, identity
+from ..replay_errors import scaled_metric
 from ..text import shorten
 
 GROUP_KEYS = (*METRIC_KEYS, "group", "label")
@@ -74,7 +74,7 @@ def _stored_cells(row: LaunchRow) -> list[tuple[str, str, str]]:
     for name, value, unit in sorted(row.launch().metrics.values()):
         if isinstance(value, str):
             value = shorten(value, _LONGEST_TEXT)
-        cells.append((name, *scaled(value, unit)))
+        cells.append((name, *scaled_metric(name, value, unit)))
     return cells
 
 
@@ -82,4 +82,4 @@ def _member_cells(ref: MetricRef, metrics: Metrics) -> Cells:
     metric = metrics.get(ref.name)
     if metric is None:
         return [ref.label, "missing", "", Text(ref.name, style.MUTED)]
-    return [ref.label, *scaled(metric.value, metric.unit), Text(metric.name, style.MUTED)]
+    return [ref.label, *scaled_metric(*metric), Text(metric.name, style.MUTED)]

@@ -6,8 +6,9 @@ from rich.text import Text
 
 from ...analysis.kernel.readings import Reading
 from .. import style
-from ..numbers import number, scaled
+from ..numbers import number
 from ..page import Cells, Grid, Page, blank_line
+from ..replay_errors import scaled_metric
 from .cells import change, figure, is_shown_with_value, target
 
 _MOST_INSTANCES = 12
@@ -28,7 +29,7 @@ def metric_list(readings: Sequence[Reading], baseline: Sequence[Reading] | None 
 
 
 def _plain_row(row: Reading) -> Cells:
-    digits, unit = scaled(row.value, row.unit)
+    digits, unit = scaled_metric(row.name, row.value, row.unit)
     if not row.collected:
         unit = "not collected"
     return [row.label, digits, style.muted(unit.replace("register/", "reg/"))]
