@@ -11,7 +11,7 @@ from ..model import Place
 from ..model.text import inert
 
 _IN_WHEEL = "nvidia/cu13/bin/nvdisasm"
-_FRAME = re.compile(r'\s*//## File "(?P<file>[^"]*)", line (?P<line>\d+)')
+_FRAME = re.compile(r'\s*//## File "(?P<file>[^"]*)", line (?P<line>\d{1,10})')
 _INSTRUCTION = re.compile(r"\s*/\*(?P<offset>[0-9a-f]+)\*/")
 
 

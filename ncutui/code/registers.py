@@ -5,16 +5,16 @@ from collections.abc import Sequence
 
 DOUBLE_PRECISION = frozenset(["DADD", "DMUL", "DFMA", "DSETP", "DMMA"])
 
-_REGISTER = re.compile(r"\b(U?[RP])(\d+)(\.64|\.F32x2)?")
+_REGISTER = re.compile(r"\b(U?[RP])(\d{1,3})(?!\d)(\.64|\.F32x2)?")
 _PREDICATE = re.compile(r"U?P[T\d]")
-_BRACKET = re.compile(r"(\w*)\[([^]]*)]")
-_SHAPE_WITH_CROSSES = re.compile(r"(\d+)x(\d+)x(\d+)")
-_SHAPE = re.compile(r"(16|8)(8)(\d+)")
+_BRACKET = re.compile(r"(\w{0,8})\[([^][]*)]")
+_SHAPE_WITH_CROSSES = re.compile(r"(\d{1,3})x(\d{1,3})x(\d{1,3})")
+_SHAPE = re.compile(r"(16|8)(8)(\d{1,3})")
 _TYPE = re.compile(r"(?:BF|[FSU])(\d+)")
 _DIMENSIONS = re.compile(r"(\d)D")
 _CHANNEL_MASK = re.compile(r"0x[0-9a-f]")
 _TENSOR_MEMORY_SHAPE = re.compile(r"16dp(128|256)bit")
-_REPEATS = re.compile(r"x(\d+)")
+_REPEATS = re.compile(r"x(\d{1,3})")
 
 _WRITE_NOTHING = frozenset(["BAR", "BRA", "BRX", "BRXU", "CALL", "EXIT", "JMP", "JMX", "NANOSLEEP", "RET", "WARPSYNC"])
 _READ_A_CODE_ADDRESS = frozenset(["BRX", "BRXU", "CALL", "JMX", "RET"])
@@ -29,6 +29,8 @@ _TENSOR_COPY = frozenset(["UTMALDG", "UTMAPF", "UTMAREDG", "UTMASTG"])
 
 _WIDTHS = {"64": 2, "S64": 2, "U64": 2, "F64": 2, "F32x2": 2, "128": 4, "F32x4": 4, "256": 4}
 """Registers in an operand, by modifier. A 256-bit access has two operands."""
+_MOST_REGISTERS = 256
+"""That a thread has."""
 _WARP_BITS = 32 * 32
 """What one register holds, across a warp."""
 
@@ -60,7 +62,7 @@ def named_in(operand: str, width: int = 1) -> set[str]:
     """Return the registers of an operand that is this many registers wide, unless it shows its own width."""
     registers: set[str] = set()
     for bank, first, pair_suffix in _REGISTER.findall(operand):
-        count = 2 if pair_suffix else width
+        count = 2 if pair_suffix else min(width, _MOST_REGISTERS)
         registers.update(f"{bank}{int(first) + step}" for step in range(count))
     return registers
 

@@ -17,7 +17,7 @@ _MARKDOWN_SYNTAX = re.compile(r"[\\`*\[\]|~$!]|(?<![^\W_])_|_(?![^\W_])|^[-+=](?
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "@": "@&#8203;", "#": "#&#8203;", "\n": "<br>"})
 _WEB_ADDRESS = re.compile(r"https?://[\w./#%?=&~+:-]+")
 _FORMULA = re.compile(r"\s*[=+\-@]")
-_PLAIN_NUMBER = re.compile(r"[-+]?[\d,]*\.?\d+ ?%?")
+_PLAIN_NUMBER = re.compile(r"[-+]?[\d,]*(\.\d+|\d) ?%?")
 
 
 def write_json(records: Iterable[Record], out: TextIO) -> None:

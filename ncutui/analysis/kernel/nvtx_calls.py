@@ -10,7 +10,7 @@ from ...model.call import Argument, Call
 
 _DETAILS = re.compile(r", (seq|op_id|sizes|input_op_ids) = ")
 _NUMBER = re.compile(r", (seq|op_id) = (\d{1,19})")
-_SIZES = re.compile(r", sizes = \[(.*?\])\]")
+_SIZES = re.compile(r", sizes = \[([^=]*?\])\]")
 _SHAPE = re.compile(r"\[([\d, ]*)\]")
 _EXTENT = re.compile(r"\d{1,19}")
 _BACKWARD = "autograd::engine::"

@@ -18,6 +18,8 @@ _CUTLASS_PASS = re.compile(r"Conv\dd(Fprop|Dgrad|Wgrad)")
 _SMALLEST_TILE = 16
 """A cluster's shape is written as a tile's is, and comes first."""
 
+_LONGEST_GENERATED_NAME = 300
+"""The patterns below backtrack, and would take minutes over a name that is far longer."""
 # Each keeps the operation, the types and the tile.
 _BOILERPLATE = (
     (
@@ -42,6 +44,8 @@ def operation_words(full_name: str, template: str) -> list[str]:
 
 def without_boilerplate(name: str) -> str:
     """Return a generated kernel's name without the settings that would crowd its operation out of a column."""
+    if len(name) > _LONGEST_GENERATED_NAME:
+        return name
     for pattern, kept in _BOILERPLATE:
         if match := pattern.fullmatch(name):
             return match.expand(kept)

@@ -4,7 +4,7 @@ import re
 
 from ..quantity import Quantity
 
-_STALL_REASON = re.compile(r"_issue_stalled_(\w+?)(_per_|_not_issued|\.|$)")
+_STALL_REASON = re.compile(r"_issue_stalled_(\w{1,64}?)(_per_|_not_issued|\.|$)")
 _UNIT_LABELS = {"lts": "L2", "l1tex": "L1", "fbpa": "DRAM", "dramc": "DRAM", "smsp": "SM"}
 _MEMORIES = {"dram": "DRAM", "lts": "L2", "l1tex": "L1"}
 

@@ -17,7 +17,7 @@ _LONGEST_END = 200
 
 _STREAM = re.compile(r"Stream ?(\d+)")
 _CAPABILITY = re.compile(r"CC ?([\d.]+)")
-_INVOCATIONS = re.compile(r"(?<=Invocations) ?\d+|\d+(?= ?invocation)")
+_INVOCATIONS = re.compile(r"(?<=Invocations) ?\d+|(?<!\d)\d+(?= ?invocation)")
 
 _HEADING_INDENT = 2
 _NARROWEST_TERMINAL = 40

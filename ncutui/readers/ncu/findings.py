@@ -1,7 +1,7 @@
 """The results of the rules that ncu ran while it profiled."""
 
 from functools import lru_cache
-from itertools import zip_longest
+from itertools import islice, zip_longest
 from typing import Literal
 
 from ...model import Finding, FindingTable, FocusMetric, Grade, Kind, Marker, Scope, Severity, Value
@@ -13,13 +13,16 @@ from .values import lines, text
 _SEVERITIES = {1: Severity.OK, 2: Severity.WARNING, 3: Severity.ERROR, 4: Severity.OPTIMIZATION}
 _SCOPES: dict[int, Scope] = {1: "local", 2: "global"}
 _FOCUS_SEVERITIES: dict[int, Literal["default", "low", "high"]] = {1: "low", 2: "high"}
+_MOST_ITEMS = 256
+"""In one rule's result. ncu's rules give a handful."""
+_MOST_MARKERS = 100_000
 
 
 # Protobuf's lists are several times quicker to slice than to loop over, hence each [:].
 def decode_findings(results: list[schema.RuleResult]) -> tuple[Finding, ...]:
     findings: list[Finding] = []
     for result in results[:]:
-        items, markers = result.body.items[:], decode_markers([result])
+        items, markers = result.body.items[:_MOST_ITEMS], decode_markers([result])
         tables = [item.hot_spots for item in items if item.HasField("hot_spots")]
         hot_spots = text(tables[0].metrics[0].name) if tables and tables[0].metrics else ""
         findings += [_finding(result, item, markers, hot_spots) for item in items if item.HasField("message")]
@@ -28,11 +31,17 @@ def decode_findings(results: list[schema.RuleResult]) -> tuple[Finding, ...]:
 
 def decode_markers(results: list[schema.RuleResult]) -> tuple[Marker, ...]:
     """All of them: a rule may mark lines without a message."""
-    return tuple([_marker(marker) for result in results[:] for marker in result.markers[:]])
+    markers = (marker for result in results[:] for marker in result.markers[:_MOST_MARKERS])
+    return tuple(map(_marker, islice(markers, _MOST_MARKERS)))
 
 
 def decode_grades(results: list[schema.RuleResult]) -> list[Grade]:
-    return [_grade(result, item) for result in results[:] for item in result.body.items[:] if item.HasField("message")]
+    return [
+        _grade(result, item)
+        for result in results[:]
+        for item in result.body.items[:_MOST_ITEMS]
+        if item.HasField("message")
+    ]
 
 
 def _grade(result: schema.RuleResult, item: schema.RuleItem) -> Grade:

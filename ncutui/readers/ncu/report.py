@@ -15,6 +15,7 @@ from ...model import Build, Code, Contents, Launch, Process, Report
 from . import container, schema
 from .cubin import build_of, find_kernel
 from .index import Index, Slot
+from .labels import Labels
 from .results import module_references, parse_result, to_launch
 from .storage import ZSTD_MAGIC, Storage, UnpackingStorage
 from .values import lines, text
@@ -47,6 +48,7 @@ class NcuReport(Report):
         self._module_references: dict[int, tuple[int, ...]] = {}
         """The modules of each launch that has been decoded."""
         self._builds: dict[tuple[Process, tuple[int, ...]], Build] = {}
+        self._labels = Labels()
         self._furthest_offset = 0
 
     def launches(self, start: int = 0) -> Iterator[Launch]:
@@ -142,7 +144,11 @@ class NcuReport(Report):
             self._index.note_damage(f"launch {launch_id} is damaged and is left out")
             return None
         self._module_references[launch_id] = module_references(result)
-        return to_launch(result, launch_id, slot.kind, slot.process, self._index.names)
+        launch = to_launch(result, launch_id, slot.kind, slot.process, self._index.names)
+        if not self._labels.admit(launch, room=self._storage.limits.entry_bytes):
+            self._index.note_damage(f"launch {launch_id} is left out: its name or NVTX ranges are past the limit")
+            return None
+        return launch
 
     def _read_modules(self, slot: Slot, references: Sequence[int]) -> list[bytes]:
         """Return the entries of these modules, or none if they are past the limit."""

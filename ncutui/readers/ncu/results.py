@@ -1,5 +1,8 @@
 """One stored result (a kernel, range, command list or graph) to a launch."""
 
+import sys
+from collections.abc import Iterable
+from itertools import islice
 from typing import Any, Literal
 
 from google.protobuf.message import DecodeError
@@ -8,6 +11,7 @@ from ...model import Frame, Launch, Metrics, Process, Section
 from ...model.launch import Shape, Workload, capability
 from . import schema
 from .findings import decode_findings, decode_grades, decode_markers
+from .labels import MOST_RANGES
 from .metrics import MOST_NAMES, Names, StoredMetrics
 from .values import text
 
@@ -20,6 +24,7 @@ _MESSAGES: dict[Workload, type[Result]] = {
 }
 _MOST_SECTIONS = 1024
 """And as many rules. ncu has a few dozen of each."""
+_MOST_FRAMES = 1024
 _AUTOGRAD_RANGE = b"autograd::engine::"
 
 
@@ -78,15 +83,19 @@ def _nvtx_ranges(result: Result, pid: int) -> tuple[str, ...]:
     """Return the names of the ranges around it: those that were started, then those that were pushed."""
     if not result.HasField("nvtx"):
         return ()
-    started = [span.name for domain in result.nvtx.started for span in domain.ranges]
-    return tuple(map(text, started + _pushed_ranges(result, main_thread=pid)))
+    names = _range_names(result.nvtx.started) + _pushed_ranges(result, main_thread=pid)
+    return tuple([sys.intern(text(name)) for name in names])  # Each launch's row keeps them.
+
+
+def _range_names(domains: Iterable[schema.NvtxStartedRanges | schema.NvtxStack]) -> list[bytes]:
+    """Return the names of their ranges. It stops at one past the limit, for which the launch is left out."""
+    names = (span.name for domain in domains for span in domain.ranges)
+    return list(islice(names, MOST_RANGES + 1))
 
 
 def _pushed_ranges(result: Result, main_thread: int) -> list[bytes]:
     """Return the ranges that its thread pushed, inside the main thread's if it works on that one's behalf."""
-    pushed = {
-        thread.id: [span.name for stack in thread.stacks for span in stack.ranges] for thread in result.nvtx.threads
-    }
+    pushed = {thread.id: _range_names(thread.stacks) for thread in result.nvtx.threads}
     if result.thread not in pushed:
         return [name for names in pushed.values() for name in names]
     own = pushed[result.thread]
@@ -106,7 +115,7 @@ def _call_stack(result: Result) -> tuple[Frame, ...]:
 def _frames(stack: schema.Stack, language: Literal["native", "python"]) -> list[Frame]:
     return [
         Frame(language, text(frame.function), text(frame.module), text(frame.file), frame.line)
-        for frame in stack.frames
+        for frame in stack.frames[:_MOST_FRAMES]
     ]
 
 

@@ -125,3 +125,27 @@ def test_any_text_selects_rows_or_gives_one_line(text):
         }
     except InputError as error:
         assert str(error).isprintable()
+
+
+PATTERN_PIECES = st.sampled_from(
+    [
+        *"()[]{}|*+?^$.\\-ab,",
+        *("(?a)", "(?u)", "(?L)", "(?i)", "(?x)", "(?V1)", "(?R)", "(?P<a>", "(?P=a)", "(?<=", "(?(1)", "(?#", "(?>"),
+        *(r"\1", r"\w", r"\N{", r"\p{L}", r"\U99999999", "[[", "[:alpha:]", "--", "{9}", "{,99999999999}", "{e<=9}"),
+    ]
+)
+
+
+@pytest.mark.filterwarnings("error")
+@settings(derandomize=True, max_examples=int(os.environ.get("NCUTUI_FUZZ_CASES", "300")), database=None, deadline=None)
+@given(st.lists(PATTERN_PIECES, min_size=1, max_size=8).map("".join))
+def test_any_pattern_splits_the_rows_or_gives_one_line(pattern):
+    def selected(text):
+        return [row.id for row in parse_query(text).select(SUMMARY.rows, SUMMARY.names, MetricColumns())]
+
+    try:
+        both = selected(f"name~{pattern}") + selected(f"-name~{pattern}")
+    except InputError as error:
+        assert str(error).isprintable()
+    else:
+        assert sorted(both) == [row.id for row in SUMMARY.rows]

@@ -37,6 +37,14 @@ def packed(path, parts):
     return path
 
 
+def kernel(**fields):
+    return container.block("kernel", schema.Kernel(**fields).SerializeToString())
+
+
+def in_ranges(names):
+    return kernel(nvtx={"started": [{"ranges": [{"name": name} for name in names]}]})
+
+
 # What follows ten good launches, and what is said of it.
 BOMBS = {
     "one huge launch": (lambda: huge_entry("kernels", 500), "the limit is"),
@@ -50,6 +58,8 @@ BOMBS = {
     "millions of empty blocks": (lambda: [header(payload_size=0) * 1_000_000] * 10, "at the limit"),
     "millions of names": (lambda: [header([b"a"] * 500_000)] * 40, "past the limit"),
     "a name at a time": (lambda: [header([b"a"])] * 50_000, "past the limit"),
+    "a huge name": (lambda: [kernel(demangled_name=b"a" * 1_000_000)], "launch 10 is left out"),
+    "countless ranges": (lambda: [in_ranges([b""] * 500_000)] * 50, "launch 10 is left out"),
     "a million metrics": (lambda: [container.block("kernel", b"\x6a\x00" * 1_000_000)], "launch 10 is damaged"),
 }
 
@@ -62,6 +72,33 @@ def test_a_bomb_costs_little_and_what_comes_before_it_is_read(name, tmp_path):
     assert len(json.loads(result.stdout)) == 10
     assert words in result.stderr
     assert result.stderr.count("\n") <= MOST_WARNINGS + 2
+
+
+def test_long_ranges_count_once_each_until_there_is_no_room(tmp_path):
+    same = [in_ranges([b"a" * 100_000] * 4)] * 100
+    different = [in_ranges([b"%d" % number + b"a" * 100_000]) for number in range(200)]
+    path = packed(tmp_path / "a.ncu-repz", [BASIC, *same, *different])
+    result = run_capped("summary", path, "--format", "json")
+    assert 110 < sum(row["launches"] for row in json.loads(result.stdout)) < 310
+    assert "its name or NVTX ranges are past the limit" in result.stderr
+
+
+ENDLESS_LAUNCHES = {
+    "frames": lambda: kernel(native_stack={"frames": [{}] * 500_000}),
+    "findings": lambda: kernel(rules=[{"body": {"items": [{"message": {}}] * 300_000}}]),
+    "cuDNN's name": lambda: kernel(demangled_name=b"cudnn_generated_" + b"sdpa_sm9_flash_a_mma_a_" * 5000),
+    "xmma's name": lambda: kernel(demangled_name=b"sm90_xmma_gemm_" + b"a_" * 50_000),
+    "a template": lambda: kernel(demangled_name=b"at::k<" + b"a::b<" * 20_000 + b">(int)"),
+    "a number": lambda: kernel(demangled_name=b"-" + b"1" * 100_000 + b"x"),
+    "shapes": lambda: in_ranges([b"aten::mm, seq = 1" + b", sizes = [" * 10_000]),
+}
+
+
+@pytest.mark.parametrize("name", ENDLESS_LAUNCHES)
+def test_a_launch_with_endless_parts_is_read_quickly(name, tmp_path):
+    path = packed(tmp_path / "a.ncu-repz", [BASIC, *[ENDLESS_LAUNCHES[name]()] * 10])
+    result = run_capped("summary", path, "--by", "launch", "--format", "csv")
+    assert (result.stdout.count("\n"), result.stderr) == (21, "")
 
 
 def test_a_huge_module_costs_only_its_code(tmp_path):
