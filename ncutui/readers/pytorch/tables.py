@@ -104,6 +104,7 @@ class Tables:
             "python_function": self._add_function,
             "cuda_runtime": self._add_runtime_call,
             "cuda_driver": self._add_runtime_call,
+            "hip_runtime": self._add_runtime_call,
             "Runtime": self._add_runtime_call,
             "overhead": self._add_overhead,
             **dict.fromkeys(_GPU_CATEGORIES, self._add_work),
