@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from ncutui.analysis.kernel.excess import ATOMIC, LOAD, STORE
 from ncutui.analysis.kernel.facts import KernelFacts
-from ncutui.analysis.kernel.instructions import GLOBAL_ATOMICS, SHARED_ATOMICS, remaining
+from ncutui.analysis.kernel.instructions import BARRIERS, GLOBAL_ATOMICS, SHARED_ATOMICS, remaining
 from ncutui.analysis.kernel.units import ALU, ATOMICS, DRAM, L1, L2, LSU
-from ncutui.analysis.rule import Finding, Kind, Relief, Subject, rule
+from ncutui.analysis.rule import Doubt, Finding, Kind, Relief, Subject, rule
 from ncutui.metrics.catalogue import code, memory
 
 FIRES_AT_PCT = 10
@@ -28,6 +28,10 @@ RETRY_INSTRUCTIONS = 4
 CUDA_ADVICE = (
     "Combine first: sum in registers and across the warp with shuffles, or keep a private copy in shared memory, and "
     "let each block add its result once."
+)
+FEWER_BLOCKS_ADVICE = (
+    "Each block seems to combine its updates already. Launch fewer blocks, a few for each SM, and let each loop over "
+    "more data before it adds its result."
 )
 TRITON_ADVICE = "Combine first: reduce a block with tl.sum or tl.histogram, or loop over more data, then add once."
 SHARED_ADVICE = (
@@ -54,26 +58,42 @@ def _global_contention(subject: Subject) -> Iterator[Finding]:
     busy = subject[memory.BUSIEST_L2_ATOMICS]
     message = f"Atomics keep the busiest slice of L2 {busy:.0f}% busy"
     accesses = kernel.global_accesses
-    if accesses is None:
+    distinct = _distinct_sectors(subject)
+    doubt = Doubt.ASSUMED
+    if accesses is None or distinct is None:
         relief = _guessed_relief(kernel, busy / 100)
+        doubt = Doubt.GUESSED
     else:
         sectors = accesses.actual(ATOMIC)
-        distinct = sum(subject.get(misses) or 0 for misses in memory.L2_ATOMIC_MISSES.values())
         updates = sectors / max(1, distinct)
         if updates < FEWEST_UPDATES:
             return
         message += ", and update the same addresses again and again"
         others = accesses.actual(LOAD, STORE)
         relief = _counted_relief(kernel, sectors, others, updates)
+    advice = FEWER_BLOCKS_ADVICE if _combines_in_blocks(kernel) else CUDA_ADVICE
     yield subject.finding(
         "Contended global atomics",
-        f"{message}. {subject.advice(CUDA_ADVICE, TRITON_ADVICE)}",
-        gain=subject.gain(relief),
+        f"{message}. {subject.advice(advice, TRITON_ADVICE)}",
+        gain=subject.gain(relief, doubt),
         focus_metrics=(subject.focus(memory.BUSIEST_L2_ATOMICS, "Bring this down"),),
         hot_spots=code.GLOBAL_SECTORS.name,
         opcodes=GLOBAL_ATOMICS,
         same_as=("UncoalescedGlobalAccess",),
     )
+
+
+def _combines_in_blocks(kernel: KernelFacts) -> bool:
+    """Return whether a block's warps meet at a barrier, and then each adds once at most."""
+    return kernel.mix.count(*BARRIERS) > 0 and kernel.per_warp(*GLOBAL_ATOMICS) <= 1
+
+
+def _distinct_sectors(subject: Subject) -> float | None:
+    """Return how many sectors atomics update, if that is known. Each misses once in a cold L2."""
+    misses = [subject.get(quantity) for quantity in memory.L2_ATOMIC_MISSES.values()]
+    if misses.count(None) == len(misses) or not subject.has_cold_caches:
+        return None
+    return sum(count or 0 for count in misses)
 
 
 def _counted_relief(kernel: KernelFacts, sectors: float, others: float, updates: float) -> Relief:

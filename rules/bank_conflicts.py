@@ -15,8 +15,8 @@ BANKS = 32
 OPCODES = {LOAD: SHARED_LOADS, STORE: (*SHARED_STORES, "LDGSTS")}
 
 CUDA_ADVICE = (
-    "Pad each row of the array by one element (by 16 bytes for vector or matrix loads), or swizzle the index, so that "
-    "neighbouring threads use different banks."
+    "Make neighbouring threads use different banks: pad each row by one element (by 16 bytes for vector or matrix "
+    "loads), swizzle the index, or give them neighbouring words in place of a stride."
 )
 TRITON_ADVICE = "Triton lays out shared memory itself: try other block sizes or num_warps, or avoid a transposition."
 CONTENTION = (

@@ -22,8 +22,8 @@ MOST_REDUCTIONS = 4
 """A kernel that reduces only after its loops needs no more barriers, and takes a few shuffles for each."""
 
 TREE_ADVICE = (
-    "Combine within each warp by __shfl_down_sync, which needs no barrier, and go through shared memory only once, "
-    "for the warps' results."
+    "Combine within each warp by shuffles, which need no barrier: __shfl_down_sync to reduce, __shfl_up_sync to scan. "
+    "Go through shared memory only once, for the warps' results."
 )
 LOOP_ADVICE = "Let each thread keep its own partial result through the loop, and combine them once after it."
 UNEVEN_ADVICE = "Spread the work before the barrier over all warps, or use smaller blocks, so that fewer wait for one."
@@ -55,10 +55,11 @@ def barriers(subject: Subject) -> Iterator[Finding]:
     else:
         return
     count = kernel.per_warp(*BARRIERS)
+    passed = "1 barrier" if count < 1.5 else f"{count:,.0f} barriers"
     yield subject.finding(
         title,
-        f"Each warp passes {count:,.0f} {'barrier' if count < 1.5 else 'barriers'}, and spends {share:.0%} of its time "
-        f"waiting there. {subject.advice(advice, TRITON_ADVICE)}",
+        f"Each warp passes {passed}, and spends {share:.0%} of its time waiting there. "
+        + subject.advice(advice, TRITON_ADVICE),
         gain=subject.gain(relief),
         focus_metrics=(subject.focus(stall_cycles("barrier"), "Bring this down"),),
         hot_spots=code.EXECUTED.name,

@@ -58,7 +58,7 @@ def _reading(subject: Subject, compute: float, memory: float) -> tuple[str, str]
             "Neither is near its peak, so warps mostly wait. Run more of them, or give each independent work.",
         )
     if abs(compute - memory) < BALANCED_WITHIN_PCT:
-        return title, "They are close, so cut both the instructions and the bytes moved."
+        return "Compute and memory are both busy", "They are close, so cut both the instructions and the bytes moved."
     if compute > memory:
         return title, "Execute fewer or cheaper instructions."
     return title, "Move fewer bytes: coalesce accesses, reuse data on chip, or fuse kernels."

@@ -38,13 +38,13 @@ def _precise_functions(subject: Subject) -> Iterator[Finding]:
     if 1 - left < FIRES_AT:
         return
     costliest = sorted(calls, key=lambda function: -function.overhead * calls[function])[:NAMED_FUNCTIONS]
+    names = " and ".join(function.name for function in costliest)
     advice = subject.advice(" ".join(map(_fix, costliest)), TRITON_ADVICE)
     if not all(function.is_exact for function in costliest):
-        advice += " That changes the last bits of the result."
+        advice += " That is less accurate, so check the results."
     yield subject.finding(
         f"Costly {costliest[0].name}",
-        f"About {1 - left:.0%} of all instructions would go with cheaper forms of "
-        f"{' and '.join(function.name for function in costliest)}. {advice}",
+        f"Cheaper forms of {names} would save about {1 - left:.0%} of all instructions. {advice}",
         gain=subject.gain(Relief({FP32: left, ALU: left, SFU: (1 + left) / 2}, instructions=left)),
         hot_spots=code.EXECUTED.name,
         opcodes=costliest[0].marks,

@@ -30,7 +30,7 @@ def divergence(subject: Subject) -> Iterator[Finding]:
     twins = ["ThreadDivergence"]
     if active / lanes_filled(subject.launch) >= FIRES_BELOW_ACTIVE > active:
         title = "Partly filled warps"
-        advice = f"Blocks of {block_size(subject.launch)} threads leave lanes empty. Use a multiple of 32."
+        advice = f"A block size of {block_size(subject.launch)} leaves lanes empty. Use a multiple of 32."
         twins.append("LaunchConfiguration:Block Size")
     # A predicated instruction is issued whatever its condition, so only true branches can be saved.
     needed = min(1, active / WARP_SIZE)

@@ -6,11 +6,14 @@ from ncutui.analysis.kernel import occupancy as slots
 from ncutui.analysis.kernel.occupancy import BLOCK_SIZE, GOOD_BLOCK_SIZE, REGISTERS, Residency
 from ncutui.analysis.kernel.prospects import no_gain
 from ncutui.analysis.kernel.shape import block_count, block_size, lanes_filled, sm_count
-from ncutui.analysis.kernel.units import BLOCK_LAUNCH, LANE_PIPES
+from ncutui.analysis.kernel.units import BLOCK_LAUNCH, LANE_PIPES, in_words
+from ncutui.analysis.kernel.utilisation import busiest
 from ncutui.analysis.rule import Doubt, Finding, Gain, Kind, Relief, Subject, rule
 from ncutui.metrics.catalogue.launch import BLOCK_LIMITS, REGISTERS_PER_THREAD, THEORETICAL_OCCUPANCY
 
 FIRES_BELOW_PCT = 70
+ENOUGH_WARPS = 0.75
+"""With a unit this busy, the little that more warps could gain is less than spills may cost."""
 TWINS = ("TheoreticalOccupancy", "Occupancy")
 
 
@@ -35,6 +38,9 @@ def occupancy(subject: Subject) -> Iterator[Finding]:
     residency = slots.residency(subject.launch)
     if residency is None or residency.possible <= residency.blocks:
         return
+    if REGISTERS in residency.limiters and max(subject.kernel.utilisation.values(), default=0) >= ENOUGH_WARPS:
+        yield _enough_warps(subject, theoretical)
+        return
     reached = theoretical * residency.possible / residency.blocks
     blocks = "1 block" if residency.blocks == 1 else f"{residency.blocks} blocks"
     yield subject.finding(
@@ -55,6 +61,18 @@ def _by_design(subject: Subject, theoretical: float) -> Finding:
         f"Warps fill only {theoretical:.0f}% of an SM's slots, but each keeps a large tile of results in registers and "
         "has plenty of independent work. Fewer registers would mean smaller tiles or spills, and a slower kernel.",
         gain=no_gain("the kernel trades warps for larger tiles on purpose"),
+        same_as=TWINS,
+    )
+
+
+def _enough_warps(subject: Subject, theoretical: float) -> Finding:
+    utilisation = subject.kernel.utilisation
+    unit = busiest(utilisation)
+    return subject.finding(
+        "Low occupancy, but enough",
+        f"Registers limit warps to {theoretical:.0f}% of an SM's slots, yet they keep {in_words(unit)} "
+        f"{utilisation[unit]:.0%} busy. More warps would queue there, and fewer registers would add work.",
+        gain=no_gain("the warps that it has keep a unit busy"),
         same_as=TWINS,
     )
 

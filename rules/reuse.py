@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 from ncutui.analysis.kernel import instructions as opcodes
 from ncutui.analysis.kernel.excess import LOAD
+from ncutui.analysis.kernel.facts import KernelFacts
 from ncutui.analysis.kernel.instructions import GLOBAL_LOADS, SHARED_LOADS, SHARED_STORES, remaining
 from ncutui.analysis.kernel.spared_traffic import remaining_traffic
 from ncutui.analysis.kernel.units import ALU, DRAM, L1, L2, LSU
 from ncutui.analysis.rule import Doubt, Finding, Kind, Relief, Subject, rule
-from ncutui.metrics.catalogue import code, memory
+from ncutui.metrics.catalogue import code, compute, memory
 
 FIRES_AT = 1.5
 """Loads of each byte."""
@@ -18,13 +19,20 @@ NEEDS_SHARED_TILE = 8
 """From so many loads of each byte on, other threads' loads are among them, and registers cannot hold the data."""
 TILE_READS = 0.65
 """Reads of a shared tile for each global load that they replace: a warp's common operand comes four at a time."""
+MOSTLY_STAGED = 0.75
+"""Of the bytes that are loaded. A kernel may load a bias or a few factors directly."""
 ADDRESS_INSTRUCTIONS = 1
 """For each global load. Shared memory is addressed by constants once a loop is unrolled."""
 
 
 @rule(
     "reuse",
-    requires=[code.IDEAL_GLOBAL_SECTORS, memory.DRAM_SECTORS[LOAD], memory.L2_SECTORS[LOAD]],
+    requires=[
+        compute.INSTRUCTIONS_BY_VARIANT,
+        code.IDEAL_GLOBAL_SECTORS,
+        memory.DRAM_SECTORS[LOAD],
+        memory.L2_SECTORS[LOAD],
+    ],
     kind=Kind.REUSE,
     section="MemoryWorkloadAnalysis",
     ncu_option="--set full",
@@ -32,12 +40,18 @@ ADDRESS_INSTRUCTIONS = 1
 )
 def reuse(subject: Subject) -> Iterator[Finding]:
     kernel = subject.kernel
-    if not kernel.mix or kernel.is_warp_specialised:
+    if not kernel.global_accesses or kernel.is_warp_specialised:
         return
-    if kernel.mix.count(*SHARED_LOADS) > 2 * kernel.mix.count(*GLOBAL_LOADS):
+    if kernel.mix.count(*SHARED_LOADS) > 2 * kernel.mix.count(*GLOBAL_LOADS) or _fills_shared_tiles(kernel):
         yield from _from_shared_memory(subject)
     else:
         yield from _from_global_memory(subject)
+
+
+def _fills_shared_tiles(kernel: KernelFacts) -> bool:
+    """Return whether most of what it loads goes into shared memory, so that it has its tiles already."""
+    staged = kernel.mix.bytes_per_lane(*SHARED_STORES, "LDGSTS")
+    return staged >= MOSTLY_STAGED * kernel.mix.bytes_per_lane(*GLOBAL_LOADS)
 
 
 def _from_global_memory(subject: Subject) -> Iterator[Finding]:
@@ -46,8 +60,7 @@ def _from_global_memory(subject: Subject) -> Iterator[Finding]:
     assert kernel.global_accesses
     asked = kernel.global_accesses.needed(LOAD)
     # With cold caches DRAM reads each byte once. With warm ones it may read none, and only L1's hits prove reuse.
-    is_cold = subject.report.session.option("cache-control") != "none"
-    distinct = subject[memory.DRAM_SECTORS[LOAD] if is_cold else memory.L2_SECTORS[LOAD]]
+    distinct = subject[memory.DRAM_SECTORS[LOAD] if subject.has_cold_caches else memory.L2_SECTORS[LOAD]]
     times = asked / max(1, distinct)
     if times < FIRES_AT:
         return
@@ -59,7 +72,8 @@ def _from_global_memory(subject: Subject) -> Iterator[Finding]:
         advice = subject.advice(
             f"Let each block load a tile into shared memory once, and work from there. The gain assumes a tile of "
             f"{SHARED_TILE} × {SHARED_TILE}.",
-            f"Use larger blocks, so that each load serves more results. The gain assumes {SHARED_TILE} uses of each.",
+            "Use larger block sizes, so that each load serves more results. "
+            f"The gain assumes that a program does the work of {kept:.0f} of today's that read the same data.",
         )
     else:
         new_reads = spared_loads * TILE_READS / 2

@@ -49,7 +49,11 @@ def small_grid(subject: Subject) -> Iterator[Finding]:
 
 
 def _small_grid_message(subject: Subject, blocks: int, sms: int, waves: float, per_wave: int) -> str:
-    fact = f"uses only {blocks:,} of the {sms} SMs" if blocks < sms else f"fills only {waves:.0%} of the GPU"
+    fact = f"fills only {waves:.0%} of the GPU"
+    if blocks < sms:
+        fact = f"uses only {blocks:,} of the {sms} SMs"
+        if per_wave > sms and not _has_large_tiles(subject):
+            fact += f", and each SM could hold {per_wave // sms} of its blocks"
     if _has_large_tiles(subject):
         advice = f"Choose a tile shape that gives a multiple of {sms} blocks, or split the sum among blocks."
     else:

@@ -9,6 +9,7 @@ from ncutui.analysis.kernel.shape import block_count, sm_count
 from ncutui.analysis.kernel.units import ALU, ATOMICS, BLOCK_LAUNCH, DRAM, FP32, FP64, ISSUE, L1, L2, LSU
 from ncutui.analysis.kernel.verdict import BOUND
 from ncutui.analysis.rule import Doubt, Finding, Kind, Relief, Subject, rule
+from ncutui.metrics.catalogue.code import IDEAL_GLOBAL_SECTORS
 from ncutui.metrics.catalogue.launch import ACHIEVED_OCCUPANCY, DYNAMIC_SHARED_MEMORY, STATIC_SHARED_MEMORY
 
 WIDEST_ACCESS_CYCLES = 4
@@ -31,7 +32,7 @@ def suspects(subject: Subject) -> Iterator[Finding]:
     l2 = busy.get(L2, 0)
     is_l2_wasted = l2 >= BOUND and l2 > 2 * L2_PER_DRAM * busy[DRAM] and busy[LSU] < NOTABLE
     if is_l1_wasted or is_l2_wasted:
-        if l2 and not kernel.global_accesses:  # Or the rules that count the waste have spoken.
+        if l2 and subject.get(IDEAL_GLOBAL_SECTORS) is None:  # Or the rules that count the waste have spoken.
             yield _scattered(subject)
     elif busy[LSU] >= BOUND:
         yield from _reloading(subject)

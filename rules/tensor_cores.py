@@ -38,11 +38,13 @@ def tensor_cores(subject: Subject) -> Iterator[Finding]:
         return
     mix = kernel.mix
     products = kernel.multiply_adds
+    advice = subject.advice(_advice(kernel), TRITON_ADVICE)
+    if not _is_staged(kernel):
+        advice += " The gain is that of the whole rewrite, which also loads the operands in coalesced tiles."
     yield subject.finding(
         "Matrix work on the ordinary pipes",
         f"{products / mix.total:.0%} of all instructions multiply and add operands that are used many times, as in a "
-        f"matrix product. This GPU's tensor cores do that up to {speedup:.0f} times as fast. "
-        + subject.advice(_advice(kernel), TRITON_ADVICE),
+        f"matrix product. This GPU's tensor cores do that up to {speedup:.0f} times as fast. {advice}",
         gain=subject.gain(_relief(kernel)),
         hot_spots=code.EXECUTED.name,
         opcodes=opcodes.MULTIPLY_ADDS,
@@ -54,14 +56,20 @@ def _advice(kernel: KernelFacts) -> str:
         return BYTE_ADVICE
     if kernel.has_half_operands:
         return HALF_ADVICE
-    return FLOAT_ADVICE
+    busy = kernel.utilisation.get(FP32, 0)
+    return f"{FLOAT_ADVICE} If not, the limit is the FP32 pipe, which is {busy:.0%} busy."
+
+
+def _is_staged(kernel: KernelFacts) -> bool:
+    """Return whether the operands come from shared memory."""
+    return kernel.mix.count(*opcodes.SHARED_LOADS) > kernel.mix.count(*opcodes.GLOBAL_LOADS)
 
 
 def _relief(kernel: KernelFacts) -> Relief:
     mix = kernel.mix
     products = kernel.multiply_adds
     fragment_reads = products / FMAS_PER_WAVEFRONT * (1 if kernel.has_half_operands else 2)
-    is_staged = mix.count(*opcodes.SHARED_LOADS) > mix.count(*opcodes.GLOBAL_LOADS)
+    is_staged = _is_staged(kernel)
     operand_loads = mix.count(*opcodes.SHARED_LOADS) if is_staged else mix.count(*opcodes.GLOBAL_LOADS)
     spared_loads = max(0, operand_loads - fragment_reads / 4)
     unpacking = mix.count("HADD2", "PRMT")

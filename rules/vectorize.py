@@ -1,6 +1,7 @@
 """Memory is kept busy by many bytes in flight. Narrow loads, one at a time, bring too few and cost instructions."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from ncutui.analysis.kernel import instructions as opcodes
 from ncutui.analysis.kernel.excess import LOAD, STORE
@@ -12,6 +13,7 @@ from ncutui.metrics.catalogue import code, compute
 from ncutui.metrics.catalogue.launch import WAVES
 
 WIDEST_BYTES = 16
+WORTH_WIDENING = 1.5
 ENOUGH_IN_FLIGHT = 64
 """Bytes for each thread. With that many, even a half-filled SM covers its share of DRAM's latency."""
 ADDRESS_INSTRUCTIONS = 3
@@ -24,6 +26,14 @@ TRITON_ADVICE = (
     "Use a larger block for each program, or fewer num_warps, so that each thread gets 16 contiguous bytes. Sizes and "
     "strides must be known multiples of 16: see tl.multiple_of."
 )
+
+
+class _Remark(NamedTuple):
+    title: str
+    fact: str
+    advice: str
+    opcodes: tuple[str, ...]
+    hot_spots: str = code.CAUSED_STALLS
 
 
 @rule(
@@ -49,25 +59,49 @@ def vectorize(subject: Subject) -> Iterator[Finding]:
     widening = max(1, WIDEST_BYTES / width)
     in_flight = mix.bytes_per_lane(*GLOBAL_LOADS) / kernel.load_trips if kernel.load_trips else ENOUGH_IN_FLIGHT
     more_in_flight = _more_in_flight(subject, widening, in_flight)
-    if widening >= 1.5:
-        title = "Narrow loads and stores"
-        fact = f"Threads move {width:.0f} bytes with each access"
-        advice = "Let each thread take 16 contiguous bytes at once, as a float4 or uint4."
+    if widening >= WORTH_WIDENING:
+        remark = _narrow_accesses(kernel)
     elif more_in_flight > 1:
-        title = "Too few bytes in flight"
-        fact = "Threads wait for each load before the next"
-        advice = "Let each thread load several items before it uses the first: unroll its loop, or give it more items."
+        remark = _one_load_at_a_time(in_flight)
     else:
         return
-    if in_flight < ENOUGH_IN_FLIGHT:
-        fact += f", and have about {in_flight:.0f} bytes in flight"
     yield subject.finding(
-        title,
-        f"{fact}. {subject.advice(advice, TRITON_ADVICE)}",
+        remark.title,
+        f"{remark.fact}. {subject.advice(remark.advice, TRITON_ADVICE)}",
         gain=subject.gain(_relief(kernel, widening, more_in_flight)),
-        hot_spots=code.CAUSED_STALLS,
-        opcodes=(*GLOBAL_LOADS, *GLOBAL_STORES),
+        hot_spots=remark.hot_spots,
+        opcodes=remark.opcodes,
     )
+
+
+def _narrow_accesses(kernel: KernelFacts) -> _Remark:
+    advice = "Let each thread take 16 contiguous bytes at once, as a float4 or uint4."
+    load_width = _commonest_width(kernel, GLOBAL_LOADS)
+    if load_width < WIDEST_BYTES:
+        fact = f"Most loads move {_bytes(load_width)} for each thread"
+        return _Remark("Narrow loads and stores", fact, advice, (*GLOBAL_LOADS, *GLOBAL_STORES))
+    fact = f"Most stores move {_bytes(_commonest_width(kernel, GLOBAL_STORES))} for each thread"
+    if kernel.uses_tensor_cores:
+        advice = "Gather the results in shared memory, and write them out 16 contiguous bytes a thread."
+    return _Remark("Narrow stores", fact, advice, GLOBAL_STORES, code.EXECUTED.name)
+
+
+def _one_load_at_a_time(in_flight: float) -> _Remark:
+    return _Remark(
+        "Too few bytes in flight",
+        f"Threads wait for each load before the next, and have about {_bytes(round(in_flight))} in flight",
+        "Let each thread load several items before it uses the first: unroll its loop, or give it more items.",
+        GLOBAL_LOADS,
+    )
+
+
+def _commonest_width(kernel: KernelFacts, accesses: Sequence[str]) -> int:
+    counts = kernel.mix.by_width(*accesses)
+    return max(counts, key=counts.__getitem__, default=WIDEST_BYTES)
+
+
+def _bytes(count: int) -> str:
+    return "1 byte" if count == 1 else f"{count} bytes"
 
 
 def _more_in_flight(subject: Subject, widening: float, in_flight: float) -> float:

@@ -116,6 +116,11 @@ class Subject:
             raise MissingMetrics(metric)
         return number
 
+    @property
+    def has_cold_caches(self) -> bool:
+        """Whether ncu emptied the caches before each pass, as it does by default."""
+        return self.report.session.option("cache-control") != "none"
+
     def code(self) -> Code:
         return self.report.code(self.launch)
 

@@ -59,3 +59,22 @@ def test_a_shared_atomic_that_is_a_loop_is_named_even_without_conflicts():
 def test_a_triton_kernel_is_told_to_use_triton_s_reductions():
     assert "tl.sum" in only(rung("tl_power_each_row"), "atomics", is_triton=True).message
     assert "shuffles" in only(contended(100, 8), "atomics").message
+
+
+def test_atomics_that_return_a_value_count_their_own_sectors():
+    counts = {memory.BUSIEST_L2_ATOMICS: 50, "lts__t_sectors_srcunit_tex_op_atom_dot_alu_lookup_miss.sum": 1000}
+    assert not found(made_up({L2: 50}, counts | global_accesses(atomic=(1000, 1000))), "atomics")
+
+
+def test_without_the_misses_contention_is_only_a_guess():
+    launch = made_up({L2: 100}, {memory.BUSIEST_L2_ATOMICS: 65} | global_accesses(atomic=(1000, 1000)))
+    finding = only(launch, "atomics")
+    assert "same addresses" not in finding.message
+    assert finding.likely_gain_low_pct < finding.likely_gain_pct / 2
+
+
+@pytest.mark.parametrize(
+    ("opcodes", "advice"), [({"BAR": 8000, "REDG": 1000}, "fewer blocks"), ({"REDG": 8000}, "Combine")]
+)
+def test_blocks_that_add_once_are_told_to_do_more_each(opcodes, advice):
+    assert advice in only(made_up({L2: 100}, {memory.BUSIEST_L2_ATOMICS: 65}, opcodes=opcodes), "atomics").message

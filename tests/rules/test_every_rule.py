@@ -123,7 +123,7 @@ def test_headroom_is_no_estimated_speedup():
     [
         (59, 20, "Compute dominates, but neither is busy", "warps mostly wait"),
         (60, 20, "Compute dominates", "fewer or cheaper instructions"),
-        (70, 79, "Memory dominates", "cut both"),
+        (70, 79, "Compute and memory are both busy", "cut both"),
         (70, 80, "Memory dominates", "Move fewer bytes"),
     ],
 )

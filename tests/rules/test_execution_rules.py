@@ -48,7 +48,7 @@ def test_a_busy_fp64_pipe_without_doubles_is_no_finding():
 def test_precise_functions_are_named_with_their_fast_forms():
     finding = only(rung("rope_float"), "math")
     assert finding.title == "Costly powf"
-    assert all(words in finding.message for words in ("__powf", "__sincosf", "changes the last bits"))
+    assert all(words in finding.message for words in ("__powf", "__sincosf", "within ±π", "less accurate"))
 
 
 def test_integer_division_loses_no_bits():

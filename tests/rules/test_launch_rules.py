@@ -49,10 +49,19 @@ def test_a_carve_out_that_is_too_small_is_named():
     assert "Carveout raised" in only(resident(2, shared=10_000, by_shared=2), "occupancy").message
 
 
-@pytest.mark.parametrize(("registers", "blocks", "budget"), [(64, 4, 32), (128, 2, 64), (255, 1, 128)])
-def test_registers_are_cut_by_half_at_most(registers, blocks, budget):
+@pytest.mark.parametrize(
+    ("busy_pct", "title"), [(74, "Occupancy limited by registers"), (76, "Low occupancy, but enough")]
+)
+def test_registers_are_not_cut_to_queue_at_a_busy_unit(busy_pct, title):
+    assert only(resident(4, registers=64, by_registers=4, busy={"L1": busy_pct}), "occupancy").title == title
+
+
+@pytest.mark.parametrize(
+    ("registers", "blocks", "to_fit", "budget"), [(64, 4, 5, 48), (48, 5, 6, 40), (128, 2, 3, 80), (255, 1, 2, 128)]
+)
+def test_registers_are_cut_by_a_quarter_or_for_one_more_block(registers, blocks, to_fit, budget):
     finding = only(resident(blocks, registers=registers, by_registers=blocks), "occupancy")
-    assert f"To fit {2 * blocks}, use at most {budget} registers a thread (now {registers};" in finding.message
+    assert f"To fit {to_fit}, use at most {budget} registers a thread (now {registers};" in finding.message
     assert finding.likely_gain_low_pct < finding.likely_gain_pct / 3  # They may come back as spills.
 
 
@@ -91,7 +100,12 @@ def test_a_grid_that_does_not_fill_its_slots_needs_no_more_of_them():
 @pytest.mark.parametrize(
     ("grid", "fact", "estimate", "gain"),
     [
-        (25, "uses only 25 of the 100 SMs. Split the work into at least 800 blocks", (75, "global"), 100 - 25 / 8),
+        (
+            25,
+            "25 of the 100 SMs, and each SM could hold 8 of its blocks. Split the work into at least 800 blocks",
+            (75, "global"),
+            100 - 25 / 8,
+        ),
         (200, "fills only 25% of the GPU", (75, "local"), 75),
         (840, "the last of 2 waves runs only 40", (47.5, "local"), 0),  # No SM was seen to idle.
     ],

@@ -1,5 +1,7 @@
 """The rules about memory, on recorded kernels whose counts follow from their source, and on made-up ones."""
 
+from dataclasses import replace
+
 import pytest
 from advising import (
     altered,
@@ -18,6 +20,7 @@ from pytest import approx
 
 from ncutui.analysis.kernel.units import DRAM, L1, L2
 from ncutui.metrics.catalogue import compute, memory
+from ncutui.model import MetricTable
 
 
 def titles(launch, rule):
@@ -171,8 +174,40 @@ def test_loads_should_be_wide_and_many_at_once(opcode, trips, sectors, expected)
 
 
 def test_width_and_bytes_in_flight_are_those_of_the_source():
-    assert "move 2 bytes with each access" in only(rung("rmsnorm_shuffle"), "vectorize").message
-    assert "about 4 bytes in flight" in only(rung("quantise_scalar"), "vectorize").message
+    assert "move 2 bytes for each thread" in only(rung("rmsnorm_shuffle"), "vectorize").message
+    assert "move 4 bytes for each thread" in only(rung("quantise_scalar"), "vectorize").message
+
+
+def test_wide_loads_are_not_blamed_for_narrow_stores():
+    launch = made_up({DRAM: 30}, global_accesses(load=(100, 100)), opcodes={"LDG.E.128": 1e5, "STG.E.U8": 16e5})
+    finding = only(launch, "vectorize")
+    assert finding.message.startswith("Most stores move 1 byte for each thread")
+    assert "LDG" not in finding.opcodes
+
+
+@pytest.mark.parametrize(("staging", "fires"), [({}, True), ({"STS.128": 1e5, "LDSM": 1e5}, False)])
+def test_a_kernel_that_fills_shared_tiles_is_not_told_to_tile(staging, fires):
+    values = global_accesses(load=(16e5, 16e5)) | traffic(1e5)
+    assert bool(found(made_up({L2: 50}, values, opcodes={"LDG.E.128": 1e5, **staging}), "reuse")) == fires
+
+
+def totals_only(launch):
+    """A launch as ncu's raw page prints it: with each metric's total, and none of its instances."""
+    return replace(launch, metrics=MetricTable(launch.metrics.values()))
+
+
+@pytest.mark.parametrize(("name", "rule"), [("copy_strided", "uncoalesced-global"), ("transpose<0>", "bank-conflicts")])
+def test_totals_alone_give_nearly_the_same_gain(name, rule):
+    launch = next(each for each in launches("zoo") if name in each.full_name.replace("(bool)", "").replace("(int)", ""))
+    from_report = max(finding.likely_gain_pct for finding in found(launch, rule))
+    from_totals = max(finding.likely_gain_pct for finding in found(totals_only(launch), rule))
+    assert from_totals == approx(from_report, abs=10)
+
+
+def test_rules_that_count_opcodes_ask_for_the_report_itself():
+    assessment = assess(totals_only(launches("zoo")[0]))
+    assert ("vectorize", "--export FILE") in assessment.skipped
+    assert assessment.potential().likely_gain_pct is None
 
 
 @pytest.mark.parametrize(

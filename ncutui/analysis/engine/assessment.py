@@ -10,6 +10,9 @@ from ..rule import WORTH_FIXING_PCT
 WORTH_A_MARK_PCT = 10
 """The overview marks a launch only for a likely gain of this much, since ncu has something to say of every one."""
 
+KEEP_THE_REPORT = "--export FILE"
+"""The option for what only a report holds. Printed output has the total of each metric, and not its parts."""
+
 _SAID_FIRST = (Kind.DEBUG_BUILD, Kind.FLOOR)
 """Either of these changes what all other findings are worth."""
 
@@ -104,10 +107,7 @@ class Assessment(NamedTuple):
 
     @property
     def floor_ns(self) -> float | None:
-        duration = self.launch.duration_ns
-        if self.floor is None or not duration:
-            return None
-        return self.floor.share * duration
+        return self.floor.time_of(self.launch) if self.floor else None
 
     def saved_ns(self, finding: Finding) -> float | None:
         """Return the time that a finding's likely gain comes to."""
@@ -125,14 +125,17 @@ class Assessment(NamedTuple):
         best = max(rated, key=lambda finding: finding.likely_gain_pct or 0, default=None)
         likely_gain = best.likely_gain_pct if best else None
         # Once every rule has looked, finding nothing means that there is nothing to gain.
-        if self.is_modelled and not self.skipped and not self.library:
+        if self.is_modelled and not (self.skipped or self.failures or self.library):
             estimate = estimate or 0.0
+            likely_gain = likely_gain or 0.0
+        elif self.is_modelled and self.floor and self.floor.is_near:
             likely_gain = likely_gain or 0.0
         return Potential(estimate, likely_gain, best.likely_range_pct if best else None, self._mark(stored))
 
     def _mark(self, stored: Iterable[Grade]) -> Severity:
         """Return the severity that the launch is marked with among the others."""
-        severities = [finding.severity for finding in self.own if _is_worth_a_mark(finding)]
+        about_launch = [finding for finding in self.own if finding not in self.failures]  # A failure is the rule's.
+        severities = [finding.severity for finding in about_launch if _is_worth_a_mark(finding)]
         defers_to_ncu = not self.is_modelled and not self.library
         for grade in stored:
             if grade.kind is not Kind.CAPTURE and (grade.severity is Severity.ERROR or defers_to_ncu):

@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from ...code.disassembler import Disassembler
 from ...errors import InputError
+from ...metrics.catalogue.compute import INSTRUCTIONS_BY_VARIANT
 from ...metrics.quantity import Quantity
 from ...model import Contents, Finding, Kind, Launch, Report, Severity
 from ..kernel.verdict import verdict
 from ..rule import MetricKey, MissingMetrics, Rule, Subject
-from .assessment import Assessment, Skipped
+from .assessment import KEEP_THE_REPORT, Assessment, Skipped
 from .faults import describe
 
 
@@ -39,8 +40,9 @@ class RuleBook:
         subject = Subject(report, launch, disassembler)
         findings: list[Finding] = []
         failures: list[Finding] = []
-        plan = self._plan(launch)
+        plan = self._plan(subject)
         skipped = plan.skipped
+        checked_kinds = plan.kinds
         for rule in plan.rules:
             if rule.is_remark and not with_remarks:
                 continue
@@ -49,9 +51,11 @@ class RuleBook:
                 findings += list(rule.check(subject) or ())  # All of them, or none.
             except MissingMetrics as error:
                 skipped += (_skipped(rule, error.args),)
+                checked_kinds -= {rule.kind}
             except (Exception, SystemExit) as error:
                 failure = subject.finding(f"Rule {rule.name} failed", describe(error), Severity.ERROR, kind=Kind.OTHER)
                 failures.append(failure)
+                checked_kinds -= {rule.kind}
         if skipped and not _can_collect_more(report, launch):
             skipped = ()
         return Assessment(
@@ -63,19 +67,33 @@ class RuleBook:
             failures=tuple(failures),
             is_modelled=bool(subject.kernel.utilisation and launch.duration_ns) and not subject.build.is_debug,
             floor=subject.prospects.floor,
-            checked_kinds=plan.kinds,
+            checked_kinds=checked_kinds,
         )
 
-    def _plan(self, launch: Launch) -> _Plan:
+    def _plan(self, subject: Subject) -> _Plan:
         """Return which rules can run on a launch. That is the same for all launches with the same metrics."""
+        launch = subject.launch
         is_kernel = launch.kind == "kernel"
-        key = (is_kernel, *[number is None for number in map(launch.get, self._required)])
+        has_only_totals = bool(launch.get(INSTRUCTIONS_BY_VARIANT)) and not subject.kernel.mix
+        key = (is_kernel, has_only_totals, *[number is None for number in map(launch.get, self._required)])
         if key not in self._plans:
             suited = [rule for rule in self.rules if is_kernel or not rule.kernels_only]
-            able = [rule for rule in suited if None not in map(launch.get, rule.requires)]
-            skipped = tuple(_skipped(rule) for rule in suited if rule not in able)
-            self._plans[key] = _Plan(able, skipped, frozenset(rule.kind for rule in able) - {Kind.OTHER})
+            self._plans[key] = _plan_for(launch, suited, has_only_totals=has_only_totals)
         return self._plans[key]
+
+
+def _plan_for(launch: Launch, rules: Sequence[Rule], *, has_only_totals: bool) -> _Plan:
+    able = []
+    skipped = []
+    for rule in rules:
+        if None in map(launch.get, rule.requires):
+            skipped.append(_skipped(rule))
+        elif has_only_totals and INSTRUCTIONS_BY_VARIANT in rule.requires:
+            skipped.append(Skipped(rule.name, KEEP_THE_REPORT))
+        else:
+            able.append(rule)
+    kinds = frozenset(rule.kind for rule in able) - {Kind.OTHER}
+    return _Plan(able, tuple(skipped), kinds)
 
 
 def _can_collect_more(report: Report, launch: Launch) -> bool:

@@ -13,7 +13,9 @@ def checked(finding: object) -> Finding:
         raise TypeError(f"a rule must yield subject.finding(...), not {type(finding).__name__}")
     if finding.speedup_scope not in (None, "global", "local"):
         raise ValueError('speedup_scope must be "global" or "local"')
-    speedup = _number(finding.speedup_pct)
+    if not isinstance(finding.title, str) or not isinstance(finding.message, str):
+        raise TypeError("a finding's title and message must be strings")
+    speedup = _share_of_time(finding.speedup_pct, "speedup_pct")
     scope = finding.speedup_scope or "local"
     return finding._replace(
         title=inert(finding.title),
@@ -23,7 +25,7 @@ def checked(finding: object) -> Finding:
         kind=Kind(finding.kind),
         speedup_pct=speedup,
         speedup_scope=None if speedup is None else scope,
-        likely_gain_pct=_number(finding.likely_gain_pct),
+        likely_gain_pct=_share_of_time(finding.likely_gain_pct, "a gain"),
         likely_gain_low_pct=_number(finding.likely_gain_low_pct),
         likely_gain_high_pct=_number(finding.likely_gain_high_pct),
         opcodes=tuple(map(inert, finding.opcodes)),
@@ -70,6 +72,13 @@ def _number(value: float | None) -> float | None:
     if value is None:
         return None
     return as_number(float(value))
+
+
+def _share_of_time(value: float | None, field: str) -> float | None:
+    percent = _number(value)
+    if percent is not None and percent > 100:
+        raise ValueError(f"{field} is the percentage of the time that is saved, so it cannot be {percent:g}")
+    return percent
 
 
 def _cell(value: object) -> Value:

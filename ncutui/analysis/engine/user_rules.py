@@ -1,7 +1,7 @@
 """Loads the user's own rules, in our form or written for Nsight Compute, and keeps their faults to themselves."""
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from importlib import invalidate_caches
@@ -100,7 +100,7 @@ def _contained(rule: Rule, thread: RuleThread) -> Rule:
     was_stopped = False
 
     def findings(subject: Subject) -> list[Finding]:
-        return [checked(finding) for finding in rule.check(subject) or ()]
+        return _all_checked(rule.check(subject) or ())
 
     def check(subject: Subject) -> list[Finding]:
         nonlocal was_stopped
@@ -113,3 +113,15 @@ def _contained(rule: Rule, thread: RuleThread) -> Rule:
             raise
 
     return rule._replace(name=name, check=check, origin="script")
+
+
+def _all_checked(findings: Iterable[Finding]) -> list[Finding]:
+    results = []
+    for finding in findings:
+        try:
+            results.append(checked(finding))
+        except Exception as error:
+            if isinstance(findings, Generator):  # Raised at its yield, the error names the rule's own line.
+                findings.throw(error)
+            raise
+    return results

@@ -4,9 +4,12 @@ from heapq import nlargest
 from typing import NamedTuple
 
 from ...metrics.catalogue.code import ACCESS_TYPE, READ, READ_AND_WRITE, WRITE
+from ...metrics.catalogue.memory import LOAD, STORE
 from ...model import Excess, FindingTable, Launch
 
-LOAD, STORE, ATOMIC = "load", "store", "atomic"
+__all__ = ["ATOMIC", "LOAD", "STORE", "Accesses", "accesses_of"]
+
+ATOMIC = "atomic"
 
 _LISTED_INSTRUCTIONS = 5
 # An asynchronous copy loads from global memory and stores to shared memory, so its kind depends on the space.
@@ -25,22 +28,8 @@ class Access(NamedTuple):
 class Accesses:
     """The instructions that access one address space."""
 
-    def __init__(self, launch: Launch, excess: Excess, kind_of_copies: str) -> None:
-        actual = launch.metrics.instances(excess.actual).numbers()
-        ideal = launch.metrics.instances(excess.ideal).numbers()
-        types = ACCESS_TYPE.instances(launch.metrics).numbers()
-        kinds = {**_KINDS, READ_AND_WRITE: kind_of_copies}
-        self.all = [
-            # A reduction has no access type.
-            Access(
-                address,
-                kinds.get(int(types.get(address, 0)), ATOMIC) if types else LOAD,
-                count,
-                max(0, count - ideal.get(address, count)),
-            )
-            for address, count in actual.items()
-            if isinstance(address, int)
-        ]
+    def __init__(self, accesses: list[Access]) -> None:
+        self.all = accesses
 
     def actual(self, *kinds: str) -> float:
         return sum([access.actual for access in self.all if access.kind in kinds])
@@ -60,3 +49,29 @@ class Accesses:
         rows = tuple([(each.actual, each.excessive, f"{each.excessive / each.actual:.1%}") for each in worst])
         addresses = tuple([access.address for access in worst])
         return (FindingTable("Worst instructions", (unit, "Excessive", "Share"), rows, addresses),)
+
+
+def accesses_of(launch: Launch, excess: Excess, kind_of_copies: str) -> Accesses | None:
+    """Return a launch's accesses to one address space, or None if it does not count them by instruction."""
+    needed = launch.get(excess.ideal)
+    if needed is None:
+        return None
+    if not needed:
+        return Accesses([])
+    actual = launch.metrics.instances(excess.actual).numbers()
+    ideal = launch.metrics.instances(excess.ideal).numbers()
+    types = ACCESS_TYPE.instances(launch.metrics).numbers()
+    kinds = {**_KINDS, READ_AND_WRITE: kind_of_copies}
+
+    accesses = []
+    for address, count in actual.items():
+        if not count or not isinstance(address, int):
+            continue
+        kind = LOAD
+        if types:
+            kind = kinds.get(int(types.get(address, 0)), ATOMIC)  # A reduction has no access type.
+        excessive = max(0, count - ideal.get(address, count))
+        accesses.append(Access(address, kind, count, excessive))
+    if not accesses:  # An export has only the totals.
+        return None
+    return Accesses(accesses)

@@ -9,7 +9,8 @@ from ...model import Launch, Value
 from ...model.launch import capability
 from . import instructions as opcodes
 from . import units
-from .excess import LOAD, STORE, Accesses
+from .excess import LOAD, STORE, Accesses, accesses_of
+from .fp16_work import MOVE, fp16_mix
 from .instructions import InstructionMix
 from .library_math import Function, library_calls
 from .shape import WARP_SIZE, warp_count
@@ -29,6 +30,10 @@ _BYTE_AGAINST_HALF = 0.5
 _TILED_FMAS_PER_LOAD = 4
 _REGISTER_TILE_REGISTERS = 64
 _FEWEST_ROUNDS = 5
+_FEWEST_TILE_BARRIERS = 4
+"""Two turns of a loop, with a barrier after the copy and another after the arithmetic."""
+_COPIES_PER_BARRIER = 0.4
+"""One copy for a turn's two barriers, less the warps that a partial tile leaves out."""
 
 
 class KernelFacts:
@@ -43,7 +48,7 @@ class KernelFacts:
         self.uses_tensor_cores = self._uses_tensor_cores()
         self.is_warp_specialised = self.uses_tensor_cores and self._uses_bulk_copies()
         """Whether it feeds tensor cores by bulk copies. Most of its warps then wait by design."""
-        self.global_accesses = self._global_accesses()
+        self.global_accesses = accesses_of(launch, code.GLOBAL_EXCESS, kind_of_copies=LOAD)
 
     def per_warp(self, *opcode_names: str) -> float:
         """Return how many instructions with these opcodes the average warp executed."""
@@ -60,16 +65,9 @@ class KernelFacts:
 
     # Memory
 
-    def _global_accesses(self) -> Accesses | None:
-        if self.launch.get(code.IDEAL_GLOBAL_SECTORS) is None:
-            return None
-        return Accesses(self.launch, code.GLOBAL_EXCESS, kind_of_copies=LOAD)
-
     @cached_property
     def shared_accesses(self) -> Accesses | None:
-        if self.launch.get(code.IDEAL_SHARED_WAVEFRONTS) is None:
-            return None
-        return Accesses(self.launch, code.SHARED_EXCESS, kind_of_copies=STORE)
+        return accesses_of(self.launch, code.SHARED_EXCESS, kind_of_copies=STORE)
 
     @cached_property
     def load_trips(self) -> float | None:
@@ -112,7 +110,7 @@ class KernelFacts:
     def multiply_adds(self) -> float:
         """The FMAs on the ordinary pipes, if they are nearly all of its arithmetic, or else 0."""
         mix = self.mix
-        fmas = mix.count(*opcodes.MULTIPLY_ADDS)
+        fmas = mix.count("FFMA", "IDP") + self._half_fmas
         others = mix.count("FADD", "FMUL", "HMUL2", *opcodes.DOUBLE, *opcodes.SPECIAL)
         return fmas if fmas >= _MATRIX_FMA_SHARE * (fmas + others) else 0
 
@@ -122,19 +120,32 @@ class KernelFacts:
         fmas = self.multiply_adds
         operand_bytes = self.mix.bytes_per_lane(*opcodes.SHARED_LOADS, *opcodes.GLOBAL_LOADS)
         operands = operand_bytes / (2 if self.has_half_operands else 4)
-        if not fmas or self.uses_tensor_cores or not operands / 4 <= fmas <= _MOST_FMAS_PER_OPERAND * operands:
+        if not fmas or self.uses_tensor_cores:
+            return False
+        if not operands / 4 <= fmas <= _MOST_FMAS_PER_OPERAND * operands:
             return False
         return operand_bytes * WARP_SIZE >= _MATRIX_REUSE * (self.launch.get(memory.DRAM_BYTES) or 0)
 
     @cached_property
     def has_half_operands(self) -> bool:
-        mix = self.mix
-        halves = mix.count_with("HADD2", "F32") + mix.count("HFMA2", "PRMT")
-        return halves * _MOST_FMAS_PER_OPERAND >= mix.count("FFMA") > 0 or mix.count("HFMA2") > mix.count("FFMA")
+        """Whether it multiplies 16-bit numbers, as they are or widened to floats first."""
+        float_fmas = self.mix.count("FFMA")
+        if self._half_fmas > float_fmas:
+            return True
+        widenings = self.mix.count_with("HADD2", "F32") + self.mix.count("PRMT")  # Of halves, and of bfloats.
+        return 0 < float_fmas <= _MOST_FMAS_PER_OPERAND * widenings
+
+    @cached_property
+    def _half_fmas(self) -> float:
+        """The HFMA2 instructions that do arithmetic, and do not just set a register."""
+        count = self.mix.count("HFMA2")
+        if self.mix.count_exactly(MOVE):
+            return count * fp16_mix(self.launch).arithmetic_fraction("HFMA2")
+        return count
 
     @cached_property
     def has_byte_operands(self) -> bool:
-        return self.mix.count("IDP") > self.mix.count("FFMA", "HFMA2")
+        return self.mix.count("IDP") > self.mix.count("FFMA") + self._half_fmas
 
     @cached_property
     def tensor_speedup(self) -> float:
@@ -174,7 +185,9 @@ class KernelFacts:
         barriers = self.mix.count(*opcodes.BARRIERS)
         stores = self.mix.count("STSM") + self._in_full_warps("STS")  # In a reduction, only one lane stores.
         copies = self.mix.count("LDGSTS") + min(self.mix.count("LDG", "LD"), 4 * stores)
-        return self.per_warp(*opcodes.BARRIERS) >= 4 and copies >= 0.4 * barriers and not self.has_barrier_tree
+        is_a_loop = self.per_warp(*opcodes.BARRIERS) >= _FEWEST_TILE_BARRIERS
+        copies_each_turn = copies >= _COPIES_PER_BARRIER * barriers
+        return is_a_loop and copies_each_turn and not self.has_barrier_tree
 
     @cached_property
     def has_barrier_tree(self) -> bool:
@@ -184,8 +197,10 @@ class KernelFacts:
         barriers = self.mix.count(*opcodes.BARRIERS)
         # A round stores a value or two and loads one or two, in ever fewer lanes. A tile is read many times.
         lane_loads = self._in_full_warps("LDS")
-        is_light = barriers / 16 <= lane_loads <= 1.5 * barriers and self.mix.count("STS") <= 2 * barriers
-        return is_light and self.mix.count(*opcodes.SHUFFLES) < barriers
+        loads_little = barriers / 16 <= lane_loads <= 1.5 * barriers
+        stores_little = self.mix.count("STS") <= 2 * barriers
+        shuffles_already = self.mix.count(*opcodes.SHUFFLES) >= barriers
+        return loads_little and stores_little and not shuffles_already
 
     def _in_full_warps(self, opcode: str) -> float:
         """Return the instructions with an opcode, each weighted by the share of its lanes that took part."""

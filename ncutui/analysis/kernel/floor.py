@@ -3,7 +3,9 @@
 from typing import NamedTuple
 
 from ...metrics.catalogue import memory
+from ...metrics.catalogue.code import IDEAL_GLOBAL_SECTORS
 from ...metrics.catalogue.compute import PREDICATED_ON_THREADS
+from ...model import Launch
 from . import units
 from .excess import ATOMIC, LOAD, STORE
 from .facts import KernelFacts
@@ -25,11 +27,16 @@ class Floor(NamedTuple):
 
     @property
     def is_near(self) -> bool:
-        return self.share >= NEAR
+        return round(self.share, 2) >= NEAR  # As it is shown.
 
     @property
     def reason(self) -> str:
         return _REASONS[self.unit]
+
+    def time_of(self, launch: Launch) -> float | None:
+        """Return it in nanoseconds, for the launch that it was worked out for."""
+        duration = launch.duration_ns
+        return self.share * duration if duration else None
 
 
 _REASONS = {
@@ -56,15 +63,19 @@ def _bytes_floor(kernel: KernelFacts) -> Floor:
     """DRAM must move what it moves now, but no more than global accesses need. Local memory needs nothing."""
     launch = kernel.launch
     busy = kernel.utilisation[units.DRAM]
-    accesses = kernel.global_accesses
-    if accesses is None:
-        return Floor(busy, units.DRAM, is_exact=False)
     read = launch.get(memory.DRAM_SECTORS[memory.LOAD])
     written = launch.get(memory.DRAM_SECTORS[memory.STORE])
-    if read is None or written is None:
+    ideal = launch.get(IDEAL_GLOBAL_SECTORS)
+    if read is None or written is None or ideal is None:
         return Floor(busy, units.DRAM, is_exact=False)
+    if not read + written:
+        return Floor(busy, units.DRAM)
+    accesses = kernel.global_accesses
+    if accesses is None:  # An export has only the total.
+        needed = ideal + kernel.other_sectors(memory.LOAD) + kernel.other_sectors(memory.STORE)
+        return Floor(busy * min(1, needed / (read + written)), units.DRAM)
     has_waste = accesses.excessive(LOAD, STORE) or kernel.local_sectors
-    if not has_waste or not read + written:
+    if not has_waste:
         return Floor(busy, units.DRAM)
     atomics = accesses.actual(ATOMIC)
     needed_reads = accesses.needed(LOAD) + atomics + kernel.other_sectors(memory.LOAD)

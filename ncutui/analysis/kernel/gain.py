@@ -124,9 +124,11 @@ class TimeModel:
             queued += share * min(1, busy[unit] / before) if before else share
         # More warps share every wait but that for atomics, which are served one at a time however many there are.
         serial = self._waits.queues.get(units.ATOMICS, 0) * relief.work.get(units.ATOMICS, 1)
-        latency = max(idle * self._slots_in_use, self._latency * (idle + queued + serial * (relief.warps - 1)))
-        at_barriers = self._waits.barriers
-        return latency * (1 - at_barriers + at_barriers * relief.barriers) / relief.warps
+        unshared = serial * (relief.warps - 1)
+        on_idle_gpu = idle * self._slots_in_use
+        latency = max(on_idle_gpu, self._latency * (idle + queued + unshared))
+        spared_at_barriers = self._waits.barriers * (1 - relief.barriers)
+        return latency * (1 - spared_at_barriers) / relief.warps
 
     def _saved(self, shrink: float, floor_ns: float) -> float:
         """Return the share of the time that goes when all but the fixed cost of the launch shrinks by this factor."""
@@ -139,8 +141,8 @@ class TimeModel:
         limit = busiest(busy)
         share = min(1, busy[limit] / max(1 - saved, 1e-9))
         if latency > busy[limit]:
-            return f"then latency limits, with {limit} at {share:.0%}"
-        return f"then {limit} limits, at {share:.0%}"
+            return f"then the limit is latency, with {units.in_words(limit)} at {share:.0%}"
+        return f"then the limit is {units.in_words(limit)}, at {share:.0%}"
 
 
 def on_busy_sms(launch: Launch, utilisation: Utilisation) -> Utilisation:
@@ -167,8 +169,12 @@ def _slots_in_use(launch: Launch) -> float:
 
 
 def _throughput_time(busy: Utilisation) -> float:
-    by_group = {_GROUPS[unit]: busy[unit] for unit in sorted(busy, key=busy.__getitem__)}  # The busiest comes last.
-    return _soft_maximum(by_group.values(), UNIT_OVERLAP)
+    busiest_of_group: dict[str, float] = {}
+    for unit, share in busy.items():
+        group = _GROUPS[unit]
+        if share > busiest_of_group.get(group, 0):
+            busiest_of_group[group] = share
+    return _soft_maximum(busiest_of_group.values(), UNIT_OVERLAP)
 
 
 def _soft_maximum(times: Iterable[float], power: float) -> float:

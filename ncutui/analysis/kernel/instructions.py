@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
+from functools import lru_cache
 
 from ...metrics.catalogue import compute
 from ...model import Launch
@@ -84,12 +85,21 @@ class InstructionMix:
 
     def bytes_per_lane(self, *opcodes: str) -> float:
         """Return the bytes that one lane moves, over all accesses with these opcodes."""
-        total = 0.0
+        return sum([width * count for width, count in self.by_width(*opcodes).items()])
+
+    def by_width(self, *opcodes: str) -> dict[int, float]:
+        """Return how many accesses with these opcodes move each number of bytes a lane."""
+        counts: defaultdict[int, float] = defaultdict(float)
         for opcode in opcodes:
             for spelling, count in self._by_opcode.get(opcode, {}).items():
-                widths = [_ACCESS_BYTES[part] for part in spelling.split(".") if part in _ACCESS_BYTES]
-                total += count * max(widths, default=_WORD_BYTES)
-        return total
+                counts[_width(spelling)] += count
+        return counts
+
+
+@lru_cache(maxsize=1024)
+def _width(spelling: str) -> int:
+    widths = [_ACCESS_BYTES[modifier] for modifier in spelling.split(".") if modifier in _ACCESS_BYTES]
+    return max(widths, default=_WORD_BYTES)
 
 
 _UNKNOWN = InstructionMix({})

@@ -20,11 +20,15 @@ DIVISION = Function("float division", 11, "multiply by a reciprocal, or use __fd
 SQUARE_ROOT = Function("sqrtf", 12, "use rsqrtf, or compare squares", ("MUFU.RSQ",))
 EXPONENTIAL = Function("expf", 5, "use __expf", ("MUFU.EX2",))
 POWER = Function("powf", 65, "multiply out a whole power, or use __powf", ("FRND",))
-SINE = Function("sinf or cosf", 22, "use __sincosf", ("F2I.NTZ",))
+SINE = Function("sinf or cosf", 22, "use __sincosf, on angles within ±π", ("F2I.NTZ",))
 LOGARITHM = Function("logf", 22, "use __logf", ("I2FP", "I2F"))
 TANH = Function("tanhf", 14, "use __tanhf", ("MUFU.EX2",))
 INTEGER_DIVISION = Function(
-    "integer division", 12, "make the divisor of / and % a constant, or count the index up", ("IMAD.HI",), is_exact=True
+    "integer division",
+    12,
+    "make the divisor a constant, shift and mask for a power of two, or count the index up",
+    ("IMAD.HI",),
+    is_exact=True,
 )
 WIDE_DIVISION = Function("64-bit integer division", 60, "use 32-bit indices", ("I2F.U64.RP",), is_exact=True)
 
@@ -37,7 +41,9 @@ _SPECIAL_CASES_OF_POWER = 6
 def library_calls(mix: InstructionMix) -> dict[Function, float]:
     """Return how often a warp called each function, for those that it did."""
     powers = mix.count_exactly("FRND") if mix.count_exactly("F2I.NTZ") else 0
-    divisions = mix.count("FCHK") + mix.count_with("FADD", "FTZ") * (mix.count_exactly("FADD") > 0)
+    divisions = mix.count("FCHK")
+    if mix.count_exactly("FADD"):  # Then -ftz is off, and only a reciprocal flushes to zero.
+        divisions += mix.count_with("FADD", "FTZ")
     exponentials = mix.count_with("FFMA", "RM")
     roots = min(mix.count_exactly("MUFU.RSQ"), mix.count_with("FMUL", "FTZ") / 2) if mix.count_exactly("FMUL") else 0
 

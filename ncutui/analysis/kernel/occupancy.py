@@ -15,6 +15,8 @@ GOOD_BLOCK_SIZE = 256
 REGISTERS_PER_SM = 65536
 _REGISTER_GRAIN = 8
 """Registers are handed out so many a thread at a time, from each scheduler's own share."""
+_REGISTERS_KEPT = 0.75
+"""A compiler sheds about a quarter by unrolling less and recomputing. The rest hold live values, and may spill."""
 _SHARED_MEMORY_GRAIN = 256
 
 _LIMITS = {
@@ -49,9 +51,16 @@ def residency(launch: Launch) -> Residency | None:
     if not limiters:
         return None
     ceilings = [most_blocks, *(limit for limiter, limit in limits.items() if limiter not in limiters)]
-    if REGISTERS in limiters:  # A kernel seldom fits in less than half of its registers without spilling.
-        ceilings.append(2 * blocks)
+    if REGISTERS in limiters:
+        ceilings.append(_blocks_with_fewer_registers(launch, blocks, most_blocks))
     return Residency(blocks, limiters, min(ceilings))
+
+
+def _blocks_with_fewer_registers(launch: Launch, blocks: int, most_blocks: int) -> int:
+    """Return the most blocks that fit once the compiler has shed the registers that it can, or else just one more."""
+    fewest = _REGISTERS_KEPT * (launch.get(settings.REGISTERS_PER_THREAD) or 0)
+    reachable = [count for count in range(blocks, most_blocks + 1) if register_budget(launch, count) >= fewest]
+    return max([blocks + 1, *reachable])
 
 
 def register_budget(launch: Launch, blocks: int) -> int:

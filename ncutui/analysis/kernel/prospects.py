@@ -16,8 +16,6 @@ class Prospects:
     def __init__(self, kernel: KernelFacts) -> None:
         self._kernel = kernel
         self.floor = floor_of(kernel)
-        duration = kernel.launch.duration_ns
-        self.floor_ns = self.floor.share * duration if self.floor and duration else None
 
     def gain(self, relief: Relief, doubt: Doubt, *, above_floor: bool = True) -> RangedGain | None:
         """Return a fix's gain, or None if the report does not say how busy the units were.
@@ -28,9 +26,10 @@ class Prospects:
             return None
         if not self._kernel.stalls and doubt is Doubt.MEASURED:
             doubt = Doubt.ASSUMED
-        if not (above_floor and self.floor and self.floor_ns):
+        if not above_floor or self.floor is None:
             return self._model.gain(relief, doubt, floor_ns=0)
-        gain = self._model.gain(relief, doubt, self.floor_ns / _BEST_SHARE)
+        floor_ns = self.floor.time_of(self._kernel.launch) or 0
+        gain = self._model.gain(relief, doubt, floor_ns / _BEST_SHARE)
         if not self.floor.is_near:
             return gain
         return no_gain(f"it is already at {self.floor.share:.0%} of {self.floor.reason}", high_pct=gain.high_pct)

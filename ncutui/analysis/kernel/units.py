@@ -24,3 +24,10 @@ LANE_PIPES = (FP32, FP64, ALU, SFU, LSU)
 
 SHARED_UNITS = (DRAM, L2, ATOMICS, BLOCK_LAUNCH)
 """The GPU has one of each. It has all other units once in every SM."""
+
+_IN_WORDS = {BLOCK_LAUNCH: "starting blocks", ISSUE: "instruction issue", TENSOR: "the tensor pipe", SM: "the SM"}
+
+
+def in_words(unit: str) -> str:
+    """Return a unit's name as it reads within a sentence."""
+    return _IN_WORDS.get(unit, unit)

@@ -65,9 +65,6 @@ SECTORS_PER_REQUEST = {
     )
     for (space, access), requests in L1_REQUESTS.items()
 }
-USED_BYTES_PER_SECTOR = _by_operation(
-    "Bytes used of each sector by global {}s", "smsp__sass_average_data_bytes_per_sector_mem_global_op_{}.ratio"
-)
 
 # Shared memory
 ALL_SHARED_WAVEFRONTS = Quantity("Shared memory wavefronts", "l1tex__data_pipe_lsu_wavefronts_mem_shared.sum")
@@ -99,7 +96,7 @@ L2_ATOMIC_MISSES = {
     operation: Quantity(
         f"L2 {operation} sectors that missed", f"lts__t_sectors_srcunit_tex_op_{operation}_lookup_miss.sum"
     )
-    for operation in ("red", "atom")
+    for operation in ("red", "atom_dot_alu", "atom_dot_cas")
 }
 L2_LOAD_HITS = Quantity("L2 load sectors that hit", "lts__t_sectors_srcunit_tex_op_read_lookup_hit.sum")
 L2_LOAD_MISSES = Quantity(

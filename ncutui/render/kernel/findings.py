@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from rich.text import Text
 
-from ...analysis.engine.assessment import Assessment, Problem, Skipped
+from ...analysis.engine.assessment import KEEP_THE_REPORT, Assessment, Problem, Skipped
 from ...model import Finding, Launch, Severity
 from .. import style
 from ..layout import PROSE_WIDTH
@@ -93,7 +93,10 @@ def _floor(assessment: Assessment) -> Page:
     floor = assessment.floor
     if floor is None or floor.is_near or not assessment.floor_ns or not assessment.is_modelled:
         return []
-    text = f"Floor: {duration(assessment.floor_ns)} at {floor.reason}, or {floor.share:.0%} of its time."
+    share = f"{floor.share:.0%}" if floor.share >= 0.01 else "under 1%"
+    text = f"Floor: {duration(assessment.floor_ns)} at {floor.reason}, or {share} of its time."
+    if not floor.is_exact:
+        text += " That takes every byte as needed and leaves out arithmetic; ncu --set full counts both."
     return [blank_line(), note(text)]
 
 
@@ -106,7 +109,10 @@ def _capture_notes(launch: Launch, notes: Sequence[Problem], is_open: IsOpen) ->
 
 
 def _skipped_rules(skipped: Sequence[Skipped], is_open: IsOpen) -> Page:
-    title = f"{counted(len(skipped), 'rule')} could not run; ncu --set full collects what rules need"
+    remedy = "ncu --set full collects what rules need"
+    if all(rule.ncu_option == KEEP_THE_REPORT for rule in skipped):
+        remedy = "they need the .ncu-rep, as an export has only totals"
+    title = f"{counted(len(skipped), 'rule')} could not run; {remedy}"
     page: Page = [_fold_heading(title, "skipped", is_open)]
     if is_open("skipped"):
         rows = [[rule.rule, rule.ncu_option] for rule in skipped]

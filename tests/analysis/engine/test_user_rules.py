@@ -171,3 +171,27 @@ def test_mistakes_in_a_finding_are_explained(assess, arguments, cause):
         assess(mine=f"{header}\nr = rule('r')(lambda subject: [subject.finding('a', 'b', {arguments})])")
     )
     assert cause in finding.message
+
+
+@pytest.mark.parametrize(
+    ("finding", "cause"),
+    [
+        ('subject.finding("t", "m", gain=Gain(250, "why"))', "cannot be 250"),
+        ('subject.finding("t", "m", speedup_pct=500)', "cannot be 500"),
+        ("subject.finding(None, None)", "must be strings"),
+        ('"text"', "must yield subject.finding"),
+    ],
+)
+def test_a_wrong_finding_is_traced_to_its_yield(assess, finding, cause):
+    text = f'from ncutui.analysis.rule import Gain, rule\n@rule("mine")\ndef mine(subject):\n    yield {finding}\n'
+    assessment = assess(mine=text)
+    (failure,) = assessment.failures
+    assert "mine.py:4: " in failure.message
+    assert cause in failure.message
+    assert assessment.potential().severity < Severity.ERROR
+
+
+def test_a_rule_that_fails_has_not_looked_for_its_kind(assess):
+    text = 'from ncutui.analysis.rule import Kind, rule\n@rule("mine", kind=Kind.STALL)\ndef mine(subject):\n    {}\n'
+    assert "stall" in {kind.value for kind in assess(mine=text.format("pass")).checked_kinds}
+    assert "stall" not in {kind.value for kind in assess(mine=text.format("1 / 0")).checked_kinds}

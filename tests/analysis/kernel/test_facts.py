@@ -38,3 +38,8 @@ def test_a_tree_has_a_barrier_and_a_light_access_for_each_halving(changes, is_tr
 def test_atomics_stay_in_l2_s_traffic_when_loads_are_spared():
     kernel = KernelFacts(made_up(values=global_accesses(load=(800, 100), atomic=(200, 200)) | traffic(800)))
     assert remaining_traffic(kernel, {"load": 700}) == approx({L2: 300 / 1000, DRAM: 100 / 800})
+
+
+@pytest.mark.parametrize(("others", "are_halves"), [({"HFMA2.MMA": 100}, False), ({"HADD2.F32": 100}, True)])
+def test_setting_a_register_by_hfma2_makes_no_operand_a_half(others, are_halves):
+    assert KernelFacts(made_up(opcodes={"FFMA": 1000, **others})).has_half_operands == are_halves

@@ -1,5 +1,5 @@
 import pytest
-from advising import MILLISECOND, assess, global_accesses, made_up, rung, traffic
+from advising import assess, global_accesses, made_up, rung, traffic
 from pytest import approx
 
 from ncutui.analysis.kernel.facts import KernelFacts
@@ -70,7 +70,7 @@ def test_the_floor_of_a_real_kernel_is_its_arrays_at_the_gpu_s_bandwidth():
 def test_a_gain_stops_short_of_the_floor_by_what_no_kernel_reaches():
     prospects = Prospects(KernelFacts(made_up({DRAM: 46, L1: 100})))
     fix = Relief({L1: 0, DRAM: 0}, loads=0)
-    assert prospects.floor_ns == approx(0.46 * MILLISECOND)
+    assert prospects.floor.share == approx(0.46)
     assert prospects.gain(fix, Doubt.ASSUMED).pct == approx(100 * (1 - 46 / 92))
     assert prospects.gain(fix, Doubt.ASSUMED, above_floor=False).pct > 99
 

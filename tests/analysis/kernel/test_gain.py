@@ -30,7 +30,7 @@ def gain(busy, waits, relief, values=None, doubt=Doubt.MEASURED, floor_ns=0):
 def test_a_saturated_unit_with_a_quarter_of_the_work_takes_a_quarter_of_the_time():
     result = gain({DRAM: 1}, queued_at(DRAM), Relief({DRAM: 0.25}))
     assert result.pct == approx(75 * NOT_FIXED)
-    assert result.reason == "then DRAM limits, at 99%"
+    assert result.reason == "then the limit is DRAM, at 99%"
 
 
 def test_relieving_an_idle_unit_gains_nothing():
@@ -40,7 +40,7 @@ def test_relieving_an_idle_unit_gains_nothing():
 def test_the_next_busiest_unit_takes_over():
     result = gain({L2: 1, DRAM: 0.4}, queued_at(L2), Relief({L2: 0.1}))
     assert result.pct == approx(60 * NOT_FIXED)
-    assert result.reason.startswith("then DRAM limits")
+    assert result.reason.startswith("then the limit is DRAM")
 
 
 def test_units_of_different_groups_overlap_only_in_part():
@@ -77,7 +77,7 @@ def test_latency_and_throughput_overlap_only_in_part():
     time = (0.5**3 + (latency * 0.75) ** 3) ** (1 / 3)
     result = gain({DRAM: 0.5}, ONLY_LOADS, Relief(loads=0.75), {ACHIEVED_WARPS: 32, THEORETICAL_WARPS: 64})
     assert result.pct == approx(100 * (1 - time) * NOT_FIXED)
-    assert result.reason == f"then latency limits, with DRAM at {0.5 / time:.0%}"
+    assert result.reason == f"then the limit is latency, with DRAM at {0.5 / time:.0%}"
 
 
 def test_a_queue_shrinks_with_the_work_of_its_unit():

@@ -54,7 +54,8 @@ class IFrontend(Interface):
 
     def speedup(self, message_id: int, type: int, estimated_speedup: float) -> bool:
         scope = "global" if type == self.SpeedupType_GLOBAL else "local"
-        return self._amend(message_id, speedup_pct=estimated_speedup, speedup_scope=scope)
+        percent = min(estimated_speedup, 100)  # Errors between passes can take a sound script's estimate past it.
+        return self._amend(message_id, speedup_pct=percent, speedup_scope=scope)
 
     def focus_metric(self, message_id: int, metric_name: str, metric_value: float, severity: int, info: str) -> bool:
         focus = FocusMetric(metric_name, metric_value, _FOCUS_SEVERITIES[severity], info)
