@@ -6,10 +6,12 @@ from ncutui.analysis.kernel import instructions as opcodes
 from ncutui.analysis.kernel.excess import LOAD
 from ncutui.analysis.kernel.facts import KernelFacts
 from ncutui.analysis.kernel.instructions import GLOBAL_LOADS, SHARED_LOADS, SHARED_STORES, remaining
+from ncutui.analysis.kernel.shape import block_size
 from ncutui.analysis.kernel.spared_traffic import remaining_traffic
 from ncutui.analysis.kernel.units import ALU, DRAM, L1, L2, LSU
 from ncutui.analysis.rule import Doubt, Finding, Kind, Relief, Subject, rule
 from ncutui.metrics.catalogue import code, compute, memory
+from ncutui.metrics.catalogue.launch import REGISTERS_PER_THREAD
 
 FIRES_AT = 1.5
 """Loads of each byte."""
@@ -23,6 +25,15 @@ MOSTLY_STAGED = 0.75
 """Of the bytes that are loaded. A kernel may load a bias or a few factors directly."""
 ADDRESS_INSTRUCTIONS = 1
 """For each global load. Shared memory is addressed by constants once a loop is unrolled."""
+LARGE_TILE = 128
+"""The side of a block's tile in a library's matrix product. Each of its results takes a register."""
+
+TILE_ADVICE = (
+    "Let each block load a tile into shared memory once, and work from there. "
+    f"The gain assumes a tile of {SHARED_TILE} × {SHARED_TILE}."
+)
+LARGER_TILE_ADVICE = f"Its shared tiles are small. The gain assumes {LARGE_TILE} × {LARGE_TILE} results a block."
+TRITON_TILE_ADVICE = f"Let each load serve more results. The gain assumes blocks of {LARGE_TILE} × {LARGE_TILE}."
 
 
 @rule(
@@ -42,9 +53,9 @@ def reuse(subject: Subject) -> Iterator[Finding]:
     kernel = subject.kernel
     if not kernel.global_accesses or kernel.is_warp_specialised:
         return
-    if kernel.mix.count(*SHARED_LOADS) > 2 * kernel.mix.count(*GLOBAL_LOADS) or _fills_shared_tiles(kernel):
+    if kernel.mix.count(*SHARED_LOADS) > 2 * kernel.mix.count(*GLOBAL_LOADS):
         yield from _from_shared_memory(subject)
-    else:
+    elif not _fills_shared_tiles(kernel) or _has_room_for_larger_tiles(subject):
         yield from _from_global_memory(subject)
 
 
@@ -52,6 +63,11 @@ def _fills_shared_tiles(kernel: KernelFacts) -> bool:
     """Return whether most of what it loads goes into shared memory, so that it has its tiles already."""
     staged = kernel.mix.bytes_per_lane(*SHARED_STORES, "LDGSTS")
     return staged >= MOSTLY_STAGED * kernel.mix.bytes_per_lane(*GLOBAL_LOADS)
+
+
+def _has_room_for_larger_tiles(subject: Subject) -> bool:
+    registers = (subject.get(REGISTERS_PER_THREAD) or 0) * block_size(subject.launch)
+    return registers < LARGE_TILE**2
 
 
 def _from_global_memory(subject: Subject) -> Iterator[Finding]:
@@ -62,19 +78,15 @@ def _from_global_memory(subject: Subject) -> Iterator[Finding]:
     # With cold caches DRAM reads each byte once. With warm ones it may read none, and only L1's hits prove reuse.
     distinct = subject[memory.DRAM_SECTORS[LOAD] if subject.has_cold_caches else memory.L2_SECTORS[LOAD]]
     times = asked / max(1, distinct)
-    if times < FIRES_AT:
+    has_tiles = _fills_shared_tiles(kernel)
+    if times < (NEEDS_SHARED_TILE if has_tiles else FIRES_AT):  # Tiles overlap a little at their edges.
         return
     loads = mix.count(*GLOBAL_LOADS)
     kept = min(times, SHARED_TILE)
     spared_loads = loads * (1 - 1 / kept)
     if times >= NEEDS_SHARED_TILE:
         new_reads = spared_loads * TILE_READS
-        advice = subject.advice(
-            f"Let each block load a tile into shared memory once, and work from there. The gain assumes a tile of "
-            f"{SHARED_TILE} × {SHARED_TILE}.",
-            "Use larger block sizes, so that each load serves more results. "
-            f"The gain assumes that a program does the work of {kept:.0f} of today's that read the same data.",
-        )
+        advice = subject.advice(LARGER_TILE_ADVICE if has_tiles else TILE_ADVICE, TRITON_TILE_ADVICE)
     else:
         new_reads = spared_loads * TILE_READS / 2
         advice = subject.advice(

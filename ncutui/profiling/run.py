@@ -43,6 +43,10 @@ class Status(NamedTuple):
     """Set when it has finished. A stop is no failure, and a failed run may still leave a report."""
     hint: str = ""
 
+    @property
+    def is_going(self) -> bool:
+        return self.phase != "finished"
+
 
 class Run:
     """A request that is ready to start. Any thread may watch it or stop it."""

@@ -53,27 +53,27 @@ class Follower:
                 reader.note_error(as_input_error(error))
             if self._state.readers_changed.is_set():
                 return
-        self._publish(readers, is_loading=self._was_running)
+        self._publish(readers, cancellation, is_loading=self._was_running)
 
     def _read(self, reader: RunReader, readers: list[RunReader], cancellation: Cancellation) -> None:
         """Read one run, and publish the rows now and then."""
         due = time.monotonic() + _FIRST_ROWS_SECONDS
-        for _ in reader.read():
+        for row in reader.read_for_a_screen():
             cancellation.check()
             if self._state.readers_changed.is_set():
                 return
-            if time.monotonic() > due:
-                self._publish(readers, is_loading=True)
+            if row is None or time.monotonic() > due:
+                self._publish(readers, cancellation, is_loading=True)
                 due = time.monotonic() + POLL_SECONDS
 
-    def _publish(self, readers: list[RunReader], *, is_loading: bool) -> None:
+    def _publish(self, readers: list[RunReader], cancellation: Cancellation, *, is_loading: bool) -> None:
         """Publish the rows. A filter that fails on one of them is dropped, as the rows matter more."""
         status = self._status()
         if self._was_running and not _is_running(status):  # It is not called finished before its report is read.
             status = self._state.snapshot.run_status
         query = self._state.choices.query
         try:
-            self._state.take_rows(readers, status, is_loading=is_loading)
+            self._state.take_rows(readers, status, cancellation, is_loading=is_loading)
         except InputError as error:
             self._on_error(error)
             self._state.drop_filter(query)  # The rows follow the next time.
@@ -101,4 +101,4 @@ class Follower:
 
 
 def _is_running(status: "Status | None") -> bool:
-    return status is not None and status.phase != "finished"
+    return status is not None and status.is_going

@@ -3,12 +3,10 @@
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Generic, TypeVar
 
 from ..analysis.engine.assessment import Assessment
-from ..analysis.engine.rulebook import RuleBook
 from ..analysis.summary.rows import LaunchKey, LaunchRow
 from ..cancellation import Cancellation
 from ..errors import InputError
@@ -83,7 +81,7 @@ class Inspections:
             self._start_assessing(row)
         if assessment := self._assessments.get(row):
             return assessment
-        built_in = replace(self._inspector, rules=RuleBook())
+        built_in = self._inspector.without_user_rules()
         return built_in.assessment(row)._replace(awaits_user_rules=True)
 
     def listing(self, row: LaunchRow) -> "Listing | None":

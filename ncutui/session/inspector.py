@@ -1,7 +1,7 @@
 """Goes from a launch's row to all that can be said of it: its findings, and its code."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from ..analysis.engine.assessment import Assessment, Problem
@@ -23,6 +23,9 @@ class Inspector:
     rules: RuleBook
     disassembler: Disassembler
     source_dirs: Sequence[str] = ()
+
+    def without_user_rules(self) -> "Inspector":
+        return replace(self, rules=RuleBook())
 
     def assess(self, report: Report, launch: Launch) -> Assessment:
         """Return as much of a launch's assessment as its row needs."""

@@ -33,6 +33,7 @@ class RunReader:
         self._summary = Summary()
         self._summarised: tuple[object, ...] = ()
         """How things stood when the summary was made."""
+        self._stand_in: RunReader | None = None
         self._watches: dict[Report, Watch] = {}
         for report in reports:
             self.add_report(report)
@@ -79,6 +80,20 @@ class RunReader:
             yield from self._read_on(report, only)
             self._read_to_the_end.add(report)
 
+    def read_for_a_screen(self) -> Iterator[LaunchRow | None]:
+        """Read likewise. As the user's rules may be slow or loop, rows without them stand in until those have run.
+
+        None is yielded when the stand-ins are all there, and the wait may begin.
+        """
+        try:
+            if self._inspector.rules.has_user_rules and not self._rows:
+                self._stand_in = self.restarted(self._inspector.without_user_rules())
+                yield from self._stand_in.read()
+                yield None
+            yield from self.read()
+        finally:
+            self._stand_in = None
+
     def read_all(self, only: Container[int] = (), *, may_fork: bool = False) -> None:
         """Add a row for each launch not yet read, by the quickest way."""
         if self._inspector.rules.has_user_rules:  # They may keep state between launches, so one process runs them.
@@ -96,6 +111,8 @@ class RunReader:
 
     def summary(self) -> Summary:
         """Return what has been read. It is the same object for as long as nothing has changed."""
+        if self._stand_in and self._stand_in._rows:
+            return self._stand_in.summary()
         errors = tuple(self.errors)
         warnings = self._warnings()
         state = (len(self._rows), len(self.reports), errors, warnings)

@@ -43,7 +43,6 @@ class Session:
             self._toolbox: Toolbox = beside._toolbox
         else:
             self._toolbox = Toolbox(settings or Settings())
-        self._toolbox.acquire(self)
         self._listener = Listener()
         self._state = State(self._toolbox.inspector, lambda: self._listener.on_snapshot())
         self._workers = Workers(self._report_error)
@@ -55,6 +54,7 @@ class Session:
         """The program that made the open trace, as the user last gave it."""
         self.knows_traced_program = False
         """Whether ncu has found a kernel of the trace in that program."""
+        self._toolbox.acquire(self, self._use_inspector)
 
     @property
     def snapshot(self) -> Snapshot:
@@ -135,7 +135,7 @@ class Session:
         readers = self._state.readers
         for reader in readers:
             reader.read_all(only, may_fork=may_fork)
-        self._state.take_rows(readers, None, is_loading=False)
+        self._state.take_rows(readers, None, NEVER, is_loading=False)
         return self.snapshot
 
     def follow(self, listener: Listener) -> None:
@@ -145,9 +145,9 @@ class Session:
         self.submit("reading", "", follower.follow)
 
     def reload_rules(self, cancellation: Cancellation = NEVER) -> None:
-        """Load the user's rules again, and start reading anew. If they cannot be loaded, nothing changes."""
+        """Load the user's rules again, here and in the sessions beside this. If that fails, nothing changes."""
         self._toolbox.rule_thread.stop_if_stuck(SLOW_SECONDS)  # A loop may be what the user has just mended.
-        self._toolbox.reload_rules(self._use_inspector, cancellation)
+        self._toolbox.reload_rules(cancellation)
 
     # Choices
 

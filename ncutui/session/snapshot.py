@@ -29,7 +29,7 @@ class Snapshot:
     @property
     def is_running(self) -> bool:
         """Whether the profiler is still at work."""
-        return self.run_status is not None and self.run_status.phase != "finished"
+        return self.run_status is not None and self.run_status.is_going
 
     @property
     def is_blank(self) -> bool:

@@ -53,7 +53,6 @@ class State:
         """Have every run read again with other rules. The old rows stay in the snapshot until there are new ones."""
         with self._lock:
             self.runs = tuple(OpenRun(run.reader.restarted(inspector), run.summary) for run in self.runs)
-            self.choices = self.choices._replace(pinned=())
             self._publish(replace(self.snapshot, inspector=inspector, is_loading=True))
         self.readers_changed.set()
 
@@ -63,11 +62,13 @@ class State:
         with self._lock:
             self._publish(replace(self.snapshot, run_status=status))
 
-    def take_rows(self, readers: Sequence[RunReader], status: "Status | None", *, is_loading: bool) -> None:
+    def take_rows(
+        self, readers: Sequence[RunReader], status: "Status | None", cancellation: Cancellation, *, is_loading: bool
+    ) -> None:
         """Publish what the readers have, if that is news. Raises InputError if the filter fails on a new launch."""
         runs = tuple(OpenRun(reader, reader.summary()) for reader in readers)
         if runs != self.runs:
-            self._try_filter(self.choices.query, runs, NEVER)
+            self._try_filter(self.choices.query, runs, cancellation)
         with self._lock:
             if readers != self.readers:  # They were replaced meanwhile.
                 return

@@ -23,18 +23,19 @@ class Toolbox:
         self.rule_thread = RuleThread()
         self.runs: list[Run] = []
         self._disassembler = Disassembler()
-        self._sessions: set[object] = set()
+        self._sessions: dict[object, Callable[[Inspector], object]] = {}
         self._reloading = threading.Lock()
         self.inspector = self._load_inspector()
 
-    def reload_rules(self, on_loaded: Callable[[Inspector], object], cancellation: Cancellation) -> None:
+    def reload_rules(self, cancellation: Cancellation) -> None:
         """Load the user's rules as they are now, one reload at a time. Raises InputError if one cannot be loaded."""
         with self._reloading:
             cancellation.check()
             inspector = self._load_inspector()
             cancellation.check()
             self.inspector = inspector
-            on_loaded(inspector)
+            for on_reload in list(self._sessions.values()):
+                on_reload(inspector)
 
     def start(self, run: "Run") -> None:
         run.start()
@@ -42,15 +43,15 @@ class Toolbox:
 
     def check_no_run_is_going(self) -> None:
         """Raise InputError if a run is going: two profilers cannot have the GPU's counters at once."""
-        if any(run.status().phase != "finished" for run in self.runs):
+        if any(run.status().is_going for run in self.runs):
             raise InputError("a run is still going; x stops it")
 
-    def acquire(self, session: object) -> None:
-        self._sessions.add(session)
+    def acquire(self, session: object, on_reload: Callable[[Inspector], object]) -> None:
+        self._sessions[session] = on_reload
 
     def release(self, session: object) -> None:
         """End all that is running, if this was the last session to use the toolbox."""
-        self._sessions.discard(session)
+        self._sessions.pop(session, None)
         if self._sessions:
             return
         self.rule_thread.stop()

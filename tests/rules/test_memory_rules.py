@@ -20,6 +20,7 @@ from pytest import approx
 
 from ncutui.analysis.kernel.units import DRAM, L1, L2
 from ncutui.metrics.catalogue import compute, memory
+from ncutui.metrics.catalogue.launch import REGISTERS_PER_THREAD
 from ncutui.model import MetricTable
 
 
@@ -185,10 +186,14 @@ def test_wide_loads_are_not_blamed_for_narrow_stores():
     assert "LDG" not in finding.opcodes
 
 
-@pytest.mark.parametrize(("staging", "fires"), [({}, True), ({"STS.128": 1e5, "LDSM": 1e5}, False)])
-def test_a_kernel_that_fills_shared_tiles_is_not_told_to_tile(staging, fires):
-    values = global_accesses(load=(16e5, 16e5)) | traffic(1e5)
-    assert bool(found(made_up({L2: 50}, values, opcodes={"LDG.E.128": 1e5, **staging}), "reuse")) == fires
+@pytest.mark.parametrize(
+    ("stores", "registers", "times", "advice"),
+    [(0, 128, 16, "load a tile"), (1e5, 32, 16, "tiles are small"), (1e5, 128, 16, None), (1e5, 32, 2, None)],
+)
+def test_a_kernel_that_fills_shared_tiles_is_not_told_to_tile(stores, registers, times, advice):
+    values = global_accesses(load=(16e5, 16e5)) | traffic(16e5 / times) | {REGISTERS_PER_THREAD: registers}
+    findings = found(made_up({L2: 50}, values, opcodes={"LDG.E.128": 1e5, "STS.128": stores}), "reuse")
+    assert [advice in finding.message for finding in findings] == [True] * bool(advice)
 
 
 def totals_only(launch):

@@ -264,3 +264,23 @@ def test_an_inherited_baseline_keeps_the_failures_of_its_rules(tmp_path):
         (failure,) = first.read().warnings
         second.inherit_baseline(first)
         assert second.read().warnings == [failure]
+
+
+def test_rows_show_while_a_rule_loops(tmp_path):
+    with Session(Settings(rule_paths=[rule_file(tmp_path, "while True: pass")])) as session:
+        session.open([sample("after")])
+        session.follow(Listener())
+        eventually(lambda: len(session.snapshot.summary.rows) == 6)
+        assert session.snapshot.is_loading
+
+
+def test_a_reload_keeps_the_pinned_launch_and_reaches_the_sessions_beside(tmp_path):
+    with Session(Settings(rule_paths=[rule_file(tmp_path)])) as parent, Session(beside=parent) as child:
+        parent.open([sample("after")])
+        first = parent.read().summary.rows[0]
+        parent.pin(first)
+        rule_file(tmp_path, gain=99)
+        child.reload_rules()
+        snapshot = parent.read()
+        assert snapshot.summary.rows[0].likely_gain_pct == 99
+        assert snapshot.comparison.change_of(snapshot.summary.rows[0]).status == "baseline"

@@ -3,8 +3,9 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from functools import lru_cache
+from typing import NamedTuple
 
-from ...metrics.catalogue import compute
+from ...metrics.catalogue import compute, memory
 from ...model import Launch
 
 GLOBAL_LOADS = ("LDG", "LD", "LDGSTS")
@@ -50,6 +51,21 @@ _ACCESS_BYTES = {"U8": 1, "S8": 1, "U16": 2, "S16": 2, "64": 8, "128": 16, "256"
 _WORD_BYTES = 4
 
 
+class _GenericAccess(NamedTuple):
+    """An instruction for a pointer whose address space the compiler could not tell."""
+
+    opcode: str
+    access: str
+    shared: str
+    not_shared: tuple[str, ...]
+
+
+_GENERIC_ACCESSES = (
+    _GenericAccess("LD", memory.LOAD, shared="LDS", not_shared=("LDG", "LDGSTS", "LDL")),
+    _GenericAccess("ST", memory.STORE, shared="STS", not_shared=("STG", "STL")),
+)
+
+
 class InstructionMix:
     """Counts of warp instructions. It is false if the report has none."""
 
@@ -66,7 +82,29 @@ class InstructionMix:
         if not launch.get(compute.INSTRUCTIONS_BY_VARIANT):
             return _UNKNOWN
         counts = compute.INSTRUCTIONS_BY_VARIANT.instances(launch.metrics).numbers()
-        return cls({str(spelling): count for spelling, count in counts.items()})
+        mix = cls({str(spelling): count for spelling, count in counts.items()})
+        for generic in _GENERIC_ACCESSES:
+            mix._find_shared(launch, generic)
+        return mix
+
+    def _find_shared(self, launch: Launch, generic: _GenericAccess) -> None:
+        """Count as shared those generic accesses that L1 saw as neither global nor local."""
+        count = self.count(generic.opcode)
+        if not count:
+            return
+        requests = [launch.get(memory.L1_REQUESTS[space, generic.access]) for space in (memory.GLOBAL, memory.LOCAL)]
+        if requests[0] is None:
+            return
+        not_shared = sum([each or 0 for each in requests]) - self.count(*generic.not_shared)
+        shared_share = 1 - min(1, max(0, not_shared / count))
+
+        shared = self._by_opcode[generic.shared]
+        variants = self._by_opcode[generic.opcode]
+        for spelling in variants:
+            shared[spelling] = variants[spelling] * shared_share
+            variants[spelling] *= 1 - shared_share
+        self._totals[generic.opcode] = sum(variants.values())
+        self._totals[generic.shared] = sum(shared.values())
 
     def __bool__(self) -> bool:
         return self.total > 0

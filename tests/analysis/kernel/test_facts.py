@@ -43,3 +43,11 @@ def test_atomics_stay_in_l2_s_traffic_when_loads_are_spared():
 @pytest.mark.parametrize(("others", "are_halves"), [({"HFMA2.MMA": 100}, False), ({"HADD2.F32": 100}, True)])
 def test_setting_a_register_by_hfma2_makes_no_operand_a_half(others, are_halves):
     assert KernelFacts(made_up(opcodes={"FFMA": 1000, **others})).has_half_operands == are_halves
+
+
+@pytest.mark.parametrize(("global_requests", "shared_loads"), [(100, 1000), (400, 700), (1100, 0)])
+def test_generic_loads_that_are_not_global_requests_are_shared(global_requests, shared_loads):
+    values = {"l1tex__t_requests_pipe_lsu_mem_global_op_ld.sum": global_requests}
+    mix = KernelFacts(made_up(values=values, opcodes={"LDG.E.128": 100, "LD.E.64": 1000})).mix
+    assert (mix.count("LDS"), mix.count("LD")) == approx((shared_loads, 1000 - shared_loads))
+    assert mix.bytes_per_lane("LDS") == approx(8 * shared_loads)
