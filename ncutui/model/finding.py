@@ -144,6 +144,10 @@ class Finding(NamedTuple):
     """How the instructions that it is about start, as in `LDG` or `MUFU.RCP`."""
     likely_gain_low_pct: float | None = None
     likely_gain_high_pct: float | None = None
+    launches: tuple[int, ...] = ()
+    """For a sequence rule's finding, the IDs of all launches that share it. Its percentages are of their time."""
+    saved_ns: float | None = None
+    """For such a finding, what its fix saves in all."""
 
     @property
     def likely_range_pct(self) -> tuple[float, float] | None:

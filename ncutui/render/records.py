@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from ..analysis.kernel.arithmetic import share
+from ..analysis.summary.advised import said_once
 from ..analysis.summary.groups import range_path, range_rows
 from ..analysis.summary.rows import KernelRow, LaunchRow
 from ..analysis.summary.summary import Summary
@@ -60,6 +61,7 @@ FINDING_KEYS = (
     "file",
     "line",
     "offset",
+    "launch_ids",
 )
 
 
@@ -116,13 +118,14 @@ def metrics(summary: Summary) -> Iterator[Record]:
 
 def findings(summary: Summary, inspector: Inspector) -> Iterator[Record]:
     """Yield a record for each finding of each launch, the most promising first."""
-    for row in summary.rows:
+    for row in said_once(summary.rows):
         launch = identity(summary, row)
         assessment = inspector.assessment(row)
         locations = inspector.locations(row, assessment)
         for finding in assessment.ranked_findings():
             saved = {"saved_ns": assessment.saved_ns(finding)}
-            yield launch | _finding(finding) | saved | locations.get(finding, NOWHERE)._asdict()
+            place = locations.get(finding, NOWHERE)._asdict()
+            yield launch | _finding(finding) | saved | place | {"launch_ids": list(finding.launches or [row.id])}
 
 
 def source(summary: Summary, inspector: Inspector, *, sass: bool, on_note: Callable[[str], object]) -> Iterator[Record]:

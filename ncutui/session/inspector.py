@@ -36,7 +36,7 @@ class Inspector:
         assessment = self.rules.assess(row.measured_in, row.launch(), self.disassembler)
         if row.counters:
             assessment = assessment._replace(traced_ns=row.duration_ns)
-        return assessment
+        return assessment.with_advice([advice.finding for advice in row.advice])
 
     def locations(self, row: LaunchRow, assessment: Assessment) -> dict[Finding, Location]:
         """Return where each finding is, for those that are about particular code. It may need the listing."""

@@ -3,8 +3,10 @@
 from collections.abc import Container, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
+from operator import is_not
 
 from ..analysis.engine.assessment import Assessment
+from ..analysis.summary.advised import with_advice
 from ..analysis.summary.joining import join
 from ..analysis.summary.names import short_names
 from ..analysis.summary.rows import LaunchRow, launch_row
@@ -30,6 +32,8 @@ class RunReader:
         self._short_names: dict[str, str] = {}
         self._rule_failures: dict[str, str] = {}
         self._steps: dict[Report, Step | None] = {}
+        self._unadvised: set[Report] = set()
+        self._times_advised = 0
         self._summary = Summary()
         self._summarised: tuple[object, ...] = ()
         """How things stood when the summary was made."""
@@ -115,7 +119,7 @@ class RunReader:
             return self._stand_in.summary()
         errors = tuple(self.errors)
         warnings = self._warnings()
-        state = (len(self._rows), len(self.reports), errors, warnings)
+        state = (len(self._rows), len(self.reports), self._times_advised, errors, warnings)
         if state == self._summarised:
             return self._summary
         self._summarised = state
@@ -162,8 +166,25 @@ class RunReader:
             else:
                 assessment = self._inspector.assess(report, launch)
             for failure in assessment.failures:
-                self._rule_failures.setdefault(failure.rule, f"rule {failure.rule} failed: {failure.message}")
+                self._note_failure(failure.rule, failure.message)
             yield self._add(launch_row(report, assessment))
+        self._advise(report)
+
+    def _advise(self, report: Report) -> None:
+        """Run the sequence rules on a report, if it has new rows."""
+        if report not in self._unadvised:
+            return
+        self._unadvised.remove(report)
+        places = [place for place, row in enumerate(self._rows) if row.report is report]
+        rows = [self._rows[place] for place in places]
+        advised = with_advice(rows, self._inspector.rules.advise(report, rows, self._note_failure))
+        if any(map(is_not, rows, advised)):
+            self._times_advised += 1
+        for place, row in zip(places, advised, strict=True):
+            self._rows[place] = row
+
+    def _note_failure(self, rule: str, cause: str) -> None:
+        self._rule_failures.setdefault(rule, f"rule {rule} failed: {cause}")
 
     def _untroubled_row(self, report: Report, launch: Launch) -> LaunchRow:
         """Return a launch's row. Raises InputError if a rule fails, as another process could not note that."""
@@ -176,6 +197,7 @@ class RunReader:
         if Contents.HOST in row.report.contents and row.report not in self._steps:
             self._steps[row.report] = step_of(row.report)
         self._rows.append(row)
+        self._unadvised.add(row.report)
         self._next_ids[row.report] = row.id + 1
         self._full_names[row.full_name] = None
         return row

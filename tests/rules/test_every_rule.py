@@ -81,7 +81,7 @@ def test_a_launch_with_only_a_duration_gets_no_findings():
 
 def test_each_file_in_the_rules_folder_is_a_rule():
     files = [path for path in (ROOT / "rules").glob("*.py") if path.stem != "__init__"]
-    assert len(BOOK.rules) == len(files)
+    assert len(BOOK.rules) + len(BOOK.sequence_rules) == len(files)
 
 
 def test_the_default_set_still_gives_advice_and_says_what_it_lacks():

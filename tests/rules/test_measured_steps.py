@@ -66,7 +66,7 @@ def test_library_gemms_are_promised_only_what_their_idle_sms_would_do():
     assert len(gemms) == 11
     for row in gemms:
         x, y, z = row.grid
-        assert row.likely_gain_pct <= max(10, 100 * (1 - x * y * z / 132)), row.id
+        assert (row.likely_gain_pct or 0) <= max(10, 100 * (1 - x * y * z / 132)), row.id
         assert not row.verdict.startswith("latency")
 
 

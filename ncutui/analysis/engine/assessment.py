@@ -1,6 +1,6 @@
 """Everything that is said about one launch: ncu's findings, ours, and the two numbers that sum them up."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from ...model import Finding, Grade, Kind, Launch, Marker, Severity
@@ -111,10 +111,19 @@ class Assessment(NamedTuple):
 
     def saved_ns(self, finding: Finding) -> float | None:
         """Return the time that a finding's likely gain comes to."""
+        if finding.saved_ns is not None:
+            return finding.saved_ns
         duration = self.traced_ns or self.launch.duration_ns
         if finding.likely_gain_pct is None or duration is None:
             return None
         return duration * finding.likely_gain_pct / 100
+
+    def with_advice(self, advice: Sequence[Finding]) -> "Assessment":
+        """Return it with the findings of sequence rules. They change its work, so its floor no longer says to stop."""
+        if not advice:
+            return self
+        own = [finding for finding in self.own if finding.kind is not Kind.FLOOR]
+        return self._replace(own=(*advice, *own), floor=None)
 
     def potential(self) -> Potential:
         stored = self.launch.grades()

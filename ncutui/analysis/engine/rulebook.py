@@ -1,6 +1,6 @@
 """Runs rules on a launch."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from graphlib import CycleError, TopologicalSorter
 from importlib import import_module
 from typing import NamedTuple
@@ -10,10 +10,16 @@ from ...errors import InputError
 from ...metrics.catalogue.compute import INSTRUCTIONS_BY_VARIANT
 from ...metrics.quantity import Quantity
 from ...model import Contents, Finding, Kind, Launch, Report, Severity
+from ..kernel.owner import is_library, owner_of_launch
 from ..kernel.verdict import verdict
 from ..rule import MetricKey, MissingMetrics, Rule, Subject
+from ..sequence.dispatch import Dispatch
+from ..sequence.program import Program
 from .assessment import KEEP_THE_REPORT, Assessment, Skipped
 from .faults import describe
+from .sequence_rules import Advice, OnFailure, advise, in_running_order
+
+_DESCRIPTIVE_RULES = ("compute-vs-memory", "unmeasured")
 
 
 class _Plan(NamedTuple):
@@ -28,8 +34,10 @@ class RuleBook:
 
     def __init__(self, user_rules: Sequence[Rule] = ()) -> None:
         # The built-in rules lie outside this package, as the user's do, and use the same interface.
-        built_in = import_module("ncutui.rules").RULES
-        self.rules = _parents_first([*built_in, *user_rules])
+        built_in = import_module("ncutui.rules")
+        self.rules = _parents_first([*built_in.RULES, *user_rules])
+        self.sequence_rules = in_running_order(built_in.SEQUENCE_RULES)
+        self._about_code = {rule.name for rule in built_in.RULES if _is_about_code(rule)}
         self.has_user_rules = bool(user_rules)
         self._required = list({metric: None for rule in self.rules for metric in rule.requires})
         self._plans: dict[tuple[bool, ...], _Plan] = {}
@@ -40,7 +48,9 @@ class RuleBook:
         subject = Subject(report, launch, disassembler)
         findings: list[Finding] = []
         failures: list[Finding] = []
-        plan = self._plan(subject)
+        owner = owner_of_launch(report, launch)
+        library = owner if is_library(owner) else ""
+        plan = self._plan(subject, library)
         skipped = plan.skipped
         checked_kinds = plan.kinds
         for rule in plan.rules:
@@ -68,16 +78,24 @@ class RuleBook:
             is_modelled=bool(subject.kernel.utilisation and launch.duration_ns) and not subject.build.is_debug,
             floor=subject.prospects.floor,
             checked_kinds=checked_kinds,
+            library=library,
         )
 
-    def _plan(self, subject: Subject) -> _Plan:
+    def advise(self, report: Report, launches: Sequence[Dispatch], on_failure: OnFailure) -> Iterator[Advice]:
+        """Yield what the sequence rules say of a report's launches, which are given in order."""
+        return advise(self.sequence_rules, Program(report, launches), on_failure)
+
+    def _plan(self, subject: Subject, library: str) -> _Plan:
         """Return which rules can run on a launch. That is the same for all launches with the same metrics."""
         launch = subject.launch
         is_kernel = launch.kind == "kernel"
         has_only_totals = bool(launch.get(INSTRUCTIONS_BY_VARIANT)) and not subject.kernel.mix
-        key = (is_kernel, has_only_totals, *[number is None for number in map(launch.get, self._required)])
+        lacking = [number is None for number in map(launch.get, self._required)]
+        key = (is_kernel, bool(library), has_only_totals, *lacking)
         if key not in self._plans:
             suited = [rule for rule in self.rules if is_kernel or not rule.kernels_only]
+            if library:
+                suited = [rule for rule in suited if rule.name not in self._about_code]
             self._plans[key] = _plan_for(launch, suited, has_only_totals=has_only_totals)
         return self._plans[key]
 
@@ -94,6 +112,11 @@ def _plan_for(launch: Launch, rules: Sequence[Rule], *, has_only_totals: bool) -
             able.append(rule)
     kinds = frozenset(rule.kind for rule in able) - {Kind.OTHER}
     return _Plan(able, tuple(skipped), kinds)
+
+
+def _is_about_code(rule: Rule) -> bool:
+    """Return whether acting on a rule's findings means editing the kernel."""
+    return rule.kind not in (Kind.FLOOR, Kind.CAPTURE, Kind.DEBUG_BUILD) and rule.name not in _DESCRIPTIVE_RULES
 
 
 def _can_collect_more(report: Report, launch: Launch) -> bool:

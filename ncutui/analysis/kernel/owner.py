@@ -3,6 +3,9 @@
 import re
 from functools import lru_cache
 
+from ...model import Launch, Report
+from .nvtx_calls import call_of
+
 USER = "user"
 TRITON = "triton"
 INDUCTOR = "inductor"
@@ -63,6 +66,11 @@ def owner_of(full_name: str, operator: str = "", *, is_triton: bool = False) -> 
         if pattern.match(operator):
             return owner
     return USER
+
+
+def owner_of_launch(report: Report, launch: Launch) -> str:
+    call = call_of(launch)
+    return owner_of(launch.full_name, call.operator if call else "", is_triton=report.build(launch).is_triton)
 
 
 def is_library(owner: str) -> bool:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from ...model import Launch
 from ...model.call import Call
 from ..kernel.work import counted_bytes, counted_flops
-from .roles import Role, role_of
+from .roles import Role
 from .tensors import product_of, traffic_of
 
 _ONE_PASS = (Role.POINTWISE, Role.COPY, Role.FILL, Role.ROW_REDUCTION, Role.COLUMN_REDUCTION)
@@ -17,11 +17,11 @@ class Work(NamedTuple):
     flops: float | None = None
 
 
-def work_of(launch: Launch, call: Call | None, owner: str) -> Work:
+def work_of(launch: Launch, call: Call | None, role: Role) -> Work:
     counted = Work(counted_bytes(launch), counted_flops(launch))
     if not call or not call.inputs or launch.kind != "kernel":
         return counted
-    implied = _implied_work(call, role_of(launch.full_name, owner))
+    implied = _implied_work(call, role)
     return Work(*[guess if count is None else count for count, guess in zip(counted, implied, strict=True)])
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ...model import Contents, Report
 from ...model.call import Call
 from ...model.launch import Shape
+from .advised import advised_row
 from .rows import LaunchRow
 from .signatures import signature
 
@@ -107,7 +108,7 @@ def _with_counters(traced: LaunchRow, profiled: LaunchRow | None) -> LaunchRow:
     floor_ns = None
     if profiled.floor_ns and profiled.duration_ns and traced.duration_ns:
         floor_ns = profiled.floor_ns * traced.duration_ns / profiled.duration_ns
-    return traced._replace(
+    row = traced._replace(
         counters=profiled,
         speedup_pct=profiled.speedup_pct,
         likely_gain_pct=profiled.likely_gain_pct,
@@ -123,6 +124,7 @@ def _with_counters(traced: LaunchRow, profiled: LaunchRow | None) -> LaunchRow:
         floor_reason=profiled.floor_reason,
         owner=traced.owner if traced.call else profiled.owner,  # Only its code tells that a kernel is Triton's.
     )
+    return advised_row(row, row.advice) if row.advice else row
 
 
 def _share_a_device(report: Report, traces: Iterable[Report]) -> bool:

@@ -13,9 +13,11 @@ from ...model import Launch, Report, Severity
 from ...model.call import Call
 from ...model.launch import Shape, Workload
 from ..engine.assessment import Assessment
+from ..engine.sequence_rules import Advice
 from ..kernel.arithmetic import ratio
 from ..kernel.nvtx_calls import call_of
-from ..kernel.owner import USER, owner_of
+from ..kernel.owner import USER, owner_of_launch
+from ..sequence.roles import Role, role_of
 from ..sequence.work import work_of
 
 LaunchKey = tuple[Report, int]
@@ -58,6 +60,9 @@ class LaunchRow(NamedTuple):
     stream: int | None = None
     counters: "LaunchRow | None" = None
     """For a launch of a trace, the one like it in a report by ncu."""
+    role: Role = Role.OTHER
+    advice: tuple[Advice, ...] = ()
+    """What sequence rules say of it, once its report has been read to the end."""
 
     @property
     def operator(self) -> str:
@@ -70,6 +75,12 @@ class LaunchRow(NamedTuple):
     @property
     def tflop_per_s(self) -> float | None:
         return ratio(self.flops, self.duration_ns, _TERA_PER_NS)
+
+    @property
+    def saved_ns(self) -> float:
+        """The most that one of its findings saves, in it and in any other launches that share the finding."""
+        own = (self.duration_ns or 0) * (self.likely_gain_pct or 0) / 100
+        return max([own, *[advice.saved_ns for advice in self.advice]])
 
     @property
     def key(self) -> LaunchKey:
@@ -169,8 +180,9 @@ def launch_row(report: Report, assessment: Assessment) -> LaunchRow:
     potential = assessment.potential()
     gains = [(finding.title, finding.likely_gain_pct) for finding in assessment.own if finding.likely_gain_pct]
     call = call_of(launch)
-    owner = owner_of(launch.full_name, call.operator if call else "", is_triton=report.build(launch).is_triton)
-    work = work_of(launch, call, owner)
+    owner = assessment.library or owner_of_launch(report, launch)
+    role = role_of(launch.full_name, owner, launch.kind)
+    work = work_of(launch, call, role)
     return LaunchRow(
         report=report,
         id=launch.id,
@@ -200,6 +212,7 @@ def launch_row(report: Report, assessment: Assessment) -> LaunchRow:
         pid=launch.process.pid or None,
         device=launch.device_index,
         stream=launch.stream,
+        role=role,
     )
 
 

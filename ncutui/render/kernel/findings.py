@@ -177,6 +177,8 @@ def _figures(estimate: Finding, prediction: Finding) -> Text:
         likely = f"likely {percent(gain, 0)}"
         if is_wide(prediction.likely_range_pct):
             likely += f" ({percent_range(prediction.likely_range_pct)})"
+        if prediction.saved_ns:
+            likely += f", or {duration(prediction.saved_ns)}"
         if prediction.likely_reason:
             likely += f": {prediction.likely_reason}"
         parts.append(Text(likely, style.gain(gain)))

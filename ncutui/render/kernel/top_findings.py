@@ -7,6 +7,7 @@ from itertools import islice
 from operator import itemgetter
 
 from ...analysis.engine.assessment import Problem
+from ...analysis.summary.advised import said_once
 from ...analysis.summary.summary import Summary
 from ...session import Inspector
 from ..documents import Record
@@ -19,14 +20,14 @@ from .findings import problems_page
 def top_records(summary: Summary, inspector: Inspector, count: int) -> list[Record]:
     """Return the records of the findings that save most."""
     candidates: list[Record] = []
-    for row in summary.rows:
+    for row in said_once(summary.rows):
         candidates += islice(findings(summary.selecting([row]), inspector), count)
     return heapq.nlargest(count, candidates, key=_saved_ns)
 
 
 def top_findings_page(summary: Summary, inspector: Inspector, count: int) -> Iterator[Block]:
     """Yield the problems whose fixes save most, under one title for each launch."""
-    assessments = [inspector.assessment(row) for row in summary.rows]
+    assessments = [inspector.assessment(row) for row in said_once(summary.rows)]
     candidates = []
     for index, assessment in enumerate(assessments):
         for problem in assessment.problems()[:count]:

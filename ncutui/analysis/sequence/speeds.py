@@ -1,0 +1,35 @@
+"""How fast a GPU streams through memory, as the report's own kernels show. A trace does not give its peak."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from statistics import median
+
+from .dispatch import Dispatch
+from .roles import Role
+
+_CONTIGUOUS = "vectorized_elementwise_kernel"
+"""ATen uses this only where every tensor is contiguous, so nothing but memory limits it."""
+
+
+class StreamingRates:
+    """Bytes a nanosecond, by how many are moved: a small tensor may stay in L2, and a tiny one cannot fill the GPU."""
+
+    def __init__(self, launches: Iterable[Dispatch]) -> None:
+        samples: defaultdict[int, list[float]] = defaultdict(list)
+        for launch in launches:
+            is_plain_pass = launch.role in (Role.POINTWISE, Role.COPY) and _CONTIGUOUS in launch.full_name
+            if is_plain_pass and launch.bytes and launch.duration_ns:
+                samples[_size_class(launch.bytes)].append(launch.bytes / launch.duration_ns)
+        self._rates = {size: median(rates) for size, rates in samples.items()}
+
+    def at(self, moved_bytes: float) -> float | None:
+        """Return the rate at the nearest size, or None if the report has no such kernel."""
+        if not self._rates:
+            return None
+        wanted = _size_class(moved_bytes)
+        nearest = min(self._rates, key=lambda size: (abs(size - wanted), -size))
+        return self._rates[nearest]
+
+
+def _size_class(moved_bytes: float) -> int:
+    return int(moved_bytes).bit_length()

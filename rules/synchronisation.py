@@ -1,0 +1,49 @@
+"""A host that waits for the GPU lets its queue run empty, and the GPU then waits for the host."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from ncutui.analysis.rule import Kind
+from ncutui.analysis.sequence.idle import idleness
+from ncutui.analysis.sequence.places import frame_place
+from ncutui.analysis.sequence.program import Program
+from ncutui.analysis.sequence.rule import Proposal, sequence_rule
+from ncutui.model import Gap, Sync
+
+ADVICE = (
+    "Keep the value on the GPU, and read it only every so many steps. item(), cpu(), print(), an if on a tensor, "
+    "nonzero() and indexing with a mask all wait, and so does a copy to the GPU without non_blocking=True."
+)
+EXPLICIT_ADVICE = "Unless it is there to time the step, leave it out, or wait for an event on the other stream."
+
+
+@sequence_rule("synchronisation", Kind.SYNCHRONISATION)
+def synchronisation(program: Program) -> Iterator[Proposal]:
+    by_caller: defaultdict[tuple[str, str], list[Gap]] = defaultdict(list)
+    for gap in program.report.gaps:
+        if gap.sync:
+            by_caller[_caller(gap.sync), frame_place(gap.sync.frame)].append(gap)
+    if not by_caller:
+        return
+    idle = idleness(program)
+    for (caller, place), gaps in by_caller.items():
+        first = gaps[0]
+        is_explicit = first.sync and not first.sync.call
+        yield Proposal(
+            f"Do not wait in {caller}",
+            f"{caller} makes the host wait for the GPU, which is then left idle {len(gaps):,} times, first before "
+            f"this launch. {EXPLICIT_ADVICE if is_explicit else ADVICE}",
+            program.with_ids(first.next_launch),
+            idle.saving(gaps, 1 / idle.slowdown),
+            f"of the elapsed time, if profiling slowed the host {idle.slowdown:g} times",
+            idle.elapsed_ns,
+            place,
+        )
+
+
+def _caller(sync: Sync) -> str:
+    """Return the operator that the user called, or else the runtime's function."""
+    if not sync.call:
+        return sync.name
+    operators = [call.operator for call in sync.call.chain() if call.operator.startswith("aten::")]
+    return operators[-1] if operators else sync.call.operator
