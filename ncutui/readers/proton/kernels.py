@@ -39,7 +39,8 @@ def kernel_launch(
     stream: int | None = None,
 ) -> Launch:
     """Return a launch whose metrics are those of the values that are known."""
-    values = {**values, _SAMPLES_WITHOUT_REASON: _samples_without_reason(values)}
+    if SAMPLES.name in values:
+        values = {**values, _SAMPLES_WITHOUT_REASON: _samples_without_reason(values)}
     known = [Metric(key, value, unit_of(key)) for key, value in values.items() if value is not None]
     metrics = MetricTable(known, instances)
     full_name = demangled(name)

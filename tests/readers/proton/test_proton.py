@@ -2,11 +2,14 @@
 
 import json
 import re
+from itertools import product
 from pathlib import Path
 
 import msgpack
 import pytest
+from runs import INSPECTOR, summarised
 
+from ncutui.analysis.summary.rows import launch_row
 from ncutui.errors import InputError
 from ncutui.readers import decoding, open_report
 from ncutui.readers.kernel_names import demangled, function_name
@@ -217,6 +220,17 @@ def test_scopes_have_tracks_and_are_not_launches(profile):
         ("stream 7", "k", 5000, 2000, 0),
     ]
     assert (list(report.launch_ids()), tree_total(report.calls), report.warnings) == ([0], 2000, [])
+
+
+def test_shared_rows_are_those_that_the_rules_would_make(profile):
+    lengths = [0.5, 3, 900, 250_000]
+    events = [
+        event(name, 0, length, [scope, name], tid=stream)
+        for length, name, scope, stream in product(lengths, "ab", "st", [7, 9])
+    ]
+    report = profile({"traceEvents": events})
+    one_by_one = [launch_row(report, INSPECTOR.assess(report, launch)) for launch in report.launches()]
+    assert list(summarised(report).rows) == one_by_one
 
 
 def test_events_that_were_not_read_are_counted(profile):
