@@ -17,11 +17,23 @@ from support import DATA
 
 ROUNDS = int(os.environ.get("NCUTUI_FUZZ_CASES", "20"))
 EXPORTS = [DATA / "exports" / name for name in ("basic.csv", "basic.txt", "basic-raw.csv", "tables.txt", "range.csv")]
-PROFILES = sorted((DATA / "proton").iterdir())
+LOGS = [
+    DATA / "cases" / name
+    for name in (
+        *("two-ranks-text.log", "two-ranks-csv.log", "prefix-iso-text.log", "text-and-csv.log", "wrapped-header.txt"),
+        *("tables-only-two.txt", "summary-per-kernel.txt", "summary-per-kernel.csv", "gui-raw.csv"),
+        *("gui-raw-transposed.csv", "notebook-text.ipynb"),
+    )
+]
+PROFILES = sorted((DATA / "proton").iterdir()) + [
+    DATA / "cases" / name
+    for name in ("old-frames.hatchet", "launch-metadata.hatchet", "cpu-lanes.chrome_trace", "tree.hatchet_msgpack")
+]
 TOKEN = re.compile(rb'"[^"\n]*"|[\d.]+|\[\]|\{\}')
 ODD_TOKENS = [
     *(b"0", b"-1", b"1e999", b"1e29", b"1e-300", b"NaN", b"9" * 5000, b"null", b"true", b"[]", b"{}", b'""', b'"'),
     *(b'"\\u001b[2J"', b'"\x1b[2J"', b'"1,234"', b'"_Z1"', b'"nan"', b'"1e999"', '"²٣"'.encode(), b"\n", b"\0"),
+    *(b"\r", b"\t", b" " * 500, b"--- --- ---", b'"\\ud800"', b"\xc1", b"\xdd\xff\xff\xff\xff", b"\xc4\x01a"),
 ]
 
 
@@ -44,7 +56,7 @@ def damaged(data, rng):
     return data
 
 
-@pytest.mark.parametrize("original", EXPORTS + PROFILES, ids=lambda path: path.name)
+@pytest.mark.parametrize("original", EXPORTS + LOGS + PROFILES, ids=lambda path: path.name)
 def test_damage_gives_clean_output_or_a_one_line_error(original, tmp_path):
     path = tmp_path / "damaged"
     for seed in range(ROUNDS):
@@ -62,6 +74,38 @@ def test_damage_gives_clean_output_or_a_one_line_error(original, tmp_path):
         texts = [*summary.warnings, *(line.text.plain for line in lines)]
         texts += [section.title for launch in summary.reports[0].launches() for section in launch.sections]
         assert not re.search("[\0-\x1f\x7f-\x9f]", "".join(texts)), seed
+
+
+def with_lines_damaged(data, rng):
+    """As a log is: lines are lost, repeated, broken, joined, or come late."""
+    lines = data.splitlines(keepends=True)
+    for _ in range(rng.randint(1, 4)):
+        line = lines.pop(at := rng.randrange(len(lines)))
+        cut = rng.randrange(len(line))
+        changes = [[], [line, line], [line[:cut] + b"\n", line[cut:]], [line.rstrip()], [b"step 12 loss 0.25\n", line]]
+        lines[at:at] = rng.choice(changes)
+    return b"".join(lines)
+
+
+@pytest.mark.parametrize("original", EXPORTS[:3] + LOGS[:5], ids=lambda path: path.name)
+def test_damaged_lines_give_no_kernel_anothers_time_in_silence(original, tmp_path):
+    def times(report):
+        return [(launch.full_name, launch.duration_ns) for launch in report.launches() if launch.duration_ns]
+
+    true_times = set(times(open_report(str(original))))
+    unwarned = 0
+    for seed in range(2 * ROUNDS):
+        (tmp_path / "damaged").write_bytes(with_lines_damaged(original.read_bytes(), random.Random(seed)))
+        try:
+            report = open_report(str(tmp_path / "damaged"))
+        except InputError:
+            continue
+        if not report.warnings:
+            assert {time for _, time in times(report)} <= {time for _, time in true_times}, seed
+            for name, time in times(report):
+                assert all(time == true_time for true_name, true_time in true_times if true_name == name), seed
+            unwarned += 1
+    assert unwarned
 
 
 @pytest.mark.parametrize("original", EXPORTS[:3], ids=lambda path: path.name)

@@ -75,7 +75,12 @@ def _row_cells(table: CsvTable, text: str, is_last: bool) -> list[str]:
         return []
     if is_last and text.startswith('"'):  # A file that is cut just after a delimiter has no empty cell there.
         text = text.removesuffix(delimiter)
-    return cells_of(text, delimiter)
+    cells = cells_of(text, delimiter)
+    if "\n" in text:
+        for column, key in enumerate(table.header.keys[: len(cells)]):
+            if key != "rule description":  # Only a message has line breaks of its own.
+                cells[column] = cells[column].replace("\n", "")
+    return cells
 
 
 def _add_row(tables: Sequence[CsvTable], cells: list[str], number: int) -> bool:

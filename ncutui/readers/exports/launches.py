@@ -7,8 +7,9 @@ from functools import cache, partial
 from typing import NamedTuple
 
 from ...metrics.catalogue.device import ATTRIBUTE_PREFIX
-from ...model import Finding, Launch, Metric, MetricRef, MetricTable, Process, Section
+from ...model import DURATION_METRIC, Finding, Launch, Metric, MetricRef, MetricTable, Process, Section
 from ...model.launch import Workload
+from ...model.metric import as_number
 from ...model.section import Table
 from ...model.text import inert
 from ..decimal_mark import DecimalMark
@@ -43,9 +44,22 @@ class LaunchMaker:
         self._metric = cache(self._read_metric)
         self._unreadable: list[tuple[int, str]] = []
         """The line and the text of each value that should have been a number."""
+        self._without_unit: list[int] = []
+        """The line of each duration that may be in any unit."""
 
     @property
     def warnings(self) -> list[str]:
+        return [*self._unit_warnings(), *self._number_warnings()]
+
+    def _unit_warnings(self) -> list[str]:
+        if not self._without_unit:
+            return []
+        return [
+            f"durations without a unit of time are left unknown ({len(self._without_unit):,}, the first on line "
+            f"{min(self._without_unit)}), and other values may be scaled; keep the units, or use --print-units base"
+        ]
+
+    def _number_warnings(self) -> list[str]:
         if not self._unreadable:
             return []
         line, text = min(self._unreadable)
@@ -86,6 +100,9 @@ class LaunchMaker:
             metric, meaning, is_readable = self._metric(caption, text)
             if not is_readable:
                 self._unreadable.append((line, text))
+            if metric.name == DURATION_METRIC and _is_in_unknown_unit(metric):
+                self._without_unit.append(line)
+                metric = Metric(metric.name, None, "ns")
             if metric.name in metrics and not meaning.is_ncu_name:  # Labels repeat with --print-details all.
                 repeats[metric.name] += 1
                 numbered_name = f"{metric.name}_{repeats[metric.name] + 1}"
@@ -114,6 +131,13 @@ class LaunchMaker:
         if not unit:  # Only a metric without a unit can be words.
             return Metric(name, inert(text), unit), meaning, True
         return Metric(name, None, unit), meaning, False
+
+
+def _is_in_unknown_unit(duration: Metric) -> bool:
+    """Return whether a duration's unit is lost. A whole number without one is taken for nanoseconds."""
+    if duration.unit == "ns" or as_number(duration.value) is None:
+        return False
+    return bool(duration.unit) or not isinstance(duration.value, int)
 
 
 def _meaning(caption: Caption) -> _Meaning:

@@ -14,6 +14,8 @@ END_OF_LOG: Line = (0, "")
 
 # Colours and cursor movements, then the sequences in which terminals and CI services hide marks of their own.
 _ESCAPE = re.compile(r"\x1b\[[0-9;?]{0,30}[A-Za-z]|\x1b(?:_|\]\d{2,4};)[^\x07\x1b]{0,200}(?:\x07|\x1b\\)")
+# A web page puts these for spaces. Between digits, one groups thousands.
+_NO_BREAK_SPACE = re.compile("\u00a0(?:(?<![0-9].)|(?![0-9]))")
 
 
 def plain_lines(text: str) -> list[Line]:
@@ -22,6 +24,8 @@ def plain_lines(text: str) -> list[Line]:
         text = text.replace(line_end, "\n")
     if "\x1b" in text:
         text = _ESCAPE.sub("", text)
+    if "\u00a0" in text:
+        text = _NO_BREAK_SPACE.sub(" ", text)
     return list(enumerate(text.split("\n"), 1))
 
 

@@ -33,8 +33,8 @@ _LARGEST_EXACT_FLOAT = 2**53
 _NOT_FINITE = {"nan": math.nan, "-nan": math.nan, "inf": math.inf, "-inf": -math.inf}
 # ncu rounds to two decimals, so in these units three digits after a mark can only be thousands.
 _COUNTED_UNITS = frozenset(["ns", "nsecond", "byte", "cycle", "inst", "sector", "request", "thread", "warp", ""])
-_SECONDS = {"n": -9, "u": -6, "µ": -6, "m": -3, "": 0}
-_TIME = re.compile(r"([nuµm]?)s(?:econd)?")
+_SECONDS = {"n": -9, "u": -6, "µ": -6, "μ": -6, "m": -3, "": 0}
+_TIME = re.compile(r"([nuµμm]?)s(?:ec|econds?)?")
 _PREFIXES = {"K": 3, "M": 6, "G": 9, "T": 12, "P": 15}
 _PREFIXED = re.compile(r"([KMGTP])([a-z]+)")
 
@@ -136,13 +136,13 @@ def base_unit(unit: str) -> tuple[str, int]:
 
 
 def _base_numerator(unit: str) -> tuple[str, int]:
-    if time := _TIME.fullmatch(unit):
+    if time := _TIME.fullmatch(unit.lower()):
         return "ns", _SECONDS[time[1]] - _SECONDS["n"]
     return _unprefixed(unit)
 
 
 def _base_denominator(unit: str) -> tuple[str, int]:
-    if time := _TIME.fullmatch(unit):
+    if time := _TIME.fullmatch(unit.lower()):
         return "s", -_SECONDS[time[1]]
     return _unprefixed(unit)  # The power is not negated: ncu prints 2610 %/byte as 2.61 %/Kbyte.
 

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from ...model import Launch
+from ...model import DURATION_METRIC, Launch
 from ...model.text import inert
 from .others import first_error
 from .printed import Printout
@@ -51,6 +51,9 @@ def remarks(printout: Printout, launches: Sequence[Launch], lines: Sequence[str]
     headless = [launch.line for launch in printout.launches if not launch.name]
     if len(headless) > len(printout.nameless_rows):
         yield f"{_counted(headless)} called unnamed_ID, as the line that names the kernel is missing"
+    if untimed := _lacking_a_duration(launches):
+        first = f"the first is launch {untimed[0]}"
+        yield f"launches that lack the duration which the others have count for no time: {len(untimed):,} ({first})"
     if repeated := _printed_twice(printout, launches):
         yield f"{repeated:,} launches seem to be printed twice, on different pages of one run, and are counted twice"
     if any(launch.count > 1 for launch in printout.launches):
@@ -58,6 +61,12 @@ def remarks(printout: Printout, launches: Sequence[Launch], lines: Sequence[str]
     if any("==PROF== Report:" in line for line in lines):
         for warning in unprinted_launches(printout, lines):
             yield f"{warning}; they may be in the report that it wrote"
+
+
+def _lacking_a_duration(launches: Sequence[Launch]) -> list[int]:
+    """Return the IDs of the launches for which no duration was printed, unless none has one."""
+    untimed = [launch.id for launch in launches if DURATION_METRIC not in launch.metrics]
+    return untimed if len(untimed) < len(launches) else []
 
 
 def _printed_twice(printout: Printout, launches: Sequence[Launch]) -> int:

@@ -185,6 +185,7 @@ PASTED = {
     "no-indent": lambda text: re.sub("(?m)^ +", "", text),
     "squeezed": lambda text: re.sub(" +", " ", text),
     "tabs": lambda text: re.sub("(?<=[^ \n])  +", "\t", text),
+    "web-page": lambda text: text.replace(" ", "\u00a0"),
     "double-spaced": lambda text: text.replace("\n", "\n\n"),
     "fenced": lambda text: f"Why is this slow?\n```\n{text.strip()}\n```\nThanks",
     "no-borders": without("---"),
@@ -279,6 +280,34 @@ def test_runs_appended_without_their_headers(export, saved):
     text = text_of(export)
     found = launches(saved(text + only('^"[0-9]')(text)))
     assert [launch.full_name for launch in found] == 2 * NAMES
+
+
+def test_a_raw_page_without_its_units_gives_no_wrong_time(saved):
+    report = open_report(saved(without('^"",')(text_of("basic-raw.csv"))))
+    assert [launch.duration_ns for launch in report.launches()] == 3 * [None]
+    assert "without a unit of time are left unknown (3, the first on line 2)" in report.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("unit", "duration_ns"),
+    [("us", 2500), ("US", 2500), ("μs", 2500), ("usec", 2500), ("Ms", 2_500_000), ("", None), ("min", None)],
+)
+def test_a_durations_unit_is_understood_or_reported(unit, duration_ns, saved):
+    report = open_report(saved(f"ID,Function Name,gpu__time_duration.sum [{unit}]\n0,k,2.50\n"))
+    assert report.launch(0).duration_ns == duration_ns
+    assert bool(report.warnings) == (duration_ns is None)
+
+
+@pytest.mark.parametrize("export", ["basic.txt", "basic.csv"])
+def test_a_launch_that_lost_its_duration_is_reported(export, saved):
+    [warning] = open_report(saved(without(r"Duration.*50\.78")(text_of(export)))).warnings
+    assert warning.endswith("count for no time: 1 (the first is launch 1)")
+
+
+@pytest.mark.parametrize("broken", ["127\n.0.0.1", "fill(flo\nat", "Dura\ntion"])
+def test_a_row_broken_inside_a_cell_is_joined(broken, saved):
+    text = text_of("basic.csv").replace(broken.replace("\n", ""), broken, 1)
+    assert contents(saved(text)) == contents(EXPORTS / "basic.csv")
 
 
 def notebook(*outputs):
