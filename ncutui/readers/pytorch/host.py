@@ -54,7 +54,7 @@ class Host:
         node = self.operators.nearest((rows["forward_thread"] > 0) | is_engine)
         self.is_backward = node != NONE
         numbered = np.where(self.is_backward, node, self.operators.nearest(rows["sequence"] >= 0))
-        self._sequence = pick(rows["sequence"], numbered, NONE).astype(np.int64)
+        self._sequence = pick(rows["sequence"], numbered, NONE).clip(NONE, 2**62).astype(np.int64)
         forward = self._forward_operators(node)
         self.caller_of_operator = self.callers_at(rows["thread"], rows["start"])[forward]
         self._main_thread = _commonest(rows["thread"][~self.is_backward])

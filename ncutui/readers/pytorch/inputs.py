@@ -2,6 +2,9 @@
 
 import json
 from itertools import zip_longest
+from typing import Annotated
+
+import msgspec
 
 from ...model import Argument
 from ...model.text import inert
@@ -27,7 +30,7 @@ _DTYPES = {
     "c10::complex<double>": "complex128",
 }
 _NOT_TENSORS = {"", "Scalar", "ScalarList", "TensorList", "GenericList", "Int", "Double", "Bool"}
-_LARGEST_SIZE = 1 << 63
+_Sizes = tuple[Annotated[int, msgspec.Meta(ge=0, le=(1 << 63) - 1)], ...]
 
 
 def arguments(inputs: Inputs) -> tuple[Argument, ...]:
@@ -53,9 +56,10 @@ def _argument(shape: object, type_name: object, strides: object, value: object) 
 
 
 def _sizes(stored: object) -> tuple[int, ...]:
-    if isinstance(stored, list) and all(isinstance(size, int) and 0 <= size < _LARGEST_SIZE for size in stored):
-        return tuple(stored)
-    return ()
+    try:
+        return msgspec.convert(stored, _Sizes, strict=False)
+    except msgspec.ValidationError:
+        return ()
 
 
 def _dtype(type_name: object) -> str:

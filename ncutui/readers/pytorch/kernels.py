@@ -11,6 +11,7 @@ from ...metrics.catalogue.timing import DURATION
 from ...metrics.catalogue.trace import BYTES_WRITTEN, SHARED_MEMORY
 from ...model import DURATION_METRIC, Device, Instances, MetricRef, Metrics, Section, Value
 from ...model.launch import Shape, Workload
+from ...model.metric import Measurable, Numbers
 from ...model.text import inert
 from ..kernel_names import demangled, function_name
 from .tables import Setup
@@ -34,6 +35,8 @@ class Kernel(NamedTuple):
     block: Shape | None
     values: Mapping[str, Value]
     sections: tuple[Section, ...]
+    numbers: dict[Measurable | str, float | None]
+    """What has been asked of any of its launches, and holds for all."""
 
     def load_sections(self) -> tuple[Section, ...]:
         return self.sections
@@ -42,12 +45,20 @@ class Kernel(NamedTuple):
 class TraceMetrics(Metrics):
     """One launch's duration, and the values that it shares with every launch of the same setup."""
 
-    def __init__(self, shared: Mapping[str, Value], duration: float | None) -> None:
-        self._shared = shared
+    def __init__(self, kernel: Kernel, duration: float | None) -> None:
+        self.kernel = kernel
+        self.duration_reads = 0
+        self._shared = kernel.values
         self._duration = duration
 
     def value(self, name: str) -> Value:
-        return self._duration if name == DURATION_METRIC else self._shared.get(name)
+        if name != DURATION_METRIC:
+            return self._shared.get(name)
+        self.duration_reads += 1
+        return self._duration
+
+    def numbers(self) -> Numbers:
+        return _SharedNumbers(self)
 
     def instances(self, name: str) -> Instances:
         return Instances()
@@ -60,6 +71,25 @@ class TraceMetrics(Metrics):
 
     def __len__(self) -> int:
         return len(self._shared)
+
+
+class _SharedNumbers(Numbers):
+    """Works each quantity out once for all launches of a setup, unless it depends on the duration."""
+
+    __slots__ = ()
+    _metrics: TraceMetrics
+
+    def __init__(self, metrics: TraceMetrics) -> None:
+        super().__init__(metrics)
+        self.update(metrics.kernel.numbers)
+
+    def __missing__(self, key: Measurable | str) -> float | None:
+        metrics = self._metrics
+        reads_before = metrics.duration_reads
+        number = super().__missing__(key)
+        if metrics.duration_reads == reads_before:
+            metrics.kernel.numbers[key] = number
+        return number
 
 
 def describe(setup: Setup, devices: Mapping[int, Device]) -> Kernel:
@@ -90,6 +120,7 @@ def describe(setup: Setup, devices: Mapping[int, Device]) -> Kernel:
         block=block,
         values=values,
         sections=(Section("Trace", "Trace", header),),
+        numbers={},
     )
 
 

@@ -77,7 +77,7 @@ class TraceReport(Report):
         return Launch(
             id=launch_id,
             full_name=kernel.full_name,
-            metrics=TraceMetrics(kernel.values, int(work.duration.item(launch_id)) if is_timed else None),
+            metrics=TraceMetrics(kernel, int(work.duration.item(launch_id)) if is_timed else None),
             kind=kernel.kind,
             function_name=kernel.function_name,
             grid=kernel.grid,

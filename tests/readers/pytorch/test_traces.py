@@ -10,6 +10,7 @@ from tracing import AUTOGRAD_THREAD, PID, Trace
 from ncutui.errors import InputError
 from ncutui.metrics.catalogue.device import SM_COUNT
 from ncutui.metrics.catalogue.launch import REGISTERS_PER_THREAD
+from ncutui.metrics.catalogue.timing import DURATION
 from ncutui.metrics.catalogue.trace import BYTES_WRITTEN
 from ncutui.model import Argument
 from ncutui.model.launch import capability
@@ -62,6 +63,21 @@ def test_the_order_of_events_does_not_matter(tmp_path):
     trace.events.reverse()
     calls = [launch.call for launch in trace.open(tmp_path).launches()]
     assert [(call.operator, call.module) for call in calls] == [("aten::mul", "Norm_0"), ("aten::copy_", "Norm_0")]
+
+
+def test_launches_of_one_setup_share_all_but_what_follows_from_their_durations(tmp_path):
+    trace = Trace()
+    for number, duration in enumerate([3, 5]):
+        trace.launch("a", 0, 10 * number, duration, **{"registers per thread": 32})
+    found = [(each.get(REGISTERS_PER_THREAD), each.get(DURATION)) for each in trace.open(tmp_path).launches()]
+    assert found == [(32, 3000), (32, 5000)]
+
+
+def test_shapes_that_were_saved_again_as_floats_or_text(tmp_path):
+    trace = Trace()
+    trace.operator("aten::mul", 0, 9, args={"Input Dims": [[8.0, "16"], [1.5]]})
+    trace.launch("a", 1, 10, 1)
+    assert [each.shape for each in trace.open(tmp_path).launch(0).call.inputs] == [(8, 16), ()]
 
 
 def test_pytorch_1(tmp_path):
