@@ -90,6 +90,17 @@ def test_the_manuals_budgets_can_be_checked():
 def test_the_comment_names_a_new_kernel_that_broke_the_total():
     shown, _ = comment(*case("replaced"), "--fail-total-above", 5)
     assert "| gather_rows | 1 | 507 µs |" in shown and "92.2 µs → 549 µs" in shown
+    assert "Limits: 5% for the total." in shown
+    assert "| gather_rows |" in comment(*case("replaced"))[0]
+
+
+def test_the_comment_on_one_kernel_folds_its_metrics():
+    shown, folded = comment(SLOW, FAST, "--kernel", "rotate")
+    assert "What moved most" in folded and "What moved most" not in shown
+
+
+def test_a_least_change_without_its_limit_is_warned_of():
+    assert "does nothing without --fail-above" in invoke("diff", BASIC, BASIC, "--ignore-below=1us").stderr
 
 
 def test_the_comment_of_a_pass_folds_every_kernel():
@@ -105,6 +116,8 @@ def test_an_unreadable_run_is_no_pass(tmp_path):
     (tmp_path / "after" / "2.csv").touch()
     result = invoke("diff", before, tmp_path / "after", "--fail-above", 5, "--format", "markdown")
     assert result.exit_code == 2 and result.stdout.startswith("## ✗ Performance gate undecided")
+    result = invoke("diff", before, tmp_path / "after", "--fail-above=-1", "--format", "markdown")
+    assert result.exit_code == 1 and result.stdout.startswith("## ✗ Performance gate failed")
 
 
 def test_a_comment_on_hundreds_of_kernels_can_be_posted(tmp_path):

@@ -1,5 +1,5 @@
 import pytest
-from runs import diffed, failures, folder_of, launch, made_up
+from runs import diffed, failures, folder_of, launch, made_up, report_of, summarised
 
 from ncutui.analysis.compare.gate import Gate, gate_failures
 from ncutui.analysis.summary.metric_columns import MetricColumns
@@ -18,6 +18,7 @@ def budgets(*texts):
 
 def test_a_kernel_fails_only_above_the_limit():
     assert failures([launch("k", 0.1)] * 3, [launch("k", 0.11)] * 3, kernel_pct=10) == []
+    assert failures([launch("k", 3)], [launch("k", 3 * 1.1)], kernel_pct=10) == []
     assert failures([launch("k", 1000)], [launch("k", 1051)], kernel_pct=5) == ["k is 5.10% slower; the limit is 5%"]
     assert failures([launch("k", 1000)], [launch("k", 500)], kernel_pct=5) == []
 
@@ -34,6 +35,27 @@ def test_the_worst_loss_that_another_shape_hides_is_named():
     (failure,) = failures(before, after, kernel_pct=5)
     assert failure.startswith("k is 100.00% slower at grid (2, 1, 1)")
     assert failures(before, after, kernel_pct=5, ignore_below_ns=11) == []
+
+
+@pytest.mark.parametrize(
+    "crashed",
+    [launch("new", None), launch("k", None, 2), launch("new", -1)],
+    ids=["a new kernel", "a new shape", "a negative time"],
+)
+def test_a_launch_without_a_time_fails_though_it_pairs_with_nothing(crashed):
+    (failure,) = failures([launch("k", 9)], [launch("k", 9), crashed], kernel_pct=5)
+    assert failure.endswith("has a launch of unknown duration after")
+
+
+def test_shapes_weigh_as_in_the_later_run():
+    before = [launch("k", 100, 1)] * 3 + [launch("k", 1000, 2)]
+    after = [launch("k", 100, 1), launch("k", 1100, 2)]
+    assert failures(before, after, kernel_pct=5) == ["k is 9.09% slower; the limit is 5%"]
+
+
+def test_a_kernel_that_only_the_later_run_selects_is_compared():
+    before, after = made_up(launch("k", 9)), made_up(launch("k", 90))
+    assert failures(before.selecting([]), after, kernel_pct=5) == ["k is 900.00% slower; the limit is 5%"]
 
 
 def test_the_gate_fails_when_nothing_was_compared():
@@ -81,6 +103,20 @@ def test_the_total_blames_the_few_that_added_most():
     assert blamed(a=200, b=500, c=300, d=400) == ["b", "d", "c"]
 
 
+def test_a_kernel_whose_signature_changed_is_blamed_only_for_its_growth():
+    before = [launch("k(float *)", 1000), launch("other", 10)]
+    after = [launch("k(half *)", 1000), launch("other", 110)]
+    (failure,) = gate_failures(diffed(before, after), Gate(total_pct=5), MetricColumns())
+    assert [pair.kernel for pair in failure.causes] == ["other"]
+
+
+def test_nanoseconds_and_cycles_do_not_add_up():
+    cycles = report_of([launch("b", None, metrics={"proton__cycles.sum": 9})], "cycles", time_unit="cycle")
+    mixed = summarised(report_of([launch("a", 9)]), cycles)
+    (failure,) = failures(mixed, mixed, total_pct=5)
+    assert "different units" in failure
+
+
 def test_the_total_is_of_the_selected_launches():
     before = made_up(launch("warmup", 10), launch("k", 100))
     after = made_up(launch("warmup", 900), launch("k", 100))
@@ -102,7 +138,7 @@ def test_a_total_that_is_unknown_fails(before, after, cause):
     assert cause in failure
 
 
-@pytest.mark.parametrize("limits", [{"kernel_pct": 5}, {"total_pct": 5}])
+@pytest.mark.parametrize("limits", [{"kernel_pct": 0}, {"total_pct": 0}])
 def test_an_incomplete_report_on_either_side_fails(limits):
     whole, cut = made_up(launch("k", 9)), made_up(launch("k", 9), incomplete=True)
     for before, after in ((whole, cut), (cut, whole), (cut, cut)):
@@ -114,6 +150,23 @@ def test_repeated_runs_count_as_their_mean_and_other_programs_add_up():
     totals = diffed(folder_of(solver, solver, solver, ranker), folder_of(solver, ranker, ranker)).totals
     assert (totals.old.ns, totals.new.ns, totals.interval_pct) == (pytest.approx(180), 180, None)
     assert failures(folder_of(solver, solver, solver), solver * 2, total_pct=5)
+
+
+def test_other_programs_of_like_length_give_the_total_no_interval():
+    folder = folder_of([launch("a", 100)], [launch("b", 101)])
+    assert diffed(folder, folder).totals.interval_pct is None
+
+
+def test_a_filter_does_not_make_two_programs_one():
+    folder = folder_of([launch("fill", 10), launch("a", 1)], [launch("fill", 10), launch("b", 1)])
+    fills = folder.selecting([row for row in folder.rows if row.full_name == "fill"])
+    assert diffed(fills, fills).totals.new.ns == 20
+
+
+def test_repeats_on_one_side_count_as_their_mean_beside_a_new_program():
+    solver = [launch("smooth", 100)]
+    totals = diffed(folder_of(solver, solver, solver), folder_of(solver, [launch("embed", 30)])).totals
+    assert (totals.old.ns, totals.new.ns, totals.has_repeats) == (pytest.approx(100), 130, True)
 
 
 def test_runs_repeat_each_other_if_most_of_their_kernels_are_the_same():
@@ -168,3 +221,15 @@ def test_a_budget_that_cannot_be_checked_fails(after, cause):
 def test_a_budget_needs_its_metric_in_only_some_launches():
     run = [launch("copy", 9), launch("k", 9, metrics={REGISTERS: 8})]
     assert failures(run, run, budgets=budgets(f"{REGISTERS}>64")) == []
+
+
+def test_a_budget_needs_its_metric_in_a_selected_launch():
+    run = made_up(launch("copy", 9), launch("k", 9, metrics={REGISTERS: 8}))
+    (failure,) = failures(run, run.selecting(run.rows[:1]), budgets=budgets(f"{REGISTERS}>64"))
+    assert "no launch has a value" in failure
+
+
+def test_a_budget_on_two_metrics_gives_no_value():
+    run = [launch("k", 9, metrics={REGISTERS: 96, "launch__block_size": 512})]
+    (failure,) = failures(run, run, budgets=budgets(f"{REGISTERS}>64 launch__block_size>256"))
+    assert failure.endswith("in launch 0")

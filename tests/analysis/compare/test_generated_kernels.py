@@ -38,6 +38,7 @@ def test_renumbered_kernels_pair_in_order(before, after, expected):
     ("was", "now", "pairs"),
     [
         ("loop_add_fusion_3", "loop_add_fusion_12", True),
+        ("triton_red_fused_sum_1", "triton_red_fused_sum_2", True),
         ("fusion.7", "fusion.8", True),
         (f"{ADD}3", "triton_poi_fused_mul_4", False),
         ("gemm_128(float *)", "gemm_256(float *)", False),
@@ -45,6 +46,13 @@ def test_renumbered_kernels_pair_in_order(before, after, expected):
 )
 def test_only_a_compilers_numbers_are_passed_over(was, now, pairs):
     assert (paired([launch(was, 1)], [launch(now, 1)])[0].status == "paired") == pairs
+
+
+def test_blocks_tell_renumbered_kernels_apart():
+    small, large = (32, 1, 1), (256, 1, 1)
+    before = [launch(f"{ADD}3", 1, block=large)]
+    after = [launch(f"{ADD}3", 1, block=small), launch(f"{ADD}4", 1, block=large)]
+    assert [(pair.kernel, pair.status) for pair in paired(before, after)] == [(f"{ADD}4", "paired"), (f"{ADD}3", "new")]
 
 
 def launched(shapes):
@@ -87,3 +95,9 @@ def test_no_filter_is_offered_that_would_lose_a_kernel():
     run = [launch("first", 9), *launched("ABCBB")]
     (warning,) = diffed(run, run).warnings()
     assert "--filter" not in warning and "warm-up" in warning
+
+
+def test_trials_of_block_sizes_on_either_side_are_found():
+    tuned = [launch("matmul", 100, block=(threads, 1, 1)) for threads in (64, 128, 256, 128, 128)]
+    for sides in ((tuned, tuned[-2:]), (tuned[-2:], tuned)):
+        assert "autotuner's trials" in diffed(*sides).warnings()[0]

@@ -47,6 +47,31 @@ def test_runs_differ_by_their_means_whatever_their_launches_do():
     assert diff.pairs[0].interval_pct == (0, 0)
 
 
+def test_degrees_of_freedom_between_two_listed_take_the_wider_interval():
+    # Ten runs with a standard error of 1/3% have 9 degrees of freedom, for which Student's t is 2.262.
+    assert 2.262 / 3 <= margin_pct([100, 100], [99, 101] * 5) < 2.31 / 3
+
+
+def test_an_interval_takes_away_no_more_than_all_the_time():
+    assert paired(runs_of(100, 140), runs_of(100, 140))[0].interval_pct[0] == -100
+
+
+def test_a_run_of_more_launches_is_no_slower():
+    folder = folder_of([launch("k", 100)] * 4, [launch("k", 100)] * 5)
+    assert paired(folder, folder)[0].interval_pct == (0, 0)
+
+
+def test_launches_that_do_different_work_hide_no_change():
+    (pair,) = paired([launch("k", 100), launch("k", 900)], [launch("k", 106), launch("k", 954)])
+    assert pair.is_beyond_noise
+
+
+def test_a_pinned_launch_is_not_judged_by_another_runs_noise():
+    diff = diffed(runs_of(90, 100, 110), runs_of(100, 110, 120))
+    first, second, _ = diff.after.rows
+    assert Comparison((diff,), pinned=(first,)).noise_pct(second) == 1
+
+
 def test_the_total_has_an_interval():
     totals = diffed(runs_of(99, 100, 101), runs_of(100, 100)).totals
     assert totals.margin_pct == pytest.approx(4.303 / math.sqrt(3))
