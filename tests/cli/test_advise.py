@@ -5,7 +5,10 @@ import json
 import pytest
 from click.testing import CliRunner
 
+from ncutui.analysis.engine.assessment import Assessment, Problem
+from ncutui.analysis.summary.advice import is_worth_fixing
 from ncutui.cli import main
+from ncutui.model import Finding, Launch, MetricTable, Severity
 from support import DATA, SAMPLES, corpus, needs_ncu_report, sample
 
 ZOO = sample("zoo")
@@ -66,6 +69,35 @@ def test_it_takes_the_longest_kernels_and_those_with_the_best_fixes():
     assert chosen("--filter", "time<60us") == ["copy_coalesced", "double_math", "transpose<1>", "advance_aos"]
 
 
+def test_a_kernel_with_under_a_hundredth_of_the_time_does_not_matter():
+    kernels = rows("summary", DATA / "cases" / "gate-tiny-kernel-before.csv")
+    assert len(kernels) <= 3 and kernels[-1]["share_pct"] < 1
+    chosen = rows("advise", DATA / "cases" / "gate-tiny-kernel-before.csv")
+    assert [row["kernel"] for row in chosen] == [row["kernel"] for row in kernels if row["share_pct"] >= 1]
+
+
+def test_a_fix_to_the_calls_has_its_python_line_and_all_that_it_saves():
+    trace = SAMPLES / "train.json.gz"
+    fixes = {fix["title"]: fix for kernel in rows("advise", trace) for fix in kernel["fixes"]}
+    fix = fixes["Fuse the norm"]
+    recurrences = [row["saved_ns"] for row in rows("findings", trace) if row["title"] == "Fuse the norm"]
+    assert len(recurrences) > 1 and fix["saved_ns"] == pytest.approx(sum(recurrences), abs=1)
+    assert fix["file"].endswith("train.py") and f"(train.py:{fix['line']})" in fix["message"]
+    assert printed("advise", trace).count("F.rms_norm") == 1
+
+
+def test_ncus_findings_stand_in_where_our_rules_cannot_judge():
+    stored = Finding("report", "SomeRule", "Title", Severity.OPTIMIZATION, "")
+    assessment = Assessment(Launch(0, "k", metrics=MetricTable([])))
+    assert is_worth_fixing(Problem(stored), assessment)
+    assert not is_worth_fixing(Problem(stored), assessment._replace(is_modelled=True))
+
+
+def test_a_kernel_at_its_floor_is_told_to_stop():
+    (kernel,) = rows("advise", sample("basic"), "--kernel", "strided")
+    assert kernel["fixes"] == [] and kernel["note"].startswith("At 80% of DRAM bandwidth")
+
+
 def test_what_is_left_out_is_counted():
     assert "Not shown: 8 kernels with 62.1% of the time" in printed("advise", ZOO, "--top", 1)
     assert "Not shown" not in printed("advise", ZOO, "--launch", 8)
@@ -74,7 +106,7 @@ def test_what_is_left_out_is_counted():
 def test_no_fix_is_not_taken_for_health():
     text = printed("advise", DATA / "cases" / "gate-replaced-before.csv")
     assert text.count("no counters") == 1
-    (kernel,) = rows("advise", sample("basic"), "--kernel", "strided")
+    (kernel,) = rows("advise", sample("basic"), "--kernel", "local_array")
     assert "--set full" in kernel["note"]
 
 

@@ -12,6 +12,7 @@ from .. import style
 from ..labels import headline
 from ..numbers import counted, duration, is_wide, percent, percent_range
 from ..page import Block, Heading, Prose, blank_line, note
+from ..text import joined
 from .advice_records import AdviceRecord, FixRecord, advice_record
 
 _INDENT = 2
@@ -24,12 +25,17 @@ def advice_page(summary: Summary, kernels: Sequence[KernelRow], inspector: Inspe
     notes = {record["note"] for record in records}
     shared_note = notes.pop() if len(records) > 1 and len(notes) == 1 else None
 
+    said: list[FixRecord] = []
     for record in records:
         yield Heading(_title(record, names_report=len(summary.reports) > 1))
         if limits := _limits(record):
             yield Prose(limits)
         for fix in record["fixes"]:
-            yield from _fix(fix)
+            if fix in said:  # Kernels that would be fused share their fix.
+                yield Prose(f"• {fix['title']}, as above")
+            else:
+                yield from _fix(fix)
+            said.append(fix)
         if record["note"] and not shared_note:
             yield note(record["note"])
 
@@ -71,7 +77,7 @@ def _fix(fix: FixRecord) -> Iterator[Prose]:
     yield Prose(title)
     yield Prose(fix["message"], _INDENT)
     if fix["file"]:
-        yield Prose(Text.assemble((f"{fix['file']}:{fix['line']}", style.LINK), "  ", fix["text"] or ""), _INDENT)
+        yield Prose(joined((f"{fix['file']}:{fix['line']}", style.LINK), "  ", fix["text"] or ""), _INDENT)
 
 
 def _gain(fix: FixRecord) -> str:

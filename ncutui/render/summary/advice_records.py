@@ -5,13 +5,13 @@ import math
 import textwrap
 from typing import TYPE_CHECKING, TypedDict
 
-from ...analysis.engine.assessment import Assessment, Problem
+from ...analysis.engine.assessment import Assessment
 from ...analysis.kernel.arithmetic import share
-from ...analysis.summary.advice import is_worth_fixing, saved_in_all_ns, telling_launch
+from ...analysis.summary.advice import Remedy, remedies, telling_launch
 from ...analysis.summary.rows import KernelRow
 from ...analysis.summary.summary import Summary
 from ...model import Kind
-from ...model.finding import NOWHERE
+from ...model.finding import NOWHERE, Location
 from ...session import Inspector
 from ..links import linked_message
 from ..text import shorten
@@ -63,9 +63,9 @@ def advice_record(summary: Summary, kernel: KernelRow, inspector: Inspector) -> 
     """Return what matters about a kernel. Finding its fixes' lines takes about a second."""
     row = telling_launch(kernel)
     assessment = inspector.assessment(row)
-    problems = [problem for problem in assessment.problems() if is_worth_fixing(problem, assessment)][:_MOST_FIXES]
+    best = remedies(summary, kernel, assessment)[:_MOST_FIXES]
     listing = None
-    if any(problem.is_located for problem in problems):
+    if any(remedy.problem.is_located for remedy in best):
         listing = inspector.listing(row, assessment)
 
     record = AdviceRecord(
@@ -78,19 +78,22 @@ def advice_record(summary: Summary, kernel: KernelRow, inspector: Inspector) -> 
         verdict=row.verdict or None,
         floor_ns=_whole(kernel.floor_ns),
         floor_reason=kernel.floor_reason or None,
-        fixes=[_fix_record(kernel, problem, listing) for problem in problems],
-        note=_note(assessment, has_fixes=bool(problems)),
+        fixes=[_fix_record(remedy, listing) for remedy in best],
+        note=_note(assessment, has_fixes=bool(best)),
     )
     while len(record["fixes"]) > 1 and len(json.dumps(record)) > _MOST_CHARACTERS:
         record["fixes"].pop()
     return record
 
 
-def _fix_record(kernel: KernelRow, problem: Problem, listing: "Listing | None") -> FixRecord:
+def _fix_record(remedy: Remedy, listing: "Listing | None") -> FixRecord:
+    problem = remedy.problem
     lead = problem.lead
     location = NOWHERE
     text = ""
-    if listing and problem.is_located:
+    if remedy.frame:
+        location = Location(remedy.frame.file, remedy.frame.line)
+    elif listing and problem.is_located:
         from ...analysis.engine.blame import blamed_location  # It needs numpy, which came with the listing.
 
         location = blamed_location(listing, problem)
@@ -102,7 +105,7 @@ def _fix_record(kernel: KernelRow, problem: Problem, listing: "Listing | None") 
         likely_gain_pct=_tenths(lead.likely_gain_pct),
         likely_gain_low_pct=_tenths(lead.likely_gain_low_pct),
         likely_gain_high_pct=_tenths(lead.likely_gain_high_pct),
-        saved_ns=_whole(saved_in_all_ns(kernel, lead.title)),
+        saved_ns=_whole(remedy.saved_ns),
         message=_in_brief(lead.message),
         file=location.file,
         line=location.line,
@@ -116,7 +119,7 @@ def _note(assessment: Assessment, *, has_fixes: bool) -> str | None:
         if finding.kind is Kind.FLOOR:
             return _in_brief(f"{finding.title}. {finding.message}")
     if assessment.library and not has_fixes:
-        return f"It is {assessment.library}'s kernel, so only the call can change."
+        return f"It is a library's kernel ({assessment.library}), and no rule found a fix for the call."
     if not assessment.is_modelled and not has_fixes:
         return _NO_COUNTERS
     if assessment.skipped:
