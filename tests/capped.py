@@ -26,15 +26,21 @@ class Outcome(NamedTuple):
     status: int
     stdout: str
     stderr: str
+    peak_bytes: int
 
 
-def run_capped(*arguments, cwd=None, seconds=MOST_SECONDS):
-    """What the program gave, which must be an answer or a message, within the caps."""
+def measure(*arguments, cwd=None, seconds=MOST_SECONDS):
     command = [sys.executable, "-c", _WRAPPER, str(seconds), sys.executable, "-m", "ncutui", *map(str, arguments)]
     result = subprocess.run(command, cwd=cwd, capture_output=True, text=True, check=True)
     stdout, _, figures = result.stdout.rpartition("\n")
     status, peak = map(int, figures.split())
-    assert "Traceback" not in result.stderr, result.stderr
-    assert status in (0, 2), status
-    assert peak < MOST_BYTES, peak
-    return Outcome(status, stdout, result.stderr)
+    return Outcome(status, stdout, result.stderr, peak)
+
+
+def run_capped(*arguments, **options):
+    """What the program gave, which must be an answer or a message, within the caps."""
+    outcome = measure(*arguments, **options)
+    assert "Traceback" not in outcome.stderr, outcome.stderr
+    assert outcome.status in (0, 2), outcome.status
+    assert outcome.peak_bytes < MOST_BYTES, outcome.peak_bytes
+    return outcome

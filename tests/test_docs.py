@@ -10,6 +10,7 @@ import click
 import pytest
 
 from ncutui.cli import main
+from ncutui.code.sources import SOURCE_SUFFIXES
 from support import DATA, ROOT, SAMPLES, needs_ncu_report, rows, run, sample
 
 PAGES = {page: page.read_text(encoding="utf-8") for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
@@ -92,3 +93,8 @@ def test_links_lead_somewhere(page):
         assert target.exists(), path
         headings = re.findall(r"^#+ (.*)", PAGES.get(target, ""), re.MULTILINE)
         assert not heading or heading in [each.lower().replace(" ", "-") for each in headings], heading
+
+
+def test_the_suffixes_of_source_files_are_listed():
+    table = PAGES[ROOT / "docs" / "limits.md"].partition("| Language |")[2].partition("\n\n")[0]
+    assert tuple(re.findall("`(.+?)`", table)) == SOURCE_SUFFIXES

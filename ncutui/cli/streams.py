@@ -27,7 +27,7 @@ def mend_streams() -> None:
         if getattr(sys, name) is None:
             descriptor = os.open(os.devnull, os.O_RDWR)
             os.set_inheritable(descriptor, True)
-            stream = os.fdopen(descriptor, mode, errors="replace")
+            stream = os.fdopen(descriptor, mode, errors="replace", closefd=False)
             setattr(sys, name, stream)
             setattr(sys, f"__{name}__", stream)
 

@@ -130,6 +130,23 @@ def test_running_again_and_again_leaks_no_descriptor(tmp_path):
     assert counts[-1] <= counts[1], counts  # From the second on, there is a baseline too.
 
 
+@pytest.mark.parametrize("redirection", ["<&-", "2>&-", "<&- 2>&-"])
+def test_closed_streams_do_not_keep_it_from_the_terminal(redirection):
+    with Terminal("-c", f"exec {sys.executable} -m ncutui --sample {redirection}", program=["sh"]) as terminal:
+        terminal.wait_for("9 launches")
+        terminal.press("q")
+        assert terminal.exit_status() == 0
+
+
+@pytest.mark.parametrize("keys", ["sq", "\r\rq", "fdram__bytes_read.sum>1\rq", "Rq", "Ozoo\rq"], ids=ascii)
+def test_quitting_while_a_worker_is_busy_is_no_error(keys):
+    with Terminal("--sample") as terminal:
+        terminal.wait_for("launch")
+        terminal.type(keys)
+        assert terminal.exit_status() == 0
+    assert b"Traceback" not in terminal.received
+
+
 def test_lang_c_alone_draws_in_ascii():
     with Terminal("--sample", env={"LC_ALL": "", "LC_CTYPE": "", "LANG": "C"}) as terminal:
         terminal.wait_for("9 launches")
