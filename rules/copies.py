@@ -64,6 +64,9 @@ def _advice(launch: Dispatch) -> tuple[str, str]:
     title, message = CAST
     if len(set(types)) == 2:
         return title, message.format(types=f" from {types[1]} to {types[0]}")
-    if not types and any(call.operator == "aten::_to_copy" for call in launch.call.chain()):
+    operators = {call.operator for call in launch.call.chain()}
+    if types or "aten::clone" in operators:
+        return LAYOUT
+    if "aten::_to_copy" in operators:
         return title, message.format(types="")
-    return LAYOUT
+    return UNKNOWN

@@ -50,7 +50,7 @@ def _from_bytes(program: Program, run: Run) -> tuple[Saving, str] | None:
     if not run.needed_bytes:
         return None
     own_rates = [launch.bytes / launch.duration_ns for launch in run.launches if launch.bytes and launch.duration_ns]
-    # The report's plain passes may all be far smaller than this, and so slower than the run's own kernels.
+    # The report's plain passes may be missing, or smaller and so slower than the run's own kernels.
     rate = max(program.rates.at(run.needed_bytes) or 0, median_low(own_rates or [0]))
     if not rate:
         return None

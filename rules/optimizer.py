@@ -1,9 +1,10 @@
 """Unfused, Adam makes a pass over all parameters for each step of its formula."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
+from ncutui.analysis.kernel.nvtx_calls import range_labels
 from ncutui.analysis.rule import Kind
 from ncutui.analysis.sequence.dispatch import Dispatch, time_of
 from ncutui.analysis.sequence.program import Program
@@ -16,17 +17,16 @@ FUSED_PASSES = 7
 """It reads the gradient, and reads and writes the parameter and both moments."""
 
 STEP_RANGE = "Optimizer.step#"
+ADAM_STEPS = {f"{STEP_RANGE}Adam.step", f"{STEP_RANGE}AdamW.step"}
 ADAM_OPERATIONS = {"lerp", "sqrt"}
-"""No other optimiser that has a fused form uses both."""
-_ADAM_OPERATION = re.compile("|".join(ADAM_OPERATIONS), re.IGNORECASE)
+"""What tells Adam where no range names the optimiser."""
+_ADAM_OPERATION = re.compile("|".join(sorted(ADAM_OPERATIONS)), re.IGNORECASE)
 
 
 @sequence_rule("optimizer", Kind.FUSION)
 def optimizer(program: Program) -> Iterator[Proposal]:
     for stretch in program.stretches(_is_update):
-        operations = {word for launch in stretch for word in _adam_operations(launch.operator or launch.full_name)}
-        is_named_adam = any(name.startswith(f"{STEP_RANGE}Adam") for name in stretch[0].ranges)
-        if operations == ADAM_OPERATIONS or (is_named_adam and "sqrt" in operations):
+        if _is_unfused_adam(stretch):
             likely = time_of(stretch) * (1 - FUSED_PASSES / SEPARATE_PASSES)
             yield Proposal(
                 "Use the fused optimiser",
@@ -35,6 +35,14 @@ def optimizer(program: Program) -> Iterator[Proposal]:
                 Saving(likely, likely / 2, (likely + time_of(stretch)) / 2),
                 f"{FUSED_PASSES} passes in place of {SEPARATE_PASSES}",
             )
+
+
+def _is_unfused_adam(stretch: Sequence[Dispatch]) -> bool:
+    operations = {word for launch in stretch for word in _adam_operations(launch.operator or launch.full_name)}
+    steps = {name for name in range_labels(stretch[-1].ranges) if name.startswith(STEP_RANGE)}
+    if steps:
+        return bool(steps & ADAM_STEPS) and "sqrt" in operations
+    return operations == ADAM_OPERATIONS
 
 
 def _is_update(launch: Dispatch) -> bool:

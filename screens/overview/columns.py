@@ -1,9 +1,9 @@
-"""The columns of the kernel and launch tables. To add one to both, put a `Column` in `_figures`.
+"""The columns of the kernel, launch and operator tables. To add one to the first two, put a `Column` in `_figures`.
 
 A row has its launch's main figures. `snapshot.metric_columns` gives any other metric of a launch.
 """
 
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from operator import attrgetter
 
 from rich.cells import cell_len
@@ -14,10 +14,12 @@ from ncutui.analysis.kernel.arithmetic import share
 from ncutui.analysis.summary.rows import KernelRow, LaunchRow
 from ncutui.analysis.summary.summary import Summary
 from ncutui.metrics.catalogue.timing import DURATION
+from ncutui.model import Contents
 from ncutui.render import style
 from ncutui.render.change import change_text
 from ncutui.render.labels import launch_label, launch_shape
 from ncutui.render.numbers import bar, duration, likely_gain, percent
+from ncutui.render.summary.overview import rate
 from ncutui.render.text import shorten
 from ncutui.session import Snapshot
 
@@ -31,16 +33,43 @@ ID = "ID"
 _NAME_WIDTH = 32
 _LABEL_WIDTH = 24
 _VERDICT_WIDTH = 23
+_TEXT_WIDTH = 12
 _NARROWEST_TEXT = 8
 
 _SEVERITY = Column("", 1, lambda row, _: style.severity_mark(row.severity))
+_TIME = Column(TIME, 8, lambda row, _: duration(row.duration_ns), sort_key=attrgetter("duration_ns"))
+_RATES = (
+    Column("GB/s", 6, lambda row, _: rate(row.gb_per_s), sort_key=attrgetter("gb_per_s"), dispensable=2),
+    Column("TFLOP/s", 8, lambda row, _: rate(row.tflop_per_s), sort_key=attrgetter("tflop_per_s"), dispensable=2),
+)
 _SHAPE = Column("Shape", 20, lambda row, _: launch_shape(row), sort_key=attrgetter("grid"), dispensable=5)
 
 
 def kernel_columns(snapshot: Snapshot, unfolded: Container[str]) -> list[Column]:
     """Return the columns for kernels, and for the launches that are unfolded under them."""
     summary = snapshot.summary
-    return [_SEVERITY, _foldable_name(summary, unfolded), _count(summary), *_figures(snapshot, summary.kernels)]
+    name = _foldable_name("Kernel", summary, summary.kernels, unfolded, launch_shape)
+    return [_SEVERITY, name, _count(summary.kernels), *_figures(snapshot, summary.kernels)]
+
+
+def operator_columns(snapshot: Snapshot, unfolded: Container[str]) -> list[Column]:
+    """Return the columns for operators, and for the launches that are unfolded under them."""
+    summary = snapshot.summary
+
+    def describe(row: LaunchRow) -> str:
+        return summary.names[row.full_name]
+
+    return [
+        _SEVERITY,
+        _foldable_name("Operator", summary, summary.operators, unfolded, describe),
+        _count(summary.operators),
+        _TIME,
+        _share(summary),
+        _time_bar(summary.operators),
+        _likely_gain(),
+        *_RATES,
+        _text("Owner", "owner", summary.operators, dispensable=3),
+    ]
 
 
 def launch_columns(snapshot: Snapshot) -> list[Column]:
@@ -62,20 +91,29 @@ def figures_in_words(row: Row) -> str:
 
 def _figures(snapshot: Snapshot, rows: Sequence[Row]) -> list[Column]:
     """Return the columns that both tables have."""
+    summary = snapshot.summary
+    times = [_TIME, *_change(snapshot.comparison), _share(summary), _time_bar(rows)]
+    operator = [_text("Operator", "operator", rows, dispensable=3)] if summary.has_operators else []
+    if operator and not summary.has(Contents.COUNTERS) and not summary.joined:
+        return [*times, _likely_gain(), *_RATES, operator[0]._replace(dispensable=1)]
     return [
-        Column(TIME, 8, lambda row, _: duration(row.duration_ns), sort_key=attrgetter("duration_ns")),
-        *_change(snapshot.comparison),
-        _share(snapshot.summary),
-        _time_bar(rows),
+        *times,
         _percentage("Est.", 6, "speedup_pct", decimals=1),
         _likely_gain(),
         _percentage("Compute", 8, "compute_pct", dispensable=2),
         _percentage("Memory", 7, "memory_pct", dispensable=2),
-        _verdict(snapshot.summary),
+        _verdict(summary),
+        *operator,
     ]
 
 
-def _foldable_name(summary: Summary, unfolded: Container[str]) -> Column:
+def _foldable_name(
+    title: str,
+    summary: Summary,
+    groups: Sequence[KernelRow],
+    unfolded: Container[str],
+    describe: Callable[[LaunchRow], str],
+) -> Column:
     def arrow(kernel: KernelRow) -> str:
         if len(kernel.rows) == 1:
             return " "
@@ -83,13 +121,14 @@ def _foldable_name(summary: Summary, unfolded: Container[str]) -> Column:
 
     def cell(row: Row, width: int) -> str | Text:
         if isinstance(row, LaunchRow):
-            return Text.assemble(f"    {launch_label(summary, row)} ", (launch_shape(row), style.MUTED))
+            label = f"    {launch_label(summary, row)} "
+            return Text.assemble(label, (shorten(describe(row), max(1, width - cell_len(label))), style.MUTED))
         return f"{arrow(row)} {shorten(row.kernel, width - 2)}"
 
-    widest = 2 + _widest((kernel.kernel for kernel in summary.kernels), at_least=_NARROWEST_TEXT)
+    widest = 2 + _widest((group.kernel for group in groups), at_least=_NARROWEST_TEXT)
     if unfolded:
         widest = max(widest, _LABEL_WIDTH)
-    return Column("  Kernel", min(widest, _NAME_WIDTH), cell, "l", lambda row: row.kernel.casefold(), widest)
+    return Column(f"  {title}", min(widest, _NAME_WIDTH), cell, "l", lambda row: row.kernel.casefold(), widest)
 
 
 def _kernel_name(summary: Summary) -> Column:
@@ -114,8 +153,8 @@ def _launch_id(summary: Summary) -> Column:
     return Column(ID, min(widest, _LABEL_WIDTH), cell, sort_key=attrgetter("report.name", "id"))
 
 
-def _count(summary: Summary) -> Column:
-    width = _widest((f"{kernel.launches:,}" for kernel in summary.kernels), at_least=2)
+def _count(groups: Sequence[KernelRow]) -> Column:
+    width = _widest((f"{group.launches:,}" for group in groups), at_least=2)
     return Column("N", width, lambda row, _: f"{row.launches:,}", sort_key=attrgetter("launches"))
 
 
@@ -162,6 +201,16 @@ def _percentage(title: str, width: int, field: str, *, decimals: int = 0, dispen
         return percent(value_of(row), decimals)
 
     return Column(title, width, cell, sort_key=value_of, dispensable=dispensable)
+
+
+def _text(title: str, field: str, rows: Sequence[Row], *, dispensable: int) -> Column:
+    value_of = attrgetter(field)
+
+    def cell(row: Row, width: int) -> Text:
+        return Text(f" {shorten(value_of(row).removeprefix('aten::'), width - 1)}", style.MUTED)
+
+    widest = 1 + _widest({value_of(row).removeprefix("aten::") for row in rows}, at_least=_NARROWEST_TEXT)
+    return Column(f" {title}", min(widest, _TEXT_WIDTH), cell, "l", value_of, min(widest, _NAME_WIDTH), dispensable)
 
 
 def _likely_gain() -> Column:

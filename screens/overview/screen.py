@@ -24,7 +24,7 @@ from ..widgets.page_view import PageView
 from ..widgets.rows import RowList
 from .columns import figures_in_words
 from .table import OverviewTable
-from .views import CHANGES, KERNELS, TABLES, empty_reason, first_view, view_page, view_titles
+from .views import CHANGES, KERNELS, OPERATORS, TABLES, empty_reason, first_view, view_page, view_titles
 
 _MOST_FIXES = 3
 
@@ -85,7 +85,7 @@ class OverviewScreen(ExplorerScreen):
             case "sort":
                 return self.view in TABLES
             case "fold" | "toggle_fold":
-                return self.view == KERNELS
+                return self.view in (KERNELS, OPERATORS)
             case "pair":
                 return bool(self.snapshot.comparison.diffs) and self.current_row is not None
             case "back":
@@ -154,7 +154,7 @@ class OverviewScreen(ExplorerScreen):
         self._verdict.styles.height = self._verdict.height_for(self.app.size.width)
 
     def _show_fixes(self) -> None:
-        kernels = self.snapshot.summary.kernels if self.view == KERNELS else []
+        kernels = self.snapshot.summary.kernels if self.view in (KERNELS, OPERATORS) else []
         page: Page = []
         height = 1  # The title's.
         if fixes := best_fixes(kernels, _MOST_FIXES):
@@ -173,7 +173,7 @@ class OverviewScreen(ExplorerScreen):
         if row is None:
             self._detail.show(Text())
             return
-        name = self.snapshot.summary.names[row.full_name]
+        name = row.kernel if isinstance(row, KernelRow) else self.snapshot.summary.names[row.full_name]
         self._detail.show(Text(name, style.MUTED), Text(figures_in_words(row), style.MUTED))
 
     def _show_outcome(self) -> None:

@@ -1,4 +1,4 @@
-"""The table of kernels or of launches, which can be sorted and unfolded."""
+"""The table of kernels, launches or operators, which can be sorted and unfolded."""
 
 from collections.abc import Hashable, Sequence
 
@@ -6,8 +6,10 @@ from ncutui.analysis.summary.rows import KernelRow, LaunchRow
 from ncutui.session import Snapshot
 
 from ..widgets.table import Column, SortOrder, Table
-from .columns import ID, TIME, Row, kernel_columns, launch_columns
-from .views import KERNELS, LAUNCHES
+from .columns import ID, TIME, Row, kernel_columns, launch_columns, operator_columns
+from .views import KERNELS, LAUNCHES, OPERATORS
+
+_LONGEST_FIRST = SortOrder(TIME, descending=True)
 
 
 class OverviewTable(Table[Row]):
@@ -15,9 +17,9 @@ class OverviewTable(Table[Row]):
         super().__init__()
         self._snapshot = snapshot
         self._view = KERNELS
-        self._orders = {KERNELS: SortOrder(TIME, descending=True), LAUNCHES: SortOrder(ID)}
+        self._orders = {KERNELS: _LONGEST_FIRST, OPERATORS: _LONGEST_FIRST, LAUNCHES: SortOrder(ID)}
         self._unfolded: set[str] = set()
-        """The full names of the kernels whose launches are shown."""
+        """The full names of the kernels, and the operators, whose launches are shown."""
         self.follows_row = False
         """Whether the cursor keeps to its row. Until the user moves, it stays on top while rows change places."""
 
@@ -34,7 +36,7 @@ class OverviewTable(Table[Row]):
         self.follows_row = False
 
     def show_snapshot(self, snapshot: Snapshot, view: str) -> None:
-        """Show the kernels or the launches, as the view's title says."""
+        """Show the kernels, launches or operators, as the view's title says."""
         self._snapshot = snapshot
         self._view = view
         self._fill()
@@ -65,18 +67,22 @@ class OverviewTable(Table[Row]):
             return
         if isinstance(row, KernelRow) and len(row.rows) == 1:
             return
+        group = self._group_of(row)
         if is_unfolded:
-            self._unfolded.add(row.full_name)
+            self._unfolded.add(group)
         else:
-            self._unfolded.discard(row.full_name)
-            self.place_cursor(_index_of(row.full_name, self.rows))
+            self._unfolded.discard(group)
+            self.place_cursor(_index_of(group, self.rows))
         self.follows_row = True
         self._fill()
         self.on_move()
 
     def toggle_unfolded(self) -> None:
         if row := self.current:
-            self.set_unfolded(row.full_name not in self._unfolded)
+            self.set_unfolded(self._group_of(row) not in self._unfolded)
+
+    def _group_of(self, row: Row) -> str:
+        return row.operator if self._view == OPERATORS else row.full_name
 
     def _fill(self) -> None:
         summary = self._snapshot.summary
@@ -84,6 +90,9 @@ class OverviewTable(Table[Row]):
         if self._view == LAUNCHES:
             columns = launch_columns(self._snapshot)
             rows = self.in_order(summary.rows, columns)
+        elif self._view == OPERATORS:
+            columns = operator_columns(self._snapshot, self._unfolded)
+            rows = self._with_unfolded_launches(self.in_order(summary.operators, columns))
         else:
             columns = kernel_columns(self._snapshot, self._unfolded)
             rows = self._with_unfolded_launches(self.in_order(summary.kernels, columns))

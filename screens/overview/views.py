@@ -12,7 +12,8 @@ KERNELS = "Kernels"
 LAUNCHES = "Launches"
 CHANGES = "Changes"
 CALLS = "Calls"
-TABLES = (KERNELS, LAUNCHES)
+OPERATORS = "Operators"
+TABLES = (KERNELS, LAUNCHES, OPERATORS)
 """The views that are tables. All others are pages."""
 
 
@@ -65,13 +66,19 @@ def _expects_counters(snapshot: Snapshot) -> bool:
     return all(Contents.COUNTERS in report.contents for report in snapshot.summary.reports)
 
 
+def _offers_ranges(snapshot: Snapshot) -> bool:
+    """Return whether to offer the ranges. For ncu's reports the view is there even to say how to record them."""
+    summary = snapshot.summary
+    return _expects_counters(snapshot) or (summary.has_operators and has_calls(summary))
+
+
 def _has_call_tree(snapshot: Snapshot) -> bool:
     return snapshot.summary.has(Contents.CALL_TREE) and has_calls(snapshot.summary)
 
 
 _PAGES = {
     CHANGES: _View(_changes, lambda snapshot: bool(snapshot.comparison.diffs)),
-    "Ranges": _View(_calls, _expects_counters),
+    "Ranges": _View(_calls, _offers_ranges),
     CALLS: _View(_calls, _has_call_tree),
     "Timeline": _View(_timeline, lambda snapshot: snapshot.summary.has(Contents.TIMELINE)),
     "Roofline": _View(_roofline, _expects_counters),
@@ -81,7 +88,8 @@ _PAGES = {
 
 def view_titles(snapshot: Snapshot) -> list[str]:
     pages = [title for title, view in _PAGES.items() if view.applies(snapshot)]
-    return [*TABLES, *pages]
+    operators = [OPERATORS] if snapshot.summary.has_operators else []
+    return [KERNELS, LAUNCHES, *operators, *pages]
 
 
 def first_view(snapshot: Snapshot) -> str:

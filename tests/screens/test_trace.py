@@ -68,3 +68,16 @@ def test_the_timeline_leads_from_a_gap_to_the_launch_that_ended_it(tmp_path):
         terminal.wait_for("The host was in", "aten::item in step")
         terminal.press("enter")
         terminal.wait_for("to_rows #45", "A trace has no counters")
+
+
+def test_operators_unfold_into_launches_and_lead_to_their_advice():
+    with Terminal(TRACE, size=(80, 24)) as terminal:
+        terminal.wait_for("Fuse the gated activation", "Fuse the norm", "Fuse the loss")
+        terminal.type("3")
+        terminal.wait_for("aten::mm", "TFLOP/s")
+        terminal.type("foperator=aten::rsqrt\r")
+        terminal.wait_for("›▲ ▸ aten::rsqrt")
+        terminal.press("right")
+        terminal.wait_for("#6 ", "#51 ")
+        terminal.press("enter")
+        terminal.wait_for("Fuse the norm", "8 launches")

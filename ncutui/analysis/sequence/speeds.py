@@ -9,6 +9,8 @@ from .roles import Role
 
 _CONTIGUOUS = "vectorized_elementwise_kernel"
 """ATen uses this only where every tensor is contiguous, so nothing but memory limits it."""
+_MOST_HALVINGS = 3
+"""A kernel that is smaller still may be all fixed cost, and says nothing of the rate."""
 
 
 class StreamingRates:
@@ -23,11 +25,12 @@ class StreamingRates:
         self._rates = {size: median(rates) for size, rates in samples.items()}
 
     def at(self, moved_bytes: float) -> float | None:
-        """Return the rate at the nearest size, or None if the report has no such kernel."""
-        if not self._rates:
-            return None
+        """Return the rate at the nearest size, or None if the report has no such kernel that is large enough."""
         wanted = _size_class(moved_bytes)
-        nearest = min(self._rates, key=lambda size: (abs(size - wanted), -size))
+        sizes = [size for size in self._rates if size >= wanted - _MOST_HALVINGS]
+        if not sizes:
+            return None
+        nearest = min(sizes, key=lambda size: (abs(size - wanted), -size))
         return self._rates[nearest]
 
 

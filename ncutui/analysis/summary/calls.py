@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from ...model import CallNode, Report
+from ..kernel.nvtx_calls import range_labels
+from .groups import NO_RANGE
 from .rows import LaunchRow, total_time
 from .summary import Summary
 
@@ -47,7 +49,7 @@ def call_tree(summary: Summary, report: Report) -> Call:
     chosen = [row for row in summary.rows if row.report is report]
     by_id = {row.id: row for row in summary.all_rows if row.report is report}
     if report.calls is None:
-        tree = _totalled(group_by_range(chosen), by_id, summary.names)
+        tree = _totalled(_range_tree(chosen), by_id, summary.names)
         return tree._replace(inclusive=total_time(by_id.values()))
     # Rates need a scope's whole time, so the tree is totalled before it is pruned.
     whole = _totalled(report.calls, by_id, summary.names)
@@ -55,8 +57,14 @@ def call_tree(summary: Summary, report: Report) -> Call:
     return _pruned(whole, lambda row: (row.ranges, row.full_name) in places)
 
 
-def group_by_range(rows: Sequence[LaunchRow], name: str = "", depth: int = 0) -> CallNode:
-    """Return the tree of the rows' ranges. Launches of one kernel in one range fold into one node."""
+def _range_tree(rows: Sequence[LaunchRow]) -> CallNode:
+    """Return the tree of the rows' ranges, with a branch for what lies outside them all."""
+    labelled = [row._replace(ranges=range_labels(row.ranges) or (NO_RANGE,)) for row in rows]
+    return _group_by_range(labelled)
+
+
+def _group_by_range(rows: Sequence[LaunchRow], name: str = "", depth: int = 0) -> CallNode:
+    """Return the rows below a range as a tree. Launches of one kernel in one range fold into one node."""
     ranges: defaultdict[str, list[LaunchRow]] = defaultdict(list)
     kernels: defaultdict[str, list[LaunchRow]] = defaultdict(list)
     for row in rows:
@@ -64,7 +72,7 @@ def group_by_range(rows: Sequence[LaunchRow], name: str = "", depth: int = 0) ->
             ranges[row.ranges[depth]].append(row)
         else:
             kernels[row.full_name].append(row)
-    children = [group_by_range(inside, label, depth + 1) for label, inside in ranges.items()]
+    children = [_group_by_range(inside, label, depth + 1) for label, inside in ranges.items()]
     for full_name, group in kernels.items():
         longest = max(group, key=lambda row: row.duration_ns or 0)
         launches = sum(row.launches for row in group)

@@ -261,7 +261,9 @@ def _mean_gain(gains: Sequence[float | None], rows: Sequence[LaunchRow], duratio
     """Return the mean gain, in which a launch that was analysed and has none counts as 0."""
     if gains.count(None) in (0, len(gains)):
         return _weighted_mean(gains, durations)
-    counted = [0 if gain is None and row.is_analysed else gain for gain, row in zip(gains, rows, strict=True)]
+    was_advised = any(row.advice for row in rows)  # Sequence rules look at every launch.
+    pairs = zip(gains, rows, strict=True)
+    counted = [0 if gain is None and (row.is_analysed or was_advised) else gain for gain, row in pairs]
     return _weighted_mean(counted, durations)
 
 

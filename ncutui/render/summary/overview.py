@@ -41,7 +41,7 @@ _FIX_FIGURES_WIDTH = len("saves 1.00 ms  100%")
 def kernels_page(summary: Summary) -> Page:
     """Return the table of kernels, followed by the best fixes."""
     rows = [
-        [kernel.kernel, kernel.operator, f"{kernel.launches:,}", *_figures(summary, kernel)]
+        [kernel.kernel, _operator(kernel), f"{kernel.launches:,}", *_figures(summary, kernel)]
         for kernel in summary.kernels
     ]
     page: Page = [Heading(headline(summary), 1), *verdict_page(summary), _table(_KERNEL_COLUMNS, rows)]
@@ -57,7 +57,7 @@ def launches_page(summary: Summary) -> Page:
     rows = []
     for row in summary.rows:
         kernel = summary.names[row.full_name]
-        rows.append([launch_label(summary, row), kernel, row.operator, launch_shape(row), *_figures(summary, row)])
+        rows.append([launch_label(summary, row), kernel, _operator(row), launch_shape(row), *_figures(summary, row)])
     return [Heading(headline(summary), 1), _table(_LAUNCH_COLUMNS, rows)]
 
 
@@ -108,6 +108,11 @@ def _draw_shortened(fixes: Sequence[Fix], width: int) -> list[Line]:
         fix._replace(kernel=shorten(fix.kernel, kernel_width), title=shorten(fix.title, title_width)) for fix in fixes
     ]
     return lay_out([fixes_grid(shortened)], width)
+
+
+def _operator(row: KernelRow | LaunchRow) -> str:
+    """Return a row's operator, unless that only repeats its name, as Inductor's do."""
+    return "" if row.operator == row.full_name else row.operator
 
 
 def _figures(summary: Summary, row: KernelRow | LaunchRow) -> list[str]:

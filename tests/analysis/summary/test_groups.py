@@ -3,6 +3,7 @@
 import pytest
 from runs import launch, made_up, recorded
 
+from ncutui.analysis.summary.calls import call_tree
 from ncutui.analysis.summary.metric_columns import MetricColumns
 from ncutui.analysis.summary.query_syntax import parse_query
 from ncutui.metrics.catalogue.memory import DRAM_BYTES
@@ -76,3 +77,13 @@ def test_a_product_s_counted_arithmetic_is_what_its_shape_needs(path):
     flops = first_linear["tflop_per_s"] * first_linear["duration_ns"] * 1e3
     assert flops == pytest.approx(2 * 8 * 512 * 512 * 2048, rel=0.01)
     assert (first_linear["owner"], first_linear["device"], first_linear["stream"]) == ("cublas", 0, 7)
+
+
+def test_the_tree_of_ranges_joins_an_operators_calls_and_shows_what_is_outside():
+    tree = call_tree(RUN, RUN.reports[0])
+    assert [(branch.name, branch.inclusive) for branch in tree.children] == [
+        ("autograd::engine::evaluate_function: MmBackward0", 6000),
+        ("forward", 3000),
+        ("(outside any range)", 1000),
+    ]
+    assert tree.children[0].children[0].name == "aten::mm"

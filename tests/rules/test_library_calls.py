@@ -1,0 +1,170 @@
+"""Advice on the calls to a library, other than fusion."""
+
+from dataclasses import replace
+
+import pytest
+from advising import BOOK
+from runs import launch, made_up
+from stepping import COPY, FILL, GEMM, Step, advice, half, tensor
+from tracing import H200, Trace
+
+from ncutui.model import Report, SessionInfo, Severity
+from ncutui.readers import open_report
+from support import SAMPLES
+
+SGEMM = "sm80_xmma_gemm_f32f32_f32f32_f32_tn_n_tilesize128x128x8_stage3_warpsize2x2x1_ffma_execute_kernel__5x_cublas"
+FULL = {"grid": [132, 1, 1]}
+
+
+def only(trace, folder):
+    (found,) = advice(trace, folder)
+    return found
+
+
+@pytest.mark.parametrize(
+    ("kernel", "capability", "title", "ratio"),
+    [
+        (SGEMM, (9, 0), "Use TF32 in place of FP32", 8),
+        ("ampere_sgemm_128x64_tn", (8, 0), "Use TF32 in place of FP32", 8),
+        ("ampere_sgemm_128x64_tn", (8, 9), "Use BF16 in place of FP32", 2),
+        ("volta_sgemm_128x64_nn", (7, 0), "Use FP16 in place of FP32", 8),
+        ("sm90_xmma_gemm_f32f32_tf32f32_f32_tn_n_tilesize128x128x32", (9, 0), "Use BF16 in place of TF32", 2),
+        ("void cutlass::Kernel2<cutlass_80_tensorop_s1688gemm_64x64_align4>", (8, 0), "Use BF16 in place of TF32", 2),
+    ],
+)
+def test_precision_follows_the_chip(kernel, capability, title, ratio, tmp_path):
+    step = Step(deviceProperties=[H200 | {"computeMajor": capability[0], "computeMinor": capability[1]}])
+    step.call("mm", 1001.5, kernel=kernel, **FULL)
+    found = only(step, tmp_path)
+    assert (found["title"], found["saved_ns"]) == (title, pytest.approx(1e6 * (1 - ratio**-0.75)))
+
+
+def test_a_product_that_memory_limits_gains_nothing_from_precision(tmp_path):
+    step = Step()
+    step.stream_at_1000_gb_per_s()
+    step.call("mm", 65, tensor(4, 4096), tensor(4096, 4096), kernel=SGEMM, **FULL)
+    assert advice(step, tmp_path) == []
+
+
+@pytest.mark.parametrize("kernel", [GEMM, "volta_fp16_sgemm_fp16_128x64_nn", "my_sgemm"])
+def test_no_advice_on_half_precision_or_on_the_users_own_product(kernel, tmp_path):
+    trace = Trace()
+    trace.launch(kernel, 0, 10, 500, **FULL)
+    assert advice(trace, tmp_path) == []
+
+
+def test_a_misaligned_product_could_match_the_aligned_ones(tmp_path):
+    step = Step()
+    step.call("mm", 100, half(8448, 1024), half(1024, 4096), kernel=GEMM, **FULL)
+    step.call("mm", 401.5, half(8448, 1024), half(1024, 4095, strides=[1, 1024]), kernel=GEMM, **FULL)
+    found = only(step, tmp_path)
+    speedup = (4096 / 100) / (4095 / 401.5)
+    assert (found["launch"], found["saved_ns"]) == (1, pytest.approx(400_000 * (1 - 1 / speedup)))
+    assert "A row of 4,095 bfloat16 values" in found["message"]
+
+
+def test_only_the_rows_in_memory_need_be_aligned(tmp_path):
+    step = Step()
+    step.call("mm", 100, half(8447, 1024), half(1024, 4096), kernel=GEMM, **FULL)
+    step.call("mm", 100, half(4096, 8447, strides=[1, 4096]), half(8447, 1024), kernel=GEMM, **FULL)
+    assert advice(step, tmp_path) == []
+
+
+def test_without_shapes_the_kernels_name_tells_its_alignment(tmp_path):
+    step = Step()
+    for align in (2, 8):
+        name = f"void cutlass::Kernel2<cutlass_80_tensorop_bf16_s16816gemm_bf16_128x64_32x6_tn_align{align}>(Params)"
+        step.call("mm", 101.5, kernel=name, **FULL)
+    found = only(step, tmp_path)
+    assert (found["launch"], found["saved_ns"]) == (0, 50_000)
+
+
+@pytest.mark.parametrize(("rows", "tiles"), [(128 * 34, 136), (128 * 33, None)])
+def test_a_persistent_kernels_waves_come_from_its_shapes(rows, tiles, tmp_path):
+    step = Step()
+    step.call("mm", 101.5, half(rows, 1024), half(1024, 1024), kernel=GEMM, **FULL)
+    expected = [pytest.approx(100_000 * (1 - tiles / 264) / 2)] if tiles else []
+    assert [found["saved_ns"] for found in advice(step, tmp_path, "waves")] == expected
+
+
+@pytest.mark.parametrize(
+    ("operator", "kernel", "inputs", "title", "saved_ns"),
+    [
+        ("copy_", COPY, [half(99, 99), tensor(99, 99)], "Avoid the cast", 20_000),
+        ("copy_", COPY, [half(99, 99), half(99, 99, strides=[1, 99])], "Avoid the layout copy", 20_000),
+        ("copy_", COPY, [], "Avoid the cast or copy", 20_000),
+        ("cat", "void at::native::CatArrayBatchedCopy<float>(int)", [], "Avoid the concatenation", 20_000),
+        ("cudnn_convolution", "void cudnn::nchwToNhwcKernel<float>(int)", [], "Use channels_last", 40_000),
+    ],
+)
+def test_a_lone_copy(operator, kernel, inputs, title, saved_ns, tmp_path):
+    step = Step()
+    step.call(operator, 40, *inputs, kernel=kernel)
+    found = only(step, tmp_path)
+    assert (found["title"], found["kind"], found["saved_ns"]) == (title, "copies", saved_ns)
+
+
+@pytest.mark.parametrize(("name", "saved_ns"), [("AdamW", [110_000]), (None, [110_000]), ("NAdam", [])])
+def test_adam_is_told_to_fuse_itself(name, saved_ns, tmp_path):
+    step = Step()
+    if name:
+        step.add("user_annotation", f"Optimizer.step#{name}.step", 0, 30)
+    for operation in ("lerp_", "sqrt", "addcdiv_"):
+        step.call(f"_foreach_{operation}", 60, kernel="void at::native::multi_tensor_apply_kernel<float>(int)")
+    assert [found["saved_ns"] for found in advice(step, tmp_path)] == pytest.approx(saved_ns)
+
+
+@pytest.mark.parametrize(("count", "saved_ns"), [(9, []), (12, [11 * 1500])])
+def test_tiny_launches_pay_the_fixed_cost_once(count, saved_ns, tmp_path):
+    step = Step()
+    for size in range(count):
+        step.call("fill_", 2, tensor(size + 1), kernel=FILL)
+    assert [found["saved_ns"] for found in advice(step, tmp_path)] == saved_ns
+
+
+def test_the_tiny_kernels_of_one_operator_are_not_the_callers_to_batch(tmp_path):
+    trace = Trace()
+    trace.operator("aten::sort", 0, 100)
+    for index in range(20):
+        trace.launch("void at::native::step(int)", 1 + 3 * index, 1000 + index, 1)
+    assert advice(trace, tmp_path) == []
+
+
+@pytest.mark.parametrize(("period", "saved_us"), [(100, [(19 * 100 + 10) / 1.5 - 200]), (14, [])])
+def test_a_slow_host_is_blamed_only_for_what_profiling_does_not_explain(period, saved_us, tmp_path):
+    trace = Trace()
+    for index in range(20):
+        trace.launch("mine", period * index, period * index + 3, 10)
+    found = advice(trace, tmp_path)
+    assert [each["saved_ns"] / 1000 for each in found] == pytest.approx(saved_us)
+    assert all("CUDA graph" in each["title"] for each in found)
+
+
+def test_a_wait_is_named_by_the_operator_that_the_user_called(tmp_path):
+    trace = Trace()
+    trace.launch("mine", 0, 5, 1000)
+    trace.operator("aten::item", 10, 1000)
+    trace.operator("aten::_local_scalar_dense", 11, 998)
+    trace.sync(12, 995)
+    trace.launch("mine", 1300, 1305, 700)
+    found = only(trace, tmp_path)
+    assert (found["title"], found["launch"], found["saved_ns"]) == ("Do not wait in aten::item", 1, pytest.approx(2e5))
+    assert found["likely_gain_pct"] == pytest.approx(10)
+
+
+@pytest.mark.parametrize(("command", "count"), [("ncu ./app", 1), ("ncu -k fill ./app", 0)])
+def test_launches_that_ncu_picked_out_are_no_neighbours(command, count):
+    report = Report("report", session=SessionInfo(command=command))
+    rows = made_up(*[launch("mine", 2000)] * 12).rows
+    assert len(list(BOOK.advise(report, rows, pytest.fail))) == count
+
+
+def test_the_same_counters_give_no_advice_on_code_under_a_librarys_name():
+    report = open_report(str(SAMPLES / "before.ncu-repz"))
+    mine = max(report.launches(), key=lambda each: BOOK.assess(report, each, None).potential().likely_gain_pct)
+    assert BOOK.assess(report, mine, None).potential().likely_gain_pct > 10
+    theirs = BOOK.assess(report, replace(mine, full_name=COPY), None)
+    assert theirs.potential().likely_gain_pct is None
+    stored = [problem for problem in theirs.problems() if problem.lead.severity is Severity.OPTIMIZATION]
+    assert stored and all(problem.is_minor for problem in stored)
+    report.close()
