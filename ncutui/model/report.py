@@ -1,7 +1,7 @@
 """A profile, whatever file it came from."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from enum import Flag, auto
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -66,6 +66,8 @@ class Report:
         """Where the file is, if it is a regular file on this machine."""
         self.grows = False
         """Whether `launches` also finds what is appended to the file after it was opened."""
+        self.has_only_times = False
+        """Whether a launch has no metric but its duration, so that `timings` tells all about it."""
         self.contents = contents
         self.session = session or SessionInfo()
         self.calls = calls
@@ -88,6 +90,10 @@ class Report:
         if launch_id not in self._launches:
             raise InputError(f"{self.name} has no launch {launch_id}")
         return self._launches[launch_id]
+
+    def timings(self, start: int = 0) -> Iterator[tuple[Hashable, float]]:
+        """Yield, from ID `start` on, a key that launches share if they differ only in time, and the duration."""
+        return iter(())
 
     def check_readable(self) -> None:
         """Raises InputError if the report is damaged before its first launch."""

@@ -1,6 +1,6 @@
 """Reads one run's reports into rows, a launch at a time."""
 
-from collections.abc import Callable, Container, Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from operator import is_not
@@ -15,7 +15,7 @@ from ..analysis.summary.summary import Summary
 from ..errors import InputError
 from ..model import Contents, Launch, Report
 from .inspector import Inspector
-from .timed_rows import TimedRows
+from .timed_rows import timed_rows
 from .watch import Watch
 
 
@@ -156,21 +156,19 @@ class RunReader:
         from .parallel import rows_in_parallel  # multiprocessing is slow to import.
 
         for report in self.reports:
-            for row in rows_in_parallel(report, self._sparing(report, partial(self._untroubled_row, report))):
-                yield self._add(row)
+            if not report.has_only_times:  # Those rows are made sooner than they are sent.
+                yield from map(self._add, rows_in_parallel(report, partial(self._untroubled_row, report)))
             yield from self._read_on(report, ())
 
     def _read_on(self, report: Report, only: Container[int]) -> Iterator[LaunchRow]:
-        make_row = self._sparing(report, partial(self._row, report, only))
-        for launch in report.launches(self._next_ids.get(report, 0)):
-            yield self._add(make_row(launch))
+        start = self._next_ids.get(report, 0)
+        make_row = partial(self._row, report, only)
+        if report.has_only_times and not self._inspector.rules.has_user_rules:
+            rows = timed_rows(report, start, make_row)
+        else:
+            rows = map(make_row, report.launches(start))
+        yield from map(self._add, rows)
         self._advise(report)
-
-    def _sparing(self, report: Report, make_row: Callable[[Launch], LaunchRow]) -> Callable[[Launch], LaunchRow]:
-        """Return `make_row`, spared the launches that differ from an earlier one only in their time."""
-        if self._inspector.rules.has_user_rules:  # They may judge a time.
-            return make_row
-        return partial(TimedRows(report).row, make_row=make_row)
 
     def _row(self, report: Report, only: Container[int], launch: Launch) -> LaunchRow:
         if only and launch.id not in only:

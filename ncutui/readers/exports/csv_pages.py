@@ -13,7 +13,7 @@ from .printed import PrintedLaunch, Printout
 
 _MAX_LINES_IN_A_ROW = 200
 _MOST_HEADERS_AT_ONCE = 8
-_HEADER_START = re.compile(r'"ID","Process ID"|"Process ID","Process Name"|"Domain","Range')
+_HEADER_START = re.compile(r'"ID"[,;\t]"Process ID"|"Process ID"[,;\t]"Process Name"|"Domain"[,;\t]"Range')
 # A row starts with a launch's ID and process, or in a summary with its process alone. A log may escape the quotes.
 _LIKE_A_ROW = re.compile(
     r'(?<!",)(?<!",\\)"(?P<id>\d{1,15})\\?",\\?"(?P<pid>\d{1,10})\\?",\\?"[^"]*",|^ *"\d{1,10}"(?:,"[^"]*"){3},"\('
@@ -98,7 +98,9 @@ def _table_under(text: str, number: int) -> CsvTable | None:
     if "kernel name" not in folded and "function name" not in folded and "mangled name" not in folded:
         return None
     start = _HEADER_START.search(text)
-    if start and not text.endswith(",", 0, start.start()):  # The program's last output did not end its line.
+    if start and not text.endswith(
+        (",", ";", "\t"), 0, start.start()
+    ):  # The program's last output did not end its line.
         text = text[start.start() :]
     delimiter = max(DELIMITERS, key=text.count)
     header = CsvHeader([name.strip() for name in cells_of(text, delimiter)], delimiter)

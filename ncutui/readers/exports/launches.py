@@ -128,7 +128,7 @@ class LaunchMaker:
         number = parse_number(value, self._mark, meaning.power)
         if number is not None or value.lower() in _NO_VALUE:
             return Metric(name, number, unit), meaning, True
-        if not unit:  # Only a metric without a unit can be words.
+        if not unit and name != DURATION_METRIC:  # Only a metric without a unit can be words.
             return Metric(name, inert(text), unit), meaning, True
         return Metric(name, None, unit), meaning, False
 

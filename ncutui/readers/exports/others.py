@@ -33,9 +33,9 @@ _TEXT = [
         (r'[\s"]*Time ?\(%\)[",\s]+Total Time', f"this is a table by Nsight Systems (nsys stats), {_USE_NCU}"),
         (r'.{0,99}"(traceEvents|schemaVersion)":', FOREIGN_TRACE),
         (
-            r'"?ID"?[,;\t].{0,200}(Function|Demangled)[ _]Name',
-            "this is a CSV by ncu's GUI with no whole row under its header, or with its columns renamed; "
-            "open the .ncu-rep itself",
+            r'(.{0,200}[,;\t])?"?(Function|Demangled)[ _]Name"?[,;\t]',
+            "this is a CSV by ncu's GUI with no whole row under its header, or its ID or metric columns are "
+            "missing or renamed; open the .ncu-rep itself",
         ),
         (r"==\d+== (NVPROF|Profiling result)", f"this is the output of nvprof, {_USE_NCU}"),
         (

@@ -12,14 +12,15 @@ _MOST_FORMS = 256
 
 # Neither is ever ncu's first line, which may follow output that did not end its own.
 _BORDER = re.compile(r"(?<!-)-{3,}(?: -{3,}){2,4} *$")
-_QUOTED_ROW = re.compile(r'(?!"ID"|"Process ID"|"Domain")"[^"]{0,99}",".{0,99}","[^"]*","')
-_FIRST_CELL = re.compile(r'"[^"]{0,99}","')
+_QUOTED_ROW = re.compile(r'(?!"ID"|"Process ID"|"Domain")"[^"]{0,99}("[,;\t]").{0,99}\1[^"]*\1')
+_FIRST_CELL = re.compile(r'"[^"]{0,99}"[,;\t]"')
+_BETWEEN_CELLS = re.compile(r'"[,;\t]"')
 
 _MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
 _CALENDAR_WORD = "(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun|[AP]M)"
 _DATE = rf"(?:\d{{1,4}}[-/.]\d\d?[-/.]\d{{1,4}}|\d\d?[-/ ]{_MONTH}(?![a-z])|{_MONTH} {{1,2}}\d\d?)"
 _CLOCK = r"(?:\d{1,4}:\d\d:\d\d(?:[.,]\d{1,9})?|\d\d:\d\d(?:\.\d{1,9})?)"
-_SECONDS = r"\d{1,12}\.\d{1,9}"
+_SECONDS = r"\d{1,12}(?:\.\d{1,9}|(?=m?s\b))"
 _NUMBER = r"\d{1,20}"
 _PART = re.compile(
     rf"(?P<word>(?<![A-Za-z]){_CALENDAR_WORD}(?![A-Za-z]))|(?P<date>{_DATE}(?![\d.]))|(?P<clock>(?<![A-SU-Za-z]){_CLOCK}(?!\d))"
@@ -52,10 +53,10 @@ def find_prefixes(lines: Iterable[str]) -> tuple[list[Prefix], bool]:
 def _before_ncus_text(line: str) -> str | None:
     """Return what stands before a table's border or a CSV row, or None if the line is neither."""
     if line.startswith('"'):
-        return "" if '","' in line else None
+        return "" if _BETWEEN_CELLS.search(line) else None
     if "--- ---" in line:
         match = _BORDER.search(line, 0, 2 * _LONGEST_PREFIX + 400)
-    elif first_cell := '","' in line and _FIRST_CELL.search(line, 0, _LONGEST_PREFIX):
+    elif first_cell := '"' in line and _FIRST_CELL.search(line, 0, _LONGEST_PREFIX):
         match = _QUOTED_ROW.match(line, first_cell.start())
     else:
         return None

@@ -9,7 +9,7 @@ from ...metrics.catalogue.timing import DURATION
 from ...model import CallNode, Contents, Launch, Report, Span
 from ..kernel_names import demangled
 from .documents import StoredEvent
-from .events import Event, Kind, Path, parse_events
+from .events import Event, Kind, Path, Site, parse_events
 from .fields import EMPTY, SESSION
 from .grouping import call_tree, sorted_by_track
 from .kernels import kernel_launch
@@ -56,6 +56,10 @@ class _StreamsReport(Report):
             contents |= Contents.TIMELINE
         spans = sorted_by_track(spans)
         super().__init__(name, contents=contents, session=SESSION, calls=calls, spans=spans, warnings=warnings)
+        self.has_only_times = True
+
+    def timings(self, start: int = 0) -> Iterator[tuple[Site, float]]:
+        return ((event.site, event.duration) for event in self._kernels[start:])
 
     def launches(self, start: int = 0) -> Iterator[Launch]:
         return map(self.launch, range(start, len(self._kernels)))

@@ -93,6 +93,17 @@ def test_the_guis_summary_page_has_labels(saved):
     assert launch.get("launch__registers_per_thread") == 32
 
 
+@pytest.mark.parametrize("text", ["Function Name,gpu__time_duration.sum [us]\na,1.50\n", "ID,Function Name,x__y\n"])
+def test_a_gui_export_without_ids_or_rows_says_what_it_is(text, saved):
+    with pytest.raises(InputError, match="CSV by ncu's GUI"):
+        open_report(saved(text))
+
+
+def test_a_duration_in_words_is_reported(saved):
+    [warning] = open_report(saved("ID,Function Name,gpu__time_duration.sum\n0,a,1.5 [us]\n")).warnings
+    assert "'1.5 [us]' on line 2" in warning
+
+
 def test_a_damaged_row_of_a_transposed_export_is_reported(saved):
     text = "ID,0,1\nFunction Name,a,b\ngpu__time_duration.sum [us],2.50,soon\nsm__inst_executed.sum [inst],5"
     unreadable, lost = open_report(saved(text)).warnings

@@ -46,6 +46,7 @@ PREFIXES = RANKED | {
     "kaggle": lambda n, rank: f"{n / 3:.1f}s {n} ",
     "logging": lambda n, rank: f"2026-03-04 {clock(n)},{n % 1000:03} - bench - INFO - ",
     "twelve-hours": lambda n, rank: f"3/4/2026 {clock(n)} {'AM' if n < 30 else 'PM'} ",
+    "elapsed": lambda n, rank: f"[+{n * 37 % 91}ms] ",
     "mail": lambda n, rank: "> ",
     "comment": lambda n, rank: "// ",
     "indent": lambda n, rank: "\t",
@@ -95,6 +96,13 @@ def test_ranks_whose_lines_interleave(prefix, saved):
     path = saved(prefixed(interleaved(texts, prefix), RANKED[prefix]))
     assert timed(path) == expected
     assert not open_report(path).incomplete
+
+
+@pytest.mark.parametrize("separator", ";\t")
+@pytest.mark.parametrize("export", ["basic.csv", "basic-raw.csv", "zoo.csv"])
+def test_a_prefix_before_another_separator(export, separator, saved):
+    lines = [(0, line.replace('","', f'"{separator}"').removesuffix(",")) for line in text_of(export).splitlines()]
+    assert contents(saved(prefixed(lines, RANKED["time-and-rank"]))) == contents(EXPORTS / export)
 
 
 def test_ranks_come_in_their_order_however_they_interleave(saved):
