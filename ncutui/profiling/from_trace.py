@@ -16,6 +16,8 @@ from .request import NcuRequest
 
 HOOK_FOLDER = Path(__file__).with_name("scripts") / "operator_ranges"
 
+_COUNTING = ("launch-skip", "launch-skip-before-match", "launch-count", "filter-mode")
+_ZOOMS_OWN_OPTIONS = (*FILTERS, *_COUNTING, "kernel-name-base", "kill", "export")
 _MOST_WORDS = 12
 """More seldom tell two kernels apart, and ncu's regular expressions slow down with each."""
 _NOT_PLAIN = re.compile(r"[^A-Za-z0-9_: =]")
@@ -27,8 +29,7 @@ def zoom_from_trace(request: NcuRequest, launch: Launch, skip: int) -> NcuReques
     A trace starts some way into a program, so no count leads to the launch. It is picked by its name, and by the
     range that PyTorch is made to put around each operator. The program is ended once it has been profiled.
     """
-    own_options = (*FILTERS, "kernel-name-base", "launch-skip", "launch-skip-before-match", "launch-count", "kill")
-    options = options_of(request).without(*own_options, "filter-mode", "export").words
+    options = without_choice_of_launch(request).options
     options += ("--kernel-name-base", "demangled", "--kernel-name", f"regex:{_name_pattern(launch)}", "--kill", "yes")
     if launch.call:
         options += ("--nvtx-include", f"regex:{_range_pattern(launch.call)}/")  # The slash means at any depth.
@@ -43,6 +44,12 @@ def zoom_from_trace(request: NcuRequest, launch: Launch, skip: int) -> NcuReques
         count=1,
         options=options,
     )
+
+
+def without_choice_of_launch(request: NcuRequest) -> NcuRequest:
+    """Return the request without all that a zoom decides for itself."""
+    options = options_of(request).without(*_ZOOMS_OWN_OPTIONS)
+    return replace(request, kernel="", skip=0, count=None, options=options.words)
 
 
 def check_can_zoom(launch: Launch) -> None:

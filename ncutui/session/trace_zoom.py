@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from ..analysis.summary.rows import LaunchRow
 from ..profiling import NcuRequest, request_from
-from ..profiling.from_trace import check_can_zoom, lookalikes_before, zoom_from_trace
+from ..profiling.from_trace import check_can_zoom, lookalikes_before, without_choice_of_launch, zoom_from_trace
 from .session import Session
 
 
@@ -24,7 +24,7 @@ class TraceZoom:
             return self.session.traced_program
         for report in self.session.snapshot.summary.joined:
             if request := request_from(report.session):
-                return replace(request, preset="full", kernel="", skip=0, count=None)
+                return replace(without_choice_of_launch(request), preset="full")
         outermost = self._launch.stack[-1] if self._launch.stack else None
         if outermost and outermost.function == "<module>" and outermost.file.endswith(".py"):
             return NcuRequest(("python", outermost.file))

@@ -3,6 +3,7 @@
 import re
 import shutil
 import subprocess
+import sys
 from importlib.util import find_spec
 
 import pytest
@@ -91,3 +92,27 @@ def test_proton_then_ncu(folder, mode, shown):
             see(terminal, "1 launch ", "Profiled in", "Uncoalesced global access")
             terminal.press("enter", "enter")
             see(terminal, "tl.load(src", "excessive")
+
+
+@pytest.mark.skipif(not find_spec("torch"), reason="needs PyTorch")
+@pytest.mark.parametrize(
+    ("mode", "kernel", "code"),
+    [("eager", "sigmoid_backward", "SASS"), ("compile", "triton_poi_fused_mul_sigmoid", "tl.load(in_ptr0")],
+)
+def test_a_trace_then_ncu(folder, mode, kernel, code):
+    trace = folder / f"{mode}.json"
+    subprocess.run([sys.executable, "train.py", mode, "trace", trace], cwd=folder, check=True, capture_output=True)
+    recorded = trace.read_bytes()
+    with Terminal(trace, cwd=folder, size=SIZE) as terminal:
+        see(terminal, "Bound by")
+        terminal.type(f"f{kernel}\rz")
+        terminal.wait_for("Which command made this trace?")
+        terminal.type(f"\t {mode} trace {trace.name}\t\t\t\t\t{UNLOCKED}")
+        see(terminal, f"--nvtx {UNLOCKED}")
+        terminal.press("enter")
+        see(terminal, "1 launch ", "Profiled in")
+        terminal.press("escape")
+        see(terminal, "cold caches")
+        terminal.press("s")
+        see(terminal, code, "Samples")
+    assert trace.read_bytes() == recorded

@@ -105,14 +105,16 @@ def _agree(one: _Shapes, other: _Shapes) -> bool:
 def _with_counters(traced: LaunchRow, profiled: LaunchRow | None) -> LaunchRow:
     if profiled is None:
         return traced
+    profiled = advised_row(profiled, ())  # Advice on a sequence of launches is the trace's to give.
     floor_ns = None
     if profiled.floor_ns and profiled.duration_ns and traced.duration_ns:
         floor_ns = profiled.floor_ns * traced.duration_ns / profiled.duration_ns
-    row = traced._replace(
+    joined = traced._replace(
+        advice=(),
         counters=profiled,
         speedup_pct=profiled.speedup_pct,
         likely_gain_pct=profiled.likely_gain_pct,
-        likely_range_pct=profiled.likely_range_pct,
+        likely_range_pct=profiled.likely_range_pct if profiled.gains else None,
         compute_pct=profiled.compute_pct,
         memory_pct=profiled.memory_pct,
         verdict=profiled.verdict,
@@ -124,7 +126,7 @@ def _with_counters(traced: LaunchRow, profiled: LaunchRow | None) -> LaunchRow:
         floor_reason=profiled.floor_reason,
         owner=traced.owner if traced.call else profiled.owner,  # Only its code tells that a kernel is Triton's.
     )
-    return advised_row(row, row.advice) if row.advice else row
+    return advised_row(joined, traced.advice)
 
 
 def _share_a_device(report: Report, traces: Iterable[Report]) -> bool:

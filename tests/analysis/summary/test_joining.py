@@ -91,6 +91,15 @@ def test_every_kernel_of_the_decoder_finds_its_counters(trace):
     assert_every_kernel_is_joined(summary_of(trace, trace.replace(".json", ".ncu-rep")))
 
 
+def test_counters_leave_the_advice_on_a_librarys_calls_as_it_was():
+    def advised(summary):
+        return [(row.id, row.likely_gain_pct, row.saved_ns) for row in summary.rows if row.owner == "aten"]
+
+    alone = advised(summary_of(TRACE))
+    assert any(gain for _, gain, _ in alone)
+    assert advised(summary_of(TRACE, WHOLE_STEP)) == alone
+
+
 def test_kernels_that_differ_have_different_signatures():
     names = {launch.full_name for launch in open_report(str(TRACE)).launches()}
     assert len(set(map(signature, names))) == len(names)
