@@ -80,6 +80,7 @@ class Explorer(Shell):
 
     async def _show_session(self, session: Session) -> None:
         self._sessions.append(session)
+        session.pair_lone_kernels()
         await self.push_screen(OverviewScreen(session))
         session.follow(Messenger(self))
 

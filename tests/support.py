@@ -10,6 +10,8 @@ from pathlib import Path
 import pytest
 import zstandard
 
+from ncutui.analysis.compare.baselines import Baselines
+
 ROOT = Path(__file__).parent.parent
 SAMPLES = ROOT / "sample_reports"
 DATA = ROOT / "tests" / "data"
@@ -32,6 +34,11 @@ def sample(name):
 def unpacked(name):
     with Path(sample(name)).open("rb") as packed:
         return zstandard.ZstdDecompressor().stream_reader(packed).readall()
+
+
+def only(baseline):
+    """One baseline, or none."""
+    return Baselines({"A": baseline}, "A") if baseline else Baselines()
 
 
 def corpus(*patterns):

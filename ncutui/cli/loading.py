@@ -24,11 +24,14 @@ if TYPE_CHECKING:
 MOST_KERNELS_LOCATED = 12
 """Finding source lines takes about a second a kernel."""
 
+Paths = Sequence[str]
+"""The files and folders of one run."""
+
 _ERASE_LINE = "\r\x1b[K"
 
 
 def open_session(
-    paths: Iterable[str], reading: Reading, source_dirs: Sequence[str] = (), baseline: Iterable[str] = ()
+    paths: Iterable[str], reading: Reading, source_dirs: Sequence[str] = (), baselines: Iterable[Paths] = ()
 ) -> Session:
     """Return a session with the reports open and the filter set, but nothing read. It closes when the command ends."""
     parse_query(reading.query_text)  # A mistake in it shows before anything slow is done.
@@ -36,22 +39,22 @@ def open_session(
     click.get_current_context().call_on_close(session.close)
     session.set_filter(reading.query_text)
     with _showing_progress() as transfer:
-        if baseline:
+        for baseline in baselines:
             session.open_baseline(baseline, transfer)
         session.open(paths, transfer)
     return session
 
 
 def load(
-    paths: Iterable[str], reading: Reading, source_dirs: Sequence[str] = (), baseline: Iterable[str] = ()
+    paths: Iterable[str], reading: Reading, source_dirs: Sequence[str] = (), baselines: Iterable[Paths] = ()
 ) -> Session:
     """Return a session that has read the reports, having said what is amiss with them."""
-    session = open_session(paths, reading, source_dirs, baseline)
+    session = open_session(paths, reading, source_dirs, baselines)
     snapshot = session.read(only=reading.launch, may_fork=True)
-    baselines = [diff.before for diff in snapshot.comparison.diffs]
-    for summary in (*baselines, snapshot.summary):
+    earlier = [diff.before for diff in snapshot.comparison.diffs]
+    for summary in (*earlier, snapshot.summary):
         _say_what_is_amiss(session, summary, reading)
-    if snapshot.summary.all_rows and not snapshot.summary.rows and not baselines:
+    if snapshot.summary.all_rows and not snapshot.summary.rows and not earlier:
         warn("no launch matches")
     return session
 

@@ -12,6 +12,7 @@ from .page import Block, Drawing, Grid, Heading, Line, Prose, Target
 from .text import as_text, joined, shorten, wrap
 
 PROSE_WIDTH = 110
+_REMARK_INDENT = 4
 _RULES = {1: "━", 2: "─"}
 """What follows a heading to the end of its line, by its level."""
 
@@ -53,6 +54,10 @@ def _prose(prose: Prose, width: int) -> list[Line]:
 
 
 def _grid(grid: Grid, width: int) -> Iterator[Line]:
+    remarks: Sequence[str | Text] = ()
+    if grid.has_remarks:
+        remarks = [row[-1] for row in grid.rows]
+        grid = grid._replace(headers=grid.headers[:-1], rows=[row[:-1] for row in grid.rows], align=grid.align[:-1])
     for group, widths in enumerate(column_widths(grid, width)):
         is_continuation = group > 0
         if is_continuation:
@@ -60,9 +65,11 @@ def _grid(grid: Grid, width: int) -> Iterator[Line]:
         if grid.headers:
             yield from _row([Text(header, style.MUTED) for header in grid.headers], widths, grid, None)
         _, *figure_columns = widths
-        for row, target in zip_longest(grid.rows, grid.targets):
+        for row, target, remark in zip_longest(grid.rows, grid.targets, remarks):
             if not is_continuation or any(row[column] for column in figure_columns):
                 yield from _row(row, widths, grid, target)
+            if remark and not is_continuation:
+                yield from _prose(Prose(remark, grid.indent + _REMARK_INDENT, target), grid.indent + width)
 
 
 def _row(row: Sequence[str | Text], widths: Widths, grid: Grid, target: Target | None) -> Iterator[Line]:

@@ -86,6 +86,8 @@ class Grid(NamedTuple):
     indent: int = 0
     names: int | None = None
     """The column of kernels' names, which are cut in the middle rather than wrapped."""
+    has_remarks: bool = False
+    """Whether the last column holds sentences, which a terminal shows beneath each row."""
 
 
 class Line(NamedTuple):

@@ -1,10 +1,15 @@
 """Wrapping, cutting and aligning one piece of text."""
 
+import re
+
 from rich.cells import cell_len, set_cell_size
 from rich.console import Console
 from rich.text import Text
 
 _WRAPPER = Console(width=1, color_system=None)
+_DOT = " · "
+_LAUNCH_ID = re.compile(r" #\d+$")
+_SHORTEST_NAME = 6
 
 
 def as_text(content: str | Text) -> Text:
@@ -34,6 +39,24 @@ def shorten(name: str, width: int) -> str:
     head = set_cell_size(name, head_width)
     tail = set_cell_size(name[::-1], tail_width)[::-1]
     return f"{head}…{tail}"
+
+
+def shorten_title(title: str, width: int) -> str:
+    """Return a title such as `gemm #1 · 419 µs · memory-bound (L1 95%)` that fits, with no number cut.
+
+    A figure in brackets goes first, then the parts after the second, and then the middle of the name.
+    """
+    parts = title.split(_DOT)
+    if cell_len(title) > width and len(parts) > 2:
+        parts[-1] = parts[-1].partition(" (")[0]
+    while cell_len(_DOT.join(parts)) > width and len(parts) > 2:
+        parts.pop()
+    name = _LAUNCH_ID.sub("", parts[0])
+    label = parts[0].removeprefix(name)
+    for rest in (_DOT.join([label, *parts[1:]]), label):
+        if cell_len(name + rest) <= width or width - cell_len(rest) >= _SHORTEST_NAME:
+            return shorten(name, width - cell_len(rest)) + rest
+    return shorten(name, width)
 
 
 def left_aligned(text: Text, width: int) -> Text:

@@ -29,5 +29,15 @@ def diff_with_pairs(session: Session, name_pairs: Sequence[tuple[str, str]], *, 
     return Diff(old_run, new_run, named)
 
 
+def pair_along_runs(session: Session, name_pairs: Sequence[tuple[str, str]]) -> None:
+    """Pair kernels by their names as typed, wherever one run has the first and a later one the second."""
+    runs = session.snapshot.comparison.runs
+    earlier_names = {full: short for run in runs[:-1] for full, short in run.names.items()}
+    later_names = {full: short for run in runs[1:] for full, short in run.names.items()}
+    for old, new in name_pairs:
+        before = full_name_of(old, earlier_names, "the earlier runs")
+        session.pair(before, full_name_of(new, later_names, "the later runs"))
+
+
 def _only(run: Summary, kernels: Iterable[KernelRow | None]) -> Summary:
     return run.selecting([row for kernel in kernels if kernel for row in kernel.rows])

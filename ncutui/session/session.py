@@ -161,11 +161,15 @@ class Session:
         return summary.selecting(rows)
 
     def pin(self, *rows: LaunchRow) -> None:
-        """Make these launches the first baselines, in place of any pinned before."""
+        """Make these launches baselines, in this order and in place of any pinned before."""
         self._state.choose(lambda choices: choices._replace(pinned=rows))
 
     def set_pairs(self, pairs: ChosenPairs) -> None:
         self._state.choose(lambda choices: choices._replace(pairs=pairs))
+
+    def pair_lone_kernels(self) -> None:
+        """Pair two runs of one kernel each, whatever its names. A gate must not guess so, but a person can tell."""
+        self._state.choose(lambda choices: choices._replace(pairs_lone_kernels=True))
 
     def pair(self, before: str, after: str) -> None:
         """Pair two kernels by their full names, in place of any earlier pair of either."""

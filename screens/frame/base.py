@@ -1,5 +1,6 @@
 """The keys that work on every screen of the explorer."""
 
+from collections.abc import Sequence
 from functools import partial
 from pkgutil import resolve_name
 from typing import ClassVar
@@ -37,7 +38,7 @@ class ExplorerScreen(Frame):
         key("L", "log", "Show the run's command and output", "log"),
         key("r", "rerun", "Build and profile again, against this run", "rerun"),
         key("z", "zoom", "Profile just this kernel in full", "zoom"),
-        key("b", "pin", "Make this launch the baseline, or undo that", "baseline"),
+        key("b", "pin", "Mark this launch as a baseline, or unmark it", "baseline"),
         key("p", "profile", "Profile a program", "profile"),
         key("O", "open", "Open another report"),
         key("R", "reload_rules", "Reload the rules"),
@@ -156,14 +157,19 @@ class ExplorerScreen(Frame):
 
     def action_pin(self) -> None:
         row = self.current_row
+        assert row
         comparison = self.snapshot.comparison
-        if row and row not in comparison.pinned:
-            pinned = [row]
-            message = "Other launches now show their change from this one."
+        if row.key in comparison.letters:
+            self._pin([pinned for pinned in comparison.pinned if pinned.key != row.key])
+        elif comparison.pinned:
+            self._pin([*comparison.pinned, row], "Each baseline is now compared with the one before; see Steps.")
         else:
-            pinned = []
-            message = "The earlier run is the baseline again." if comparison.diffs else "Baseline removed."
-        self.app.attempt(self.session, "pin", "", lambda _: self.session.pin(*pinned))
+            self._pin([row], "Other launches now show their change from this one. b on another adds a step.")
+
+    def _pin(self, rows: Sequence[LaunchRow], message: str = "Baseline removed.") -> None:
+        self.app.attempt(self.session, "pin", "", lambda _: self.session.pin(*rows))
+        if not rows and self.snapshot.comparison.diffs:
+            message = "The earlier run is the baseline again."
         self.say(message)
 
     # Reports, rules and runs
@@ -223,10 +229,13 @@ class ExplorerScreen(Frame):
     # Finding one's way
 
     def palette_choices(self) -> list[Choice]:
-        return [
+        choices = [
             Choice(action.binding.description, partial(self.perform, action), action.keys)
             for action in available_actions(self)
         ]
+        if self.snapshot.comparison.pinned:
+            choices.append(Choice("Unmark all baselines", partial(self._pin, [], "Baselines removed.")))
+        return choices
 
     async def action_palette(self) -> None:
         await self.app.push_screen(Chooser("Commands", self.palette_choices()))

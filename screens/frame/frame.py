@@ -10,6 +10,7 @@ from textual.app import ComposeResult
 
 from ncutui.render import style
 from ncutui.render.labels import headline
+from ncutui.render.text import shorten_title
 from ncutui.session import Session
 
 from ..widgets.bars import Bar, Button, Buttons, Paragraphs
@@ -20,6 +21,7 @@ from . import status
 from .shell import SessionScreen, Shell
 
 _MOST_NOTICE_LINES = 3
+_HEADING_MARGINS = 3
 
 
 class Frame(SessionScreen):
@@ -101,11 +103,16 @@ class Frame(SessionScreen):
     def update(self) -> None:
         shown = self.snapshot
         self.snapshot = self.session.snapshot
-        self._top.show(Text(self.heading, style.HEADING), status.modes(self.snapshot))
+        self._show_heading()
         if not self._has_shown_rows or not self.snapshot.has_same_rows(shown):
             self._has_shown_rows = True
             self.show_rows()
         self._show_notices()
+
+    def _show_heading(self) -> None:
+        modes = status.modes(self.snapshot)
+        heading = shorten_title(self.heading, self.app.size.width - modes.cell_len - _HEADING_MARGINS)
+        self._top.show(Text(heading, style.HEADING), modes)
 
     def update_notices(self) -> None:
         if self.is_mounted and self.slow_work != self.session.slow_work():

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING
 from rich.text import Text
 
 from ncutui.render import style
-from ncutui.render.labels import file_name, launch_label
+from ncutui.render.labels import launch_label, run_name
 from ncutui.render.numbers import bar, counted
 from ncutui.render.page import Heading, Page, Prose
+from ncutui.render.text import shorten
 from ncutui.session import Snapshot
 
 if TYPE_CHECKING:
@@ -26,7 +27,7 @@ def modes(snapshot: Snapshot) -> Text:
     if snapshot.comparison:
         parts.append(Text(f"vs {_compared_with(snapshot)}", style.ACCENT))
     if snapshot.filter_text:
-        parts.append(Text(f"filter: {snapshot.filter_text[:30]}", f"bold {style.ATTENTION}"))
+        parts.append(Text(f"filter: {shorten(snapshot.filter_text, 30)}", f"bold {style.ATTENTION}"))
     return Text("  ").join(parts)
 
 
@@ -47,13 +48,16 @@ def notices(snapshot: Snapshot, run: "Run | None", slow_work: Sequence[str]) -> 
 
 
 def _compared_with(snapshot: Snapshot) -> str:
-    """Return a short name for the first baseline."""
+    """Return a short name for the baseline, or how many there are."""
     summary = snapshot.summary
     comparison = snapshot.comparison
+    count = len(comparison.diffs) + len(comparison.pinned)
+    if count > 1:
+        return counted(count, "baseline")
     if comparison.pinned:
-        pinned = comparison.pinned[0]
-        return f"{summary.names[pinned.full_name][:20]} {launch_label(summary, pinned)}"
-    return file_name(comparison.diffs[0].before.reports[0], summary.reports)[-24:]
+        (pinned,) = comparison.pinned
+        return f"{shorten(comparison.kernel_name(pinned), 20)} {launch_label(summary, pinned)}"
+    return shorten(run_name(comparison.diffs[0].before.reports, summary.reports), 24)
 
 
 def run_page(run: "Run") -> Page:
@@ -91,7 +95,7 @@ def _kernel_progress(status: "Status") -> Text:
     if status.passes:
         done += f", {counted(status.passes, 'pass')} each"
     fraction = (status.percent or 0) / 100
-    return Text.assemble(f"  {done}  ", _progress_bar(fraction), f" {status.kernel[:28]}")
+    return Text.assemble(f"  {done}  ", _progress_bar(fraction), f" {shorten(status.kernel, 28)}")
 
 
 def _progress_bar(fraction: float) -> Text:

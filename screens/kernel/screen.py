@@ -89,7 +89,7 @@ class KernelScreen(ExplorerScreen):
         row = next((row for row in summary.all_rows if row.key == opened.row.key), None)
         if row:
             has_new_rules = row is not opened.row
-            has_new_baseline = self.snapshot.comparison.counterpart(row) != opened.counterpart
+            has_new_baseline = self.snapshot.comparison.baselines(row) != opened.baselines
             if has_new_rules or has_new_baseline:
                 self._right.reopen(row)
                 self._tree.open_launch(row, self._opened.topics)

@@ -54,8 +54,7 @@ class TopicView:
         pane.title = launch_title(self._session.snapshot.summary, opened.row)
         opened.want_listings(self.topic)
         if pane is self.metrics:
-            baseline = opened.counterpart.launch() if opened.counterpart else None
-            self.metrics.show_launch(opened.launch, baseline)
+            self.metrics.show_launch(opened.launch, opened.baseline_launches)
         else:
             self.page.show(partial(opened.page, self.topic), keep_place=keep_place)
 

@@ -6,15 +6,17 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from rich.text import Text
 
+from ncutui.analysis.compare.baselines import Baselines
 from ncutui.analysis.engine.assessment import Assessment, Problem
 from ncutui.analysis.summary.rows import LaunchRow
 from ncutui.metrics.groups import with_groups
-from ncutui.model import Section, Severity
+from ncutui.model import Launch, Section, Severity
 from ncutui.render import style
+from ncutui.render.compare.legend import baseline_name, baselines_legend
 from ncutui.render.kernel.details import by_address
 from ncutui.render.kernel.facts import launch_facts_page
 from ncutui.render.kernel.findings import findings_page, problems_page
-from ncutui.render.page import Heading, Page, Prose
+from ncutui.render.page import Heading, Page, Prose, note
 from ncutui.render.sections import Branch, outline, section_page
 from ncutui.session import Session
 
@@ -59,13 +61,14 @@ def section_key(section_id: str) -> str:
 
 
 class OpenLaunch:
-    """A launch that has been decoded and assessed, with its counterpart in the baseline."""
+    """A launch that has been decoded and assessed, with its baselines."""
 
     def __init__(self, session: Session, row: LaunchRow) -> None:
         self.row = row
         self.assessment = session.inspections.assessment(row)
         self.launch = with_groups(self.assessment.launch)
-        self.counterpart = session.snapshot.comparison.counterpart(row)
+        self.baselines = session.snapshot.comparison.baselines(row)
+        self.counterpart = self.baselines.previous
         self.unfolded: set[Hashable] = set()
         """The keys of the findings and notes that are shown in full."""
         self._session = session
@@ -80,6 +83,10 @@ class OpenLaunch:
         if self._before and self._before.awaits_user_rules:
             return True
         return self.assessment.awaits_user_rules
+
+    @cached_property
+    def baseline_launches(self) -> Baselines[Launch]:
+        return self.baselines.map(lambda row: with_groups(row.launch()))
 
     @cached_property
     def topics(self) -> list[Topic]:
@@ -122,8 +129,8 @@ class OpenLaunch:
         return findings_page(self.assessment, listing, self._is_unfolded)
 
     def _section_page(self, section: Section, listing: "Listing | None") -> Page:
-        before = with_groups(self._before.launch) if self._before else None
-        page = section_page(self.launch, section, before, by_address(listing))
+        page = section_page(self.launch, section, self.baseline_launches, by_address(listing))
+        page += baselines_legend(self._session.snapshot.comparison, self.baselines)
         problems = self._problems_in(section)
         if not problems:
             return page
@@ -134,8 +141,12 @@ class OpenLaunch:
         from ncutui.render.compare.launch_changes import launch_changes
 
         assert self.counterpart
-        noise_pct = self._session.snapshot.comparison.noise_pct(self.row)
-        page = launch_changes(before, self.assessment, noise_pct)
+        comparison = self._session.snapshot.comparison
+        page = launch_changes(before, self.assessment, comparison.noise_pct(self.row))
+        if self.baselines.are_lettered or self.counterpart.full_name != self.row.full_name:
+            page.insert(
+                0, note(f"Against {baseline_name(comparison, self.baselines.previous_letter, self.counterpart)}")
+            )
         listing_before = self._session.inspections.listing(self.counterpart)
         if listing is None or listing_before is None:
             return [*page, Prose(""), _WAITING]

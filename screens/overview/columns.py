@@ -5,6 +5,7 @@ A row has its launch's main figures. `snapshot.metric_columns` gives any other m
 
 from collections.abc import Callable, Container, Iterable, Sequence
 from operator import attrgetter
+from typing import Any
 
 from rich.cells import cell_len
 from rich.text import Text
@@ -23,7 +24,7 @@ from ncutui.render.summary.overview import rate
 from ncutui.render.text import shorten
 from ncutui.session import Snapshot
 
-from ..widgets.table import Column
+from ..widgets.columns import Column
 
 Row = KernelRow | LaunchRow
 
@@ -31,12 +32,13 @@ TIME = "Time"
 ID = "ID"
 
 _NAME_WIDTH = 32
+_NARROWEST_NAME = 16
 _LABEL_WIDTH = 24
 _VERDICT_WIDTH = 23
 _TEXT_WIDTH = 12
 _NARROWEST_TEXT = 8
 
-_SEVERITY = Column("", 1, lambda row, _: style.severity_mark(row.severity))
+_SEVERITY = Column("", 1, lambda row, _: style.severity_mark(row.severity), is_fixed=True)
 _TIME = Column(TIME, 8, lambda row, _: duration(row.duration_ns), sort_key=attrgetter("duration_ns"))
 _RATES = (
     Column("GB/s", 6, lambda row, _: rate(row.gb_per_s), sort_key=attrgetter("gb_per_s"), dispensable=2),
@@ -128,7 +130,7 @@ def _foldable_name(
     widest = 2 + _widest((group.kernel for group in groups), at_least=_NARROWEST_TEXT)
     if unfolded:
         widest = max(widest, _LABEL_WIDTH)
-    return Column(f"  {title}", min(widest, _NAME_WIDTH), cell, "l", lambda row: row.kernel.casefold(), widest)
+    return _name_column(f"  {title}", cell, lambda row: row.kernel.casefold(), widest)
 
 
 def _kernel_name(summary: Summary) -> Column:
@@ -141,7 +143,15 @@ def _kernel_name(summary: Summary) -> Column:
         return names[row.full_name].casefold()
 
     widest = _widest(names.values(), at_least=_NARROWEST_TEXT)
-    return Column("Kernel", min(widest, _NAME_WIDTH), cell, "l", sort_key, widest)
+    return _name_column("Kernel", cell, sort_key, widest)
+
+
+def _name_column(
+    title: str, cell: Callable[[Any, int], str | Text], sort_key: Callable[[Any], str], widest: int
+) -> Column:
+    return Column(
+        title, min(widest, _NAME_WIDTH), cell, "l", sort_key, widest, narrowest=_NARROWEST_NAME, is_fixed=True
+    )
 
 
 def _launch_id(summary: Summary) -> Column:
@@ -150,7 +160,7 @@ def _launch_id(summary: Summary) -> Column:
 
     last_of_each_report = {row.report: row for row in summary.rows}.values()
     widest = _widest((launch_label(summary, row) for row in last_of_each_report), at_least=3)
-    return Column(ID, min(widest, _LABEL_WIDTH), cell, sort_key=attrgetter("report.name", "id"))
+    return Column(ID, min(widest, _LABEL_WIDTH), cell, sort_key=attrgetter("report.name", "id"), is_fixed=True)
 
 
 def _count(groups: Sequence[KernelRow]) -> Column:
@@ -159,7 +169,7 @@ def _count(groups: Sequence[KernelRow]) -> Column:
 
 
 def _change(comparison: Comparison) -> list[Column]:
-    """Return the column of changes in time, if there is a baseline."""
+    """Return the column of changes in time if there is a baseline, after the letters of several marked ones."""
     if not comparison:
         return []
 
@@ -173,7 +183,14 @@ def _change(comparison: Comparison) -> list[Column]:
         change = comparison.change_of(row)
         return share(change.after, change.before)
 
-    return [Column("Change", 9, cell, sort_key=ratio)]
+    def letter(row: Row, _width: int) -> Text:
+        launch = row.most_promising if isinstance(row, KernelRow) else row
+        return Text(comparison.letters.get(launch.key, ""), f"bold {style.ACCENT}")
+
+    change = Column("Change", 9, cell, sort_key=ratio)
+    if not comparison.has_steps or not comparison.pinned:
+        return [change]
+    return [Column("", _widest(comparison.letters.values(), at_least=1), letter), change]
 
 
 def _share(summary: Summary) -> Column:

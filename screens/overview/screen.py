@@ -24,7 +24,7 @@ from ..widgets.page_view import PageView
 from ..widgets.rows import RowList
 from .columns import figures_in_words
 from .table import OverviewTable
-from .views import CHANGES, KERNELS, OPERATORS, TABLES, empty_reason, first_view, view_page, view_titles
+from .views import CHANGES, KERNELS, OPERATORS, STEPS, TABLES, empty_reason, first_view, view_page, view_titles
 
 _MOST_FIXES = 3
 
@@ -124,6 +124,9 @@ class OverviewScreen(ExplorerScreen):
             self.show_rows()
 
     def show_rows(self) -> None:
+        if self.view == STEPS and not self.snapshot.comparison.has_steps:  # Its last step was unmarked.
+            self.show_view(KERNELS)
+            return
         is_table = self.view in TABLES
         self._table.display = is_table
         self._detail.display = is_table

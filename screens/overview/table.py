@@ -5,7 +5,8 @@ from collections.abc import Hashable, Sequence
 from ncutui.analysis.summary.rows import KernelRow, LaunchRow
 from ncutui.session import Snapshot
 
-from ..widgets.table import Column, SortOrder, Table
+from ..widgets.columns import Column
+from ..widgets.table import SortOrder, Table
 from .columns import ID, TIME, Row, kernel_columns, launch_columns, operator_columns
 from .views import KERNELS, LAUNCHES, OPERATORS
 
@@ -58,6 +59,7 @@ class OverviewTable(Table[Row]):
         self._orders[self._view] = SortOrder(column.title, descending)
         self.follows_row = False
         self._fill()
+        self.reveal(column.title)
         self.on_move()
 
     def set_unfolded(self, is_unfolded: bool) -> None:

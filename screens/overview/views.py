@@ -3,14 +3,16 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from ncutui.analysis.compare.comparison import Comparison
 from ncutui.analysis.summary.calls import has_calls
 from ncutui.model import Contents
-from ncutui.render.page import Page
+from ncutui.render.page import Heading, Page
 from ncutui.session import Session, Snapshot
 
 KERNELS = "Kernels"
 LAUNCHES = "Launches"
 CHANGES = "Changes"
+STEPS = "Steps"
 CALLS = "Calls"
 OPERATORS = "Operators"
 TABLES = (KERNELS, LAUNCHES, OPERATORS)
@@ -29,10 +31,16 @@ class _View(NamedTuple):
 def _changes(session: Session) -> Page:
     from ncutui.render.compare.comparison import comparison_page
 
-    page: Page = []
-    for diff in session.snapshot.comparison.diffs:
-        page += comparison_page(diff, session.inspections.assessment)
-    return page
+    diff = session.snapshot.comparison.diff
+    return comparison_page(diff, session.inspections.assessment) if diff else []
+
+
+def _steps(session: Session) -> Page:
+    from ncutui.render.compare.steps import steps_page
+
+    snapshot = session.snapshot
+    built_in = snapshot.inspector.without_user_rules()  # A user's rule may be slow, and there may be many steps.
+    return steps_page(snapshot.comparison, built_in.assessment)
 
 
 def _calls(session: Session) -> Page:
@@ -51,7 +59,22 @@ def _roofline(session: Session) -> Page:
     from ncutui.render.sections import report_roofline
 
     kernels = session.snapshot.summary.kernels
-    return report_roofline((kernel.kernel, kernel.longest.launch()) for kernel in kernels)
+    page = report_roofline((kernel.kernel, kernel.longest.launch()) for kernel in kernels)
+    if trail := _trail_roofline(session.snapshot.comparison):
+        return [Heading("Steps", 2), *trail, Heading("All kernels", 2), *page]
+    return page
+
+
+def _trail_roofline(comparison: Comparison) -> Page:
+    """Return the roofline of the kernel whose steps changed most, if there are steps."""
+    from ncutui.render.compare.steps import step_names
+    from ncutui.render.sections import trail_roofline
+
+    if not comparison.has_steps or not comparison.trails:
+        return []
+    trail = comparison.trails[0]
+    names = step_names(trail, with_kernel=True)
+    return trail_roofline({step.letter: (name, step.row.launch()) for step, name in zip(trail, names, strict=True)})
 
 
 def _session(session: Session) -> Page:
@@ -83,6 +106,7 @@ _PAGES = {
     "Timeline": _View(_timeline, lambda snapshot: snapshot.summary.has(Contents.TIMELINE)),
     "Roofline": _View(_roofline, _expects_counters),
     "Session": _View(_session),
+    STEPS: _View(_steps, lambda snapshot: snapshot.comparison.has_steps),  # Last, or marks would renumber the others.
 }
 
 

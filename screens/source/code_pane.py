@@ -1,7 +1,7 @@
 """Source lines or instructions, with their figures and a heat strip."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -14,7 +14,8 @@ from ncutui.render.code.columns import CodeColumn, ColumnMaker, make_columns, ro
 from ncutui.render.code.table import code_table, code_text, position
 from ncutui.render.page import Page
 
-from ..widgets.table import Column, Table
+from ..widgets.columns import Column
+from ..widgets.table import Table
 
 _NARROWEST_CODE = 30
 _HEAT = " ░▒▓█"
@@ -38,11 +39,11 @@ class CodePane(Table[int]):
         shows_ptx = with_ptx and not view.by_line
         columns = [_as_column(figure, place) for place, figure in enumerate(make_columns(view, makers))]
         columns.append(_position_column(view))
-        columns.append(Column("", 1, lambda index, _: row_mark(view, index)))
+        columns.append(Column("", 1, lambda index, _: row_mark(view, index), is_fixed=True))
         columns.append(self._code_column(widest=50 if shows_ptx else 400))
         if shows_ptx:
             instructions = view.listing.instructions
-            columns.append(Column("PTX", _NARROWEST_CODE, lambda index, _: instructions[index].ptx, "l", widest=60))
+            columns.append(_text_column("PTX", lambda index, _: instructions[index].ptx, widest=60))
         self._makers = makers
         self.columns = columns
         self.refresh()
@@ -97,7 +98,7 @@ class CodePane(Table[int]):
             return code_text(self.view, index)[self.pan :]
 
         title = "Source" if self.view.by_line else "SASS"
-        return Column(title, _NARROWEST_CODE, cell, "l", widest=widest)
+        return _text_column(title, cell, widest)
 
     def _heat_strip(self, height: int) -> list[Text]:
         """Return the whole pane's samples and marks, squeezed into this height."""
@@ -127,6 +128,10 @@ def _as_column(figure: CodeColumn, place: int) -> Column:
     return Column(figure.title, figure.width, lambda index, _: figure.cell(index), figure.align, dispensable=place)
 
 
+def _text_column(title: str, cell: Callable[[int, int], str | Text], widest: int) -> Column:
+    return Column(title, _NARROWEST_CODE, cell, "l", widest=widest, narrowest=_NARROWEST_CODE // 3, is_fixed=True)
+
+
 def _position_column(view: CodeView) -> Column:
     def cell(index: int, _width: int) -> Text:
         return Text(position(view, index), style.MUTED)
@@ -137,4 +142,4 @@ def _position_column(view: CodeView) -> Column:
     else:
         title = "Offset"
         longest = position(view, len(view.listing.instructions) - 1)
-    return Column(title, max(len(title), len(longest)), cell)
+    return Column(title, max(len(title), len(longest)), cell, is_fixed=True)

@@ -12,7 +12,7 @@ from textual.widget import Widget
 
 from ncutui.render import style
 from ncutui.render.page import Page
-from ncutui.render.text import shorten
+from ncutui.render.text import shorten_title
 
 from .cells import fit, to_strip
 from .keys import key
@@ -72,7 +72,7 @@ class RowList(Widget, can_focus=True):
 
     def title_line(self) -> Text:
         width = self.size.width
-        title = f" {shorten(self.title, width - 4)} "
+        title = f" {shorten_title(self.title, width - 4)} "
         if self.is_current:
             look = f"bold {style.ACCENT}"
             return Text.assemble(("━", look), (title, look), ("━" * width, look))

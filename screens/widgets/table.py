@@ -1,33 +1,24 @@
 """A table of any rows, whose columns are data."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import ClassVar, Generic, NamedTuple, TypeVar
 
 from rich.text import Text
 from textual import events
+from textual.binding import BindingType
 
 from ncutui.render import style
 from ncutui.render.page import Grid, Page
+from ncutui.render.text import shorten
 
 from .cells import padded
+from .columns import Column, Fitted, fit_columns
+from .keys import key
 from .rows import RowList
 
 Row = TypeVar("Row")
 
 _UNCLIPPED = 1 << 16
-
-
-class Column(NamedTuple):
-    title: str
-    width: int
-    cell: Callable[[Any, int], str | Text]
-    """Makes the text, from a row and the width that the column was given."""
-    align: str = "r"
-    sort_key: Callable[[Any], Any] | None = None
-    widest: int = 0
-    """What it may grow to where there is room."""
-    dispensable: int = 0
-    """Where columns do not fit, the one with the highest number goes first. Those with 0 stay."""
 
 
 class SortOrder(NamedTuple):
@@ -37,11 +28,20 @@ class SortOrder(NamedTuple):
 
 
 class Table(RowList, Generic[Row]):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        key("greater_than_sign,shift+right", "scroll_columns(1)", "Show the columns to the right", "scroll"),
+        key("less_than_sign,shift+left", "scroll_columns(-1)", "Show the columns to the left"),
+    ]
+
     def __init__(self, id: str | None = None) -> None:
         super().__init__(id)
         self.columns: Sequence[Column] = ()
         self.rows: Sequence[Row] = ()
         self.sorted_by = SortOrder()
+        self._scrolled = 0
+        """How many columns the user has scrolled past."""
+        self._fitted_to: tuple[Sequence[Column], int, int] | None = None
+        self._last_fitted = Fitted([], 0, 0)
 
     def show(self, columns: Sequence[Column], rows: Sequence[Row], cursor: int | None = None) -> None:
         self.columns = columns
@@ -82,7 +82,15 @@ class Table(RowList, Generic[Row]):
         return " ".join(words)
 
     def heading_lines(self) -> list[Text]:
-        return [*super().heading_lines(), Text.assemble(" ", self._line(self._header))]
+        fitted = self._fitted
+        headers = self._line(self._header)
+        left = "<" if fitted.to_the_left else " "
+        right = ""
+        if fitted.to_the_right:
+            room = self.row_width + 1 - headers.cell_len
+            count = f" {fitted.to_the_right} more >"
+            right = (count if len(count) <= room else ">").rjust(room)
+        return [*super().heading_lines(), Text.assemble((left, style.ACCENT), headers, (right, style.ACCENT))]
 
     def as_page(self) -> Page:
         columns = [column for column in self.columns if column.title]
@@ -95,15 +103,15 @@ class Table(RowList, Generic[Row]):
     def _heading_height(self) -> int:
         return super()._heading_height + 1
 
-    def _header(self, column: Column, _width: int) -> Text:
+    def _header(self, column: Column, width: int) -> Text:
         if not column.title or column.title != self.sorted_by.title:
-            return Text(column.title, style.MUTED)
+            return Text(shorten(column.title, width), style.MUTED)
         arrow = "▼" if self.sorted_by.descending else "▲"
-        return Text(column.title + arrow, "bold")
+        return Text(shorten(column.title, width - 1) + arrow, "bold")
 
     def _line(self, cell: Callable[[Column, int], str | Text]) -> Text:
         parts: list[str | Text] = []
-        for column, width in _fitted(self.columns, self.row_width):
+        for column, width in self._fitted.shown:
             parts += padded(cell(column, width), width, column.align)
             parts.append(" ")
         return Text.assemble(*parts[:-1])
@@ -112,36 +120,48 @@ class Table(RowList, Generic[Row]):
         offset = event.get_content_offset(self)
         if offset is None or offset.y != self._heading_height - 1:
             return
+        if offset.x == 0:
+            self.action_scroll_columns(-1)
+            return
         right = 0
-        for column, width in _fitted(self.columns, self.row_width):
+        for column, width in self._fitted.shown:
             right += width + 1
-            if offset.x <= right:
+            if offset.x < right:
                 self.sort_by(column)
+                return
+        self.action_scroll_columns(1)
+
+    # Scrolling sideways
+
+    @property
+    def _fitted(self) -> Fitted:
+        inputs = (self.columns, self.row_width, self._scrolled)
+        if inputs != self._fitted_to:
+            self._fitted_to = inputs
+            self._last_fitted = fit_columns(*inputs)
+        return self._last_fitted
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "scroll_columns":
+            return bool(self._fitted.to_the_left or self._fitted.to_the_right)
+        return True
+
+    def action_scroll_columns(self, step: int) -> None:
+        """Scroll until another column has come into view on that side."""
+        before = self._fitted
+        self._scrolled = max(0, before.to_the_left + step)
+        while step > 0 and 0 < self._fitted.to_the_right >= before.to_the_right:
+            self._scrolled += 1
+        self.refresh()
+
+    def reveal(self, title: str) -> None:
+        """Scroll to the column with this title, unless it is in view."""
+        for scrolled in (self._scrolled, *range(len(self.columns))):
+            if any(column.title == title for column, _ in fit_columns(self.columns, self.row_width, scrolled).shown):
+                self._scrolled = scrolled
+                self.refresh()
                 return
 
 
 def _whole_cell(column: Column, row: object) -> str:
     return str(column.cell(row, _UNCLIPPED))
-
-
-def _fitted(columns: Sequence[Column], width: int) -> list[tuple[Column, int]]:
-    """Return the columns that fit, each with its width. Those that can grow also shrink, if that is not enough."""
-    kept = list(columns)
-    room = width + 1 - sum(column.width + 1 for column in kept)
-    while room < 0:
-        least_needed = max(kept, key=lambda column: column.dispensable)
-        if not least_needed.dispensable:
-            break
-        kept.remove(least_needed)
-        room += least_needed.width + 1
-
-    fitted = []
-    for column in kept:
-        extra = 0
-        if column.widest:
-            most_growth = max(0, column.widest - column.width)
-            most_shrinkage = column.width - 1
-            extra = min(most_growth, max(room, -most_shrinkage))
-        fitted.append((column, column.width + extra))
-        room -= extra
-    return fitted

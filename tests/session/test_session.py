@@ -94,7 +94,7 @@ def test_a_filter_gives_the_pairs_that_diff_prints(query):
     assert pairs == [(row["kernel"], row["change_pct"]) for row in printed]
 
 
-def test_each_baseline_has_its_own_counterpart_and_a_pinned_launch_comes_first():
+def test_each_baseline_has_its_own_counterpart_and_a_pinned_launch_comes_last():
     with Session() as session:
         session.open([sample("after")])
         session.open_baseline([sample("before")])
@@ -102,8 +102,10 @@ def test_each_baseline_has_its_own_counterpart_and_a_pinned_launch_comes_first()
         first, second, *_ = session.read().summary.rows
         session.pin(second)
         comparison = session.snapshot.comparison
-        pinned, in_before, in_zoo = comparison.counterparts(first)
-        assert (pinned, in_before.key[1], in_before.report.name, in_zoo) == (second, 0, sample("before"), None)
+        baselines = comparison.baselines(first)
+        places = {letter: (row.report.name, row.id) for letter, row in baselines.by_letter.items()}
+        assert places == {"A": (sample("before"), 0), "C": (sample("after"), 1)}  # The zoo has no such kernel.
+        assert baselines.previous is second
         assert comparison.change_of(second).status == "baseline"
         assert comparison.change_of(first)[:3] == ("compared", second.duration_ns, first.duration_ns)
 

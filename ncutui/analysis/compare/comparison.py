@@ -1,14 +1,16 @@
 """The current run against its baselines. Every view and command that shows a change asks this."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
 
 from ..summary.rows import KernelRow, LaunchKey, LaunchRow, time_per_launch
 from ..summary.summary import Summary
+from .baselines import Baselines, letter
 from .pairs import NOISE_PCT, ChosenPairs, Pair, TimeChange, pair_runs
 from .run_settings import differing_settings
+from .steps import Trail, trail_through_launches, trails_through
 from .timing import Timing
 from .totals import Totals, totals_of
 from .trials import trial_warnings
@@ -107,35 +109,77 @@ class Comparison:
     """It is false where there is nothing to compare with."""
 
     diffs: tuple[Diff, ...] = ()
-    """One for each earlier run."""
+    """One for each earlier run, the oldest first."""
     pinned: tuple[LaunchRow, ...] = ()
-    """Launches of the current run that all others are compared with. They come before the earlier runs."""
+    """Launches of the current run that were marked as baselines, in that order. They follow the earlier runs."""
+    names: Mapping[str, str] = field(default_factory=dict)
+    """The current run's short names."""
+    chosen: ChosenPairs = field(default_factory=dict)
 
     def __bool__(self) -> bool:
         return bool(self.diffs or self.pinned)
 
     @property
     def diff(self) -> Diff | None:
-        """The diff from the first earlier run, for a view that has room for one."""
-        return self.diffs[0] if self.diffs else None
+        """The diff from the last of the earlier runs, for a view that has room for one."""
+        return self.diffs[-1] if self.diffs else None
 
-    def counterparts(self, row: LaunchRow) -> list[LaunchRow | None]:
-        """Return what each baseline has for a launch: None for a new kernel or shape, and for a pinned one itself."""
-        of_pinned = [None if pinned.key == row.key else pinned for pinned in self.pinned]
-        return of_pinned + [diff.counterparts.get(row.key) for diff in self.diffs]
+    @cached_property
+    def letters(self) -> dict[LaunchKey, str]:
+        """The letter of each pinned launch."""
+        return {row.key: letter(index) for index, row in enumerate(self.pinned, len(self.diffs))}
+
+    def baselines(self, row: LaunchRow) -> Baselines[LaunchRow]:
+        """Return what each earlier run has for a launch, unless its kernel or shape is new, and the pinned launches."""
+        in_runs = {letter(index): diff.counterparts.get(row.key) for index, diff in enumerate(self.diffs)}
+        others = {self.letters[pinned.key]: pinned for pinned in self.pinned if pinned.key != row.key}
+        by_letter = {each: launch for each, launch in in_runs.items() if launch} | others
+        previous = self.counterpart(row)
+        previous_letter = next((each for each, launch in reversed(by_letter.items()) if launch is previous), "")
+        return Baselines(by_letter, previous_letter, self.letters.get(row.key, ""))
 
     def counterpart(self, row: LaunchRow) -> LaunchRow | None:
-        """Return what the first baseline has for a launch."""
-        return next(iter(self.counterparts(row)), None)
+        """Return the step before a launch: the launch pinned before it or last, or else that of the last run."""
+        if not self.pinned:
+            return self.diff.counterparts.get(row.key) if self.diff else None
+        return self._pinned_before.get(row.key, self.pinned[-1])
+
+    @cached_property
+    def _pinned_before(self) -> dict[LaunchKey, LaunchRow | None]:
+        return {row.key: before for before, row in zip((None, *self.pinned), self.pinned, strict=False)}
+
+    def kernel_name(self, row: LaunchRow) -> str:
+        """Return the short name of a launch's kernel, whichever run it is from."""
+        runs = [diff.before for diff in self.diffs if row.report in diff.before.reports]
+        names = runs[0].names if runs else self.names
+        return names.get(row.full_name, row.full_name)
+
+    @property
+    def has_steps(self) -> bool:
+        return len(self.pinned) > 1 or len(self.diffs) > 1
+
+    @cached_property
+    def trails(self) -> list[Trail]:
+        """The steps through the pinned launches, or if there are not several, each kernel's through the runs."""
+        if len(self.pinned) > 1:
+            return [trail_through_launches(self.pinned, self.names, len(self.diffs))]
+        if not self.diff:
+            return []
+        return trails_through(self.runs, self.chosen)
+
+    @property
+    def runs(self) -> list[Summary]:
+        """The earlier runs and then the current one, if there are any earlier."""
+        return [diff.before for diff in self.diffs] + [diff.after for diff in self.diffs[-1:]]
 
     def noise_pct(self, row: LaunchRow) -> float:
-        """Return the least change of a launch's time that counts, against the first baseline."""
+        """Return the least change of a launch's time that counts, against its counterpart."""
         if self.pinned or not self.diff:
             return NOISE_PCT
         return self.diff.noise_by_launch.get(row.key, NOISE_PCT)
 
     def change_of(self, row: LaunchRow | KernelRow) -> RowChange:
-        """Return how a launch or a kernel compares with the first baseline."""
+        """Return how a launch or a kernel compares with its counterpart."""
         launch = row.most_promising if isinstance(row, KernelRow) else row
         if self.pinned:
             if self.pinned[0].key == launch.key:

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from ...model import Finding, Kind, Severity
 from ..engine.assessment import Assessment, Problem
+from ..summary.advice import is_worth_fixing
 
 
 class FindingChanges(NamedTuple):
@@ -14,6 +15,15 @@ class FindingChanges(NamedTuple):
 def finding_changes(before: Assessment, after: Assessment) -> FindingChanges:
     """Return the problems that went away and those that appeared, as far as both profiles could have shown them."""
     return FindingChanges(_only_in(before, after), _only_in(after, before))
+
+
+def notable_finding_changes(before: Assessment, after: Assessment) -> FindingChanges:
+    """Return those of them that are, or were, worth fixing."""
+    gone, new = finding_changes(before, after)
+    return FindingChanges(
+        gone=[problem for problem in gone if is_worth_fixing(problem, before)],
+        new=[problem for problem in new if is_worth_fixing(problem, after)],
+    )
 
 
 def _only_in(one: Assessment, other: Assessment) -> list[Problem]:

@@ -113,28 +113,33 @@ def pair_runs(before: Summary, after: Summary, chosen: ChosenPairs) -> list[Pair
     whole = _ranked_pairs(before.all_kernels, after.all_kernels, chosen)
     if not (before.is_filtered or after.is_filtered):
         return whole
-    chosen_before = {kernel.full_name: kernel for kernel in before.kernels}
-    chosen_after = {kernel.full_name: kernel for kernel in after.kernels}
     pairs = []
     for pair in whole:
-        old = pair.before and chosen_before.get(pair.before.full_name)
-        new = pair.after and chosen_after.get(pair.after.full_name)
+        old = pair.before and before.kernels_by_name.get(pair.before.full_name)
+        new = pair.after and after.kernels_by_name.get(pair.after.full_name)
         if old or new:
-            pairs.append(_pair(old or pair.before, new or pair.after))
+            pairs.append(pair_of(old or pair.before, new or pair.after))
     return pairs
+
+
+def with_lone_pair(before: Summary, after: Summary, chosen: ChosenPairs) -> ChosenPairs:
+    """Return the chosen pairs or, if each run has just one kernel, the pair of those two, whatever their names."""
+    if len(before.names) != 1 or len(after.names) != 1:
+        return chosen
+    return dict(zip(after.names, before.names, strict=True))
 
 
 def _ranked_pairs(before: Sequence[KernelRow], after: Sequence[KernelRow], chosen: ChosenPairs) -> list[Pair]:
     partners = pair_kernels(before, after, chosen)
-    paired = [_pair(partners[kernel.full_name], kernel) for kernel in after if kernel.full_name in partners]
+    paired = [pair_of(partners[kernel.full_name], kernel) for kernel in after if kernel.full_name in partners]
     paired.sort(key=lambda pair: (pair.change_pct is None, -pair.impact))
-    new = [_pair(None, kernel) for kernel in after if kernel.full_name not in partners]
+    new = [pair_of(None, kernel) for kernel in after if kernel.full_name not in partners]
     remaining = {kernel.full_name for kernel in partners.values()} | (chosen.keys() & partners.keys())
-    vanished = [_pair(kernel, None) for kernel in before if kernel.full_name not in remaining]
+    vanished = [pair_of(kernel, None) for kernel in before if kernel.full_name not in remaining]
     return [*paired, *new, *vanished]
 
 
-def _pair(before: KernelRow | None, after: KernelRow | None) -> Pair:
+def pair_of(before: KernelRow | None, after: KernelRow | None) -> Pair:
     if before is None:
         assert after
         return Pair(Timing(), timing_of(after.rows), after.kernel, None, after)

@@ -49,6 +49,11 @@ class Summary:
         return kernel_rows(self.rows, self.names)
 
     @cached_property
+    def kernels_by_name(self) -> dict[str, KernelRow]:
+        """The same, by their full names."""
+        return {kernel.full_name: kernel for kernel in self.kernels}
+
+    @cached_property
     def operators(self) -> list[KernelRow]:
         """The operators of the chosen rows."""
         return operator_rows(self.rows)

@@ -1,6 +1,8 @@
-"""`ncutui diff`: two profiles compared, and the gate for CI."""
+"""`ncutui diff`: two profiles compared, the steps through several, and the gate for CI."""
 
+import shlex
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import click
@@ -28,8 +30,7 @@ def _name_pairs(_context: click.Context, _option: click.Parameter, texts: Sequen
 
 
 @click.command("diff")
-@click.argument("before", type=click.Path(allow_dash=True))
-@click.argument("after", type=click.Path(allow_dash=True))
+@click.argument("paths", metavar="BEFORE AFTER [LATER]...", nargs=-1, required=True, type=click.Path(allow_dash=True))
 @click.option(
     "--pair",
     "name_pairs",
@@ -37,6 +38,13 @@ def _name_pairs(_context: click.Context, _option: click.Parameter, texts: Sequen
     multiple=True,
     metavar="OLD=NEW",
     help="Pair kernels of different names; may repeat.",
+)
+@click.option(
+    "--step",
+    "steps",
+    multiple=True,
+    metavar="KERNEL",
+    help="With one path: a version of the kernel; repeat it for each.",
 )
 @click.option(
     "--fail-above",
@@ -61,9 +69,9 @@ def _name_pairs(_context: click.Context, _option: click.Parameter, texts: Sequen
 @reading_options
 @printing_options
 def command(
-    before: str,
-    after: str,
+    paths: tuple[str, ...],
     name_pairs: list[NamePair],
+    steps: tuple[str, ...],
     fail_above: float | None,
     fail_total_above: float | None,
     ignore_below: float,
@@ -75,6 +83,7 @@ def command(
     """Compare two profiles, or two folders of repeated runs, kernel by kernel.
 
     Times are per launch. With one kernel or launch chosen, source lines are compared too. --fail-if checks AFTER.
+    With three or more profiles, or with --step, it prints what each step changed.
 
     \b
     Example:
@@ -82,6 +91,17 @@ def command(
     """
     from ...analysis.compare.gate import Gate
 
+    if steps and (len(paths) > 1 or len(steps) < 2 or name_pairs):
+        raise click.UsageError("--step names two or more kernels of one profile, and needs no --pair")
+    if len(paths) == 1 and not steps:
+        raise click.UsageError("name a second profile, or the versions of a kernel in this one with --step")
+    if len(paths) != 2:
+        if fail_above is not None or fail_total_above is not None or budgets:
+            raise click.UsageError("a gate takes two profiles, BEFORE and AFTER")
+        print_steps([[path] for path in paths], reading, printing, name_pairs, steps)
+        return
+
+    before, after = paths
     if ignore_below and fail_above is None:
         warn("--ignore-below does nothing without --fail-above")
     gate = Gate(fail_above, fail_total_above, ignore_below, budgets)
@@ -107,7 +127,7 @@ def print_diff(
     from ..output import emit, print_markdown, print_page
 
     gate = gate or Gate()
-    session = load(after, reading, source_dirs, baseline=before)
+    session = load(after, reading, source_dirs, baselines=[before])
     diff = diff_with_pairs(session, name_pairs, is_one_report=before == after)
     inspector = session.snapshot.inspector
     failures = gate_failures(diff, gate, session.snapshot.metric_columns)
@@ -124,6 +144,39 @@ def print_diff(
         print_page(printing, diff_page(diff, inspector, printing.top))
 
 
+def print_steps(
+    runs: Sequence[Sequence[str]],
+    reading: Reading,
+    printing: Printing,
+    name_pairs: Sequence[NamePair] = (),
+    kernels: Sequence[str] = (),
+) -> None:
+    """Print what each step changed: from run to run, or given their names, from kernel to kernel of one run."""
+    from ...analysis.compare.steps import trail_through_kernels
+    from ...render.compare.step_records import STEP_KEYS, step_records
+    from ...render.compare.steps import step_warnings, steps_page, trail_page
+    from ...session.named_pairs import pair_along_runs
+    from ..loading import load
+    from ..output import emit, print_page
+
+    *earlier, last = runs
+    session = load(last, reading, baselines=earlier)
+    pair_along_runs(session, name_pairs)
+    snapshot = session.snapshot
+    assess = snapshot.inspector.assessment
+    trails = [trail_through_kernels(snapshot.summary, kernels)] if kernels else snapshot.comparison.trails
+
+    if printing.fields or not printing.is_for_people:
+        for warning in step_warnings(snapshot.comparison.runs):  # A page has them at its top.
+            warn(warning)
+        records = step_records(trails[: printing.top], assess)
+        emit(replace(printing, top=None), STEP_KEYS, lambda: records, list)
+    elif kernels:
+        print_page(printing, trail_page(trails[0], assess))
+    else:
+        print_page(printing, steps_page(snapshot.comparison, assess, printing.top))
+
+
 def _warn_of_unpaired(diff: "Diff", gate: "Gate") -> None:
     statuses = {pair.status for pair in diff.pairs}
     if not statuses:
@@ -134,4 +187,12 @@ def _warn_of_unpaired(diff: "Diff", gate: "Gate") -> None:
             if names := [pair.kernel for pair in diff.with_status(status)]:
                 warn(f"{status}, so {consequence}: {', '.join(names)}")
     elif statuses == {"new", "vanished"}:
-        warn("no kernel is in both reports; --pair OLD=NEW pairs two of different names")
+        warn(f"no kernel is in both reports; --pair {_pair_to_suggest(diff)} pairs two of different names")
+
+
+def _pair_to_suggest(diff: "Diff") -> str:
+    """Return the value for --pair, ready to paste if there is just one kernel on each side."""
+    if len(diff.pairs) > 2:
+        return "OLD=NEW"
+    new, vanished = diff.pairs
+    return shlex.quote(f"{vanished.kernel}={new.kernel}")

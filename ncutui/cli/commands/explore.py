@@ -19,14 +19,20 @@ if TYPE_CHECKING:
 @click.option(
     "--sample", type=click.Choice(list(SAMPLES)), is_flag=False, flag_value="zoo", help="Open a bundled report."
 )
-@click.option("--baseline", type=click.Path(), help="An earlier report to compare with.")
+@click.option(
+    "--baseline",
+    "baselines",
+    type=click.Path(),
+    multiple=True,
+    help="An earlier report to compare with; may repeat, oldest first.",
+)
 @source_dir_option
 @reading_options
 @printing_options
 def command(
     paths: tuple[str, ...],
     sample: str | None,
-    baseline: str | None,
+    baselines: tuple[str, ...],
     source_dirs: tuple[str, ...],
     reading: Reading,
     printing: Printing,
@@ -34,31 +40,37 @@ def command(
     """Open the explorer on reports or folders. This is the default command.
 
     With no path it offers a picker. Where stdout is no terminal, it prints the summary, or the diff from
-    the baseline.
+    the baselines.
 
     Example: ncutui after.ncu-rep --baseline before.ncu-rep
     """
     if sample:
         paths = (str(sample_path(sample)), *paths)
     if has_screen() and printing.allows_explorer:
-        if sample == "after" and not baseline:
-            baseline = str(sample_path("before"))
-        explore(paths, reading=reading, baseline=baseline, source_dirs=source_dirs, ascii_only=printing.ascii)
+        if sample == "after" and not baselines:
+            baselines = (str(sample_path("before")),)
+        explore(paths, reading=reading, baselines=baselines, source_dirs=source_dirs, ascii_only=printing.ascii)
     elif paths:
-        print_instead(paths, baseline, source_dirs, reading, printing)
+        print_instead(paths, baselines, source_dirs, reading, printing)
     else:
         raise click.UsageError("name a report, or pass --sample")
 
 
 def print_instead(
-    paths: tuple[str, ...], baseline: str | None, source_dirs: tuple[str, ...], reading: Reading, printing: Printing
+    paths: tuple[str, ...],
+    baselines: tuple[str, ...],
+    source_dirs: tuple[str, ...],
+    reading: Reading,
+    printing: Printing,
 ) -> None:
     """Print what stands in for the explorer where there is no terminal."""
-    from .diff import print_diff
+    from .diff import print_diff, print_steps
     from .summary import print_summary
 
-    if baseline:
-        print_diff((baseline,), paths, source_dirs, reading, printing)
+    if len(baselines) > 1:
+        print_steps([*([path] for path in baselines), paths], reading, printing)
+    elif baselines:
+        print_diff(baselines, paths, source_dirs, reading, printing)
     else:
         print_summary(paths, reading, printing)
 
@@ -68,7 +80,7 @@ def explore(
     *,
     reading: Reading,
     request: "Request | None" = None,
-    baseline: str | None = None,
+    baselines: tuple[str, ...] = (),
     source_dirs: tuple[str, ...] = (),
     ascii_only: bool = False,
 ) -> None:
@@ -76,7 +88,7 @@ def explore(
     from ...render.ascii import locale_is_utf8
     from ..loading import open_session
 
-    with open_session(paths, reading, source_dirs, [baseline] if baseline else []) as session:
+    with open_session(paths, reading, source_dirs, [[path] for path in baselines]) as session:
         take_terminal()
         if request:
             from ...profiling import Run

@@ -58,15 +58,19 @@ def run_request(
     from ...profiling import Run, ask_for_password, needs_password
     from ..headless import run_headless
 
+    baselines = (baseline,) if baseline else ()
+
     def print_report(path: str) -> None:
-        print_instead((path,), baseline, source_dirs, reading, printing)
+        print_instead((path,), baselines, source_dirs, reading, printing)
 
     Run(request).close()  # Mistakes show now, in the shell, and before sudo asks for anything.
     if needs_password(request):
         ask_for_password(request)
     # Input that was redirected is for the program, so the explorer cannot have it.
     if printing.allows_explorer and has_screen() and not has_input():
-        explore(reading=reading, request=request, baseline=baseline, source_dirs=source_dirs, ascii_only=printing.ascii)
+        explore(
+            reading=reading, request=request, baselines=baselines, source_dirs=source_dirs, ascii_only=printing.ascii
+        )
     else:
         _check_before_running(baseline, reading, printing)
         run_headless(request, print_report)
@@ -80,4 +84,4 @@ def _check_before_running(baseline: str | None, reading: Reading, printing: Prin
     from ..output import check_fields
 
     check_fields(printing, PAIR_KEYS if baseline else KERNEL_KEYS)
-    open_session([], reading, baseline=[baseline] if baseline else []).close()
+    open_session([], reading, baselines=[[baseline]] if baseline else []).close()

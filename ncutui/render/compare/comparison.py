@@ -62,10 +62,10 @@ def kernel_in_full(diff: Diff, inspector: Inspector) -> Iterator[Block]:
 
 def diff_title(diff: Diff) -> str:
     reports = diff.before.reports + diff.after.reports
-    return f"{_side_name(diff.before.reports, reports)} → {_side_name(diff.after.reports, reports)}"
+    return f"{side_name(diff.before.reports, reports)} → {side_name(diff.after.reports, reports)}"
 
 
-def _side_name(reports: Sequence[Report], among: Sequence[Report]) -> str:
+def side_name(reports: Sequence[Report], among: Sequence[Report]) -> str:
     """Return `zoo.ncu-rep`, or for a folder, `before (3 reports)`."""
     name = run_name(reports, among)
     folders = {PurePosixPath(report.name).parent.name for report in reports}

@@ -4,12 +4,11 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
-from ...analysis.compare.finding_changes import finding_changes
+from ...analysis.compare.finding_changes import finding_changes, notable_finding_changes
 from ...analysis.compare.launch_pair import has_other_limit, launch_times
 from ...analysis.compare.metric_changes import executed_opcodes, metric_changes
 from ...analysis.compare.pairs import NOISE_PCT
 from ...analysis.engine.assessment import Assessment, Problem
-from ...analysis.summary.advice import is_worth_fixing
 from ...metrics.bounds import is_impossible
 from ...model import Launch
 from .. import style
@@ -49,9 +48,7 @@ def launch_changes(before: Assessment, after: Assessment, noise_pct: float = NOI
 
 def changes_in_brief(before: Assessment, after: Assessment, target: Target) -> Page:
     """Return the few things that changed most. The findings lead to `target`."""
-    findings = finding_changes(before, after)
-    gone = [problem for problem in findings.gone if is_worth_fixing(problem, before)]
-    new = [problem for problem in findings.new if is_worth_fixing(problem, after)]
+    gone, new = notable_finding_changes(before, after)
     return [
         *_verdicts(before, after, indent=2),
         *_metrics(before, after, _FEW_METRICS),

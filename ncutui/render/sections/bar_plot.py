@@ -1,4 +1,4 @@
-"""Draws readings as labelled bars, each with the baseline's beneath it."""
+"""Draws readings as labelled bars, each with the baselines' beneath it."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -6,6 +6,7 @@ from typing import NamedTuple
 from rich.cells import cell_len
 from rich.text import Text
 
+from ...analysis.compare.baselines import Baselines
 from ...analysis.kernel.arithmetic import ratio
 from ...analysis.kernel.readings import Reading, stall_of
 from ...model.section import Axis
@@ -27,16 +28,20 @@ _BASELINE_FILL = "▒"
 
 class Bar(NamedTuple):
     new: Reading
-    old: Reading | None
+    baselines: Baselines[Reading | None]
+
+    @property
+    def old_readings(self) -> list[Reading]:
+        return [old for old in self.baselines.by_letter.values() if old]
 
     @property
     def is_zero(self) -> bool:
-        """Whether it is zero, and was nothing in the baseline."""
-        return self.new.value == 0 and not (self.old and self.old.value)
+        """Whether it is zero, and was nothing in any baseline."""
+        return self.new.value == 0 and not any(old.value for old in self.old_readings)
 
     @property
     def readings(self) -> list[Reading]:
-        return [self.new, self.old] if self.old else [self.new]
+        return [self.new, *self.old_readings]
 
     @property
     def phrase(self) -> str:
@@ -81,7 +86,7 @@ def draw_bars(plot: BarPlot, width: int) -> list[Line]:
         is_main_stall = bool(bar.phrase) and bar.new.number == highest
         texts = _bar_lines(bar, style.ATTENTION if is_main_stall else style.ACCENT, plot.axis, frame)
         if plot.is_compared:
-            texts.append(_baseline_line(bar, frame))
+            texts += [_baseline_line(bar, letter, frame) for letter in bar.baselines.by_letter]
         lines += [Line(text, target(bar.new)) for text in texts]
     return lines + [Line(text) for text in _scale(plot, frame, width)]
 
@@ -102,7 +107,9 @@ def _frame(plot: BarPlot, width: int) -> _Frame | None:
 def _label_width(plot: BarPlot, room: int) -> int:
     for_changes = 0
     if plot.is_compared:  # A change stands in the label's column, on the baseline's line.
-        for_changes = max(change(bar.old, bar.new).cell_len for bar in plot.bars) + 2
+        for_changes = 2 + max(
+            _baseline_label(bar, each).cell_len for bar in plot.bars for each in bar.baselines.by_letter
+        )
     longest_label = max(cell_len(bar.new.label) for bar in plot.bars)
     wanted = max(longest_label, for_changes, 1)
     allowed = max(room, for_changes, _NARROWEST_LABEL)
@@ -141,11 +148,22 @@ def _bar_lines(bar: Bar, colour: str, axis: Axis, frame: _Frame) -> list[Text]:
     return [*above, joined(left_aligned(label, frame.label), value, " " * GAP, (drawn, colour), (after, style.MUTED))]
 
 
-def _baseline_line(bar: Bar, frame: _Frame) -> Text:
-    fraction = ratio(bar.old.number, frame.top) if bar.old else None
+def _baseline_line(bar: Bar, letter: str, frame: _Frame) -> Text:
+    old = bar.baselines.by_letter[letter]
+    fraction = ratio(old.number, frame.top) if old else None
     drawn = _BASELINE_FILL * round(frame.bar * numbers.clamped(fraction))
-    before = figure(bar.old).rjust(GAP + frame.figure) + " " * GAP + drawn
-    return Text.assemble(right_aligned(change(bar.old, bar.new), frame.label), (before.rstrip(), style.MUTED))
+    before = figure(old).rjust(GAP + frame.figure) + " " * GAP + drawn
+    return Text.assemble(right_aligned(_baseline_label(bar, letter), frame.label), (before.rstrip(), style.MUTED))
+
+
+def _baseline_label(bar: Bar, letter: str) -> Text:
+    """Return the change, for the step before, and the baseline's letter where there are several."""
+    label = Text()
+    if letter == bar.baselines.previous_letter:
+        label.append(change(bar.baselines.previous, bar.new))
+    if bar.baselines.are_lettered:
+        label.append(f" {letter}", style.MUTED)
+    return label
 
 
 def _scale(plot: BarPlot, frame: _Frame, width: int) -> list[Text]:
@@ -169,6 +187,8 @@ def _scale(plot: BarPlot, frame: _Frame, width: int) -> list[Text]:
 
 def _as_table(plot: BarPlot) -> Grid:
     targets = [target(bar.new) for bar in plot.bars]
+    rows = [[bar.new.label, figure(bar.new)] for bar in plot.bars]
     if plot.is_compared:
-        return Grid((), [[bar.new.label, figure(bar.new), figure(bar.old)] for bar in plot.bars], "lrr", targets)
-    return Grid((), [[bar.new.label, figure(bar.new)] for bar in plot.bars], "lr", targets)
+        for row, bar in zip(rows, plot.bars, strict=True):
+            row += map(figure, bar.baselines.by_letter.values())
+    return Grid((), rows, "l".ljust(len(rows[0]), "r"), targets)

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from functools import partial
-from itertools import pairwise
+from itertools import chain, pairwise
+from operator import methodcaller
 
 from rich.text import Text
 
+from ...analysis.compare.baselines import Baselines
 from ...analysis.kernel.arithmetic import ratio
 from ...analysis.kernel.histogram import Bins
 from ...analysis.kernel.readings import Reading, ordered, read, reading, stall_of
@@ -22,26 +24,27 @@ _DEFAULT_BINS = 10
 _MOST_BINS = 64
 
 
-def bar_chart(chart: BarChart, launch: Launch, baseline: Launch | None) -> Page:
+def bar_chart(chart: BarChart, launch: Launch, baselines: Baselines[Launch]) -> Page:
     """Return a bar for each metric or instance, and beneath them what each main stall reason means."""
     readings = _readings(chart, launch)
     if not readings:
         return []
-    old_readings = _readings(chart, baseline) if baseline else []
-    readings = ordered(readings + _vanished(readings, old_readings), chart.ordering)
+    old_readings = baselines.map(lambda baseline: _readings(chart, baseline))
+    readings = ordered(readings + _vanished(readings, old_readings.previous or ()), chart.ordering)
     page = _chart(readings, old_readings, chart.axis, fold_zeros=chart.ordering is not None)
     return page + _stall_glossary(readings)
 
 
-def histogram(chart: Histogram, launch: Launch, baseline: Launch | None) -> Page:
+def histogram(chart: Histogram, launch: Launch, baselines: Baselines[Launch]) -> Page:
     """Return a bar for each interval of values, which counts the metric's instances in it."""
     values = _instance_values(chart, launch)
     if not values:
         return []
-    old_values = _instance_values(chart, baseline) if baseline else []
-    bins = Bins.covering(values + old_values, min(chart.bins or _DEFAULT_BINS, _MOST_BINS))
+    old_values = baselines.map(lambda baseline: _instance_values(chart, baseline))
+    all_values = list(chain(values, *old_values.by_letter.values()))
+    bins = Bins.covering(all_values, min(chart.bins or _DEFAULT_BINS, _MOST_BINS))
     whole = reading(launch, chart.metric)._replace(unit="")
-    old_readings = _binned(whole, bins, old_values) if baseline else []
+    old_readings = old_values.map(partial(_binned, whole, bins))
     caption = chart.y_axis.label or "Instances"
     if chart.x_label:
         caption += f" by {chart.x_label}"
@@ -79,10 +82,10 @@ def _vanished(readings: Sequence[Reading], old_readings: Sequence[Reading]) -> l
     return [row._replace(value=0) for row in old_readings if row.name in by_instance and row.label not in labels]
 
 
-def _chart(readings: Sequence[Reading], old_readings: Sequence[Reading], axis: Axis, fold_zeros: bool) -> Page:
-    before = {row.identity: row for row in old_readings}
-    bars = [Bar(row, before.get(row.identity)) for row in readings]
-    is_compared = any(bar.old for bar in bars)
+def _chart(readings: Sequence[Reading], old_readings: Baselines[list[Reading]], axis: Axis, fold_zeros: bool) -> Page:
+    before = old_readings.map(lambda rows: {row.identity: row for row in rows})
+    bars = [Bar(row, before.map(methodcaller("get", row.identity))) for row in readings]
+    is_compared = any(bar.old_readings for bar in bars)
     folded = [bar for bar in bars if fold_zeros and bar.is_zero]
     shown = [bar for bar in bars if not (fold_zeros and bar.is_zero)]
 
@@ -98,8 +101,10 @@ def _as_table(bars: Sequence[Bar], is_compared: bool) -> Grid:
     if not is_compared:
         return Grid(("", "Value", "Unit"), rows, "lrl")
     for row, bar in zip(rows, bars, strict=True):
-        row.append(number(bar.old.value if bar.old else None))
-    return Grid(("", "Value", "Unit", "Baseline"), rows, "lrlr")
+        row += [number(old.value if old else None) for old in bar.baselines.by_letter.values()]
+    baselines = bars[0].baselines
+    titles = [baselines.title(letter) for letter in baselines.by_letter]
+    return Grid(("", "Value", "Unit", *titles), rows, "lrl" + "r" * len(titles))
 
 
 def _stall_glossary(readings: Sequence[Reading]) -> Page:

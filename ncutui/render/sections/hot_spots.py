@@ -7,6 +7,7 @@ from pathlib import PureWindowsPath
 
 from rich.text import Text
 
+from ...analysis.compare.baselines import Baselines
 from ...analysis.compare.hot_spots import baseline_counts
 from ...analysis.kernel.arithmetic import share
 from ...analysis.kernel.hot_spots import InstructionCounts, counted_nothing, instruction_counts
@@ -20,13 +21,14 @@ from ..labels import offset_label
 from ..layout import lay_out
 from ..numbers import UNKNOWN, number, percent
 from ..page import Cells, Drawing, Grid, Line, Page, Target, ToCode, note
+from .cells import baseline_columns
 
 _Columns = dict[str, Cells]
 """By header. Each has a cell for each instruction, and a last one for all instructions together."""
 
 
 def hot_spots(
-    table: HotSpotTable, launch: Launch, baseline: Launch | None, instructions: Mapping[int, Instruction]
+    table: HotSpotTable, launch: Launch, baselines: Baselines[Launch], instructions: Mapping[int, Instruction]
 ) -> Page:
     """Return the hottest instructions and their total. Those among `instructions` show their line and SASS."""
     counts = instruction_counts(launch, table.metrics)
@@ -40,13 +42,15 @@ def hot_spots(
     values = [counts.by_address[address] for address in hottest] + [counts.total]
     figures = _figure_columns(metric, values)
     notes: Page = []
-    if baseline:
-        before = baseline_counts(launch, baseline, table.metrics)
-        old_values = [before.at(launch.offset(address)) for address in hottest] + [before.total]
-        figures["Baseline"] = [style.muted(number(old)) for old in old_values]
-        figures["Change"] = [change_text(metric, old, new) for old, new in zip(old_values, values, strict=True)]
-        if hottest and before.by_offset is None and before.total is not None:
-            notes.append(note("The baseline ran other code, so only the totals compare."))
+    before = baselines.map(lambda baseline: baseline_counts(launch, baseline, table.metrics))
+    figures |= baseline_columns(
+        before.map(lambda old: [old.at(launch.offset(address)) for address in hottest] + [old.total]),
+        values=lambda old_values: [number(old) for old in old_values],
+        changes=lambda old_values: [change_text(metric, *both) for both in zip(old_values, values, strict=True)],
+    )
+    if hottest and any(old.by_offset is None and old.total is not None for old in before.by_letter.values()):
+        subject = "A baseline" if before.are_lettered else "The baseline"
+        notes.append(note(f"{subject} ran other code, so only the totals compare."))
 
     places = _place_columns(launch, hottest, instructions)
     words = _word_columns(counts, hottest, instructions)

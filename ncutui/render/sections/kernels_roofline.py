@@ -1,7 +1,7 @@
 """All of a report's kernels on one roofline."""
 
 import string
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from itertools import chain, cycle, repeat
 
@@ -30,7 +30,7 @@ def report_roofline(launches: Iterable[tuple[str, Launch]]) -> Page:
         return [note("No launch has the metrics for a roofline. Profile with ncu --set full or --set roofline.")]
     page: Page
     if roofline.placed:
-        page = _plot_and_tables(roofline)
+        page = _plot_and_tables(roofline, _marks(roofline, _KEYS))
     else:
         page = [note("No kernel did floating-point or tensor work on data from DRAM, so there is nothing to plot.")]
     if roofline.data_movers:
@@ -40,15 +40,25 @@ def report_roofline(launches: Iterable[tuple[str, Launch]]) -> Page:
     return page
 
 
-def _plot_and_tables(roofline: KernelsRoofline) -> Page:
+def trail_roofline(steps: Mapping[str, tuple[str, Launch]]) -> Page:
+    """Return the plot of one kernel's versions, if any has a place. Each is a name and a launch, by its letter."""
+    roofline = kernels_roofline((letter, launch) for letter, (_, launch) in steps.items())
+    if not roofline.placed:
+        return []
+    letters = [kernel.name for kernel in roofline.placed]
+    roofline.placed = [kernel._replace(name=steps[kernel.name][0]) for kernel in roofline.placed]
+    marks = _marks(roofline, letters)
+    return _plot_and_tables(roofline, marks, trails=[marks])
+
+
+def _plot_and_tables(roofline: KernelsRoofline, marks: Sequence[Mark], trails: Sequence[Sequence[Mark]] = ()) -> Page:
     ceilings = _named_ceilings(roofline)
-    marks = _marks(roofline)
     rows: list[Cells] = []
     for mark, kernel in zip(marks, roofline.placed, strict=True):
         name = Text.assemble((mark.glyph, mark.style), " ", kernel.name)
         rows.append([name, kernel.roof.arithmetic, *point_cells(kernel.point)])
 
-    page: Page = [Drawing(partial(draw_roofline, ceilings, marks, _UNIT))]
+    page: Page = [Drawing(partial(draw_roofline, ceilings, marks, _UNIT, trails=trails))]
     if len(marks) > _MOST_NAMED:
         page.append(note("Each kernel is drawn as its key in the table below, and a star is several in one place."))
     page.append(Grid(("Kernel", "Roof", *point_headers(_UNIT)), rows, "llrrrl", names=0))
@@ -66,11 +76,11 @@ def _named_ceilings(roofline: KernelsRoofline) -> list[Rates]:
     ]
 
 
-def _marks(roofline: KernelsRoofline) -> list[Mark]:
+def _marks(roofline: KernelsRoofline, keys: Iterable[str]) -> list[Mark]:
     colours = {roof.arithmetic: colour for roof, colour in zip(roofline.ceilings, cycle(COLOURS))}
     has_room_for_names = len(roofline.placed) <= _MOST_NAMED
     marks = []
-    for kernel, key in zip(roofline.placed, chain(_KEYS, repeat("•")), strict=False):
+    for kernel, key in zip(roofline.placed, chain(keys, repeat("•")), strict=False):
         label = shorten(kernel.name, _LONGEST_LABEL) if has_room_for_names else ""
         marks.append(Mark(kernel.point.achieved, key, colours[kernel.roof.arithmetic], label))
     return marks

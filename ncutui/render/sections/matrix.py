@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from ...analysis.compare.baselines import NO_BASELINES, Baselines
 from ...analysis.kernel.readings import BLANK, Reading
 from ...analysis.kernel.section_rows import Row, kernel_names, rows_by_kernel, suffix_rows
 from ...model import Launch, MetricRef
@@ -14,11 +15,12 @@ _MOST_KERNELS = 12
 _MOST_IDLE_NAMED = 8
 
 
-def matrix(headers: Sequence[str], rows: Sequence[Row], baseline: Sequence[Row] = ()) -> Page:
+def matrix(headers: Sequence[str], rows: Sequence[Row], baselines: Baselines[Sequence[Row]] = NO_BASELINES) -> Page:
     """Return a table with a header for each cell. Idle rows are only listed beneath it."""
-    before = {row.label: row for row in baseline}
+    before = baselines.map(lambda old_rows: {row.label: row for row in old_rows})
     known = [row for row in rows if any(map(_is_known, row.cells))]
-    idle = [row.label for row in known if row.is_idle and before.get(row.label, row).is_idle]
+    was_busy = {row.label for old_rows in baselines.by_letter.values() for row in old_rows if not row.is_idle}
+    idle = [row.label for row in known if row.is_idle and row.label not in was_busy]
     shown = [row for row in known if row.label not in idle]
     if not shown:
         return [note("Every count is zero.")] if idle else []
@@ -43,9 +45,9 @@ def by_kernel(launch: Launch, refs: Iterable[MetricRef]) -> Page:
     return [Heading(title), *matrix(names[:_MOST_KERNELS], rows)]
 
 
-def suffix_table(table: SuffixTable, launch: Launch, baseline: Launch | None) -> Page:
+def suffix_table(table: SuffixTable, launch: Launch, baselines: Baselines[Launch]) -> Page:
     headers = [suffix.label or suffix.name for suffix in table.suffixes]
-    old_rows = suffix_rows(table, baseline) if baseline else []
+    old_rows = baselines.map(lambda baseline: suffix_rows(table, baseline))
     return matrix(headers, suffix_rows(table, launch), old_rows)
 
 
@@ -53,18 +55,22 @@ def _is_known(cell: Reading) -> bool:
     return cell.value not in (None, BLANK.value)
 
 
-def _grid(headers: Sequence[str], rows: Sequence[Row], before: dict[str, Row]) -> Grid:
-    """Return the rows, each followed by its baseline, without the columns of which nothing is known."""
+def _grid(headers: Sequence[str], rows: Sequence[Row], before: Baselines[dict[str, Row]]) -> Grid:
+    """Return the rows, each followed by its baselines, without the columns of which nothing is known."""
     columns = [index for index in range(len(headers)) if any(_is_known(row.cells[index]) for row in rows)]
     lines: list[Cells] = []
     targets: list[Target | None] = []
     for row in rows:
         cells = [row.cells[index] for index in columns]
         row_lines: list[Cells] = [[row.label, *map(figure, cells)]]
-        if row.label in before:
-            old_cells = [before[row.label].cells[index] for index in columns]
-            row_lines.append([style.muted("  baseline"), *(style.muted(figure(cell)) for cell in old_cells)])
-            row_lines.append([style.muted("  change"), *map(change, old_cells, cells)])
+        for letter, old_rows in before.by_letter.items():
+            if row.label in old_rows:
+                figures = [style.muted(figure(old_rows[row.label].cells[index])) for index in columns]
+                row_lines.append([style.muted(f"  {letter if before.are_lettered else 'baseline'}"), *figures])
+        if before.previous and row.label in before.previous:
+            old_cells = [before.previous[row.label].cells[index] for index in columns]
+            label = before.change_title if before.are_lettered else "change"
+            row_lines.append([style.muted(f"  {label}"), *map(change, old_cells, cells)])
         lines += row_lines
         targets += [_first_target(cells)] * len(row_lines)
     return Grid(["", *(headers[index] for index in columns)], lines, "l" + "r" * len(columns), targets)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
+from ...analysis.compare.baselines import Baselines
 from ...analysis.kernel.memory_tables import dram_table, eviction_table, l1_table, l2_table, shared_table
 from ...analysis.kernel.readings import Reading
 from ...analysis.kernel.section_rows import Row
@@ -23,16 +24,16 @@ class MemoryTable(NamedTuple):
     """The headers of columns that are shown only when they count something."""
 
 
-def memory_table(table: MemoryTable, launch: Launch, baseline: Launch | None) -> Page:
+def memory_table(table: MemoryTable, launch: Launch, baselines: Baselines[Launch]) -> Page:
     now = table.cells(launch)
-    before = table.cells(baseline) if baseline else {}
-    all_rows = [*now.values(), *before.values()]
+    before = baselines.map(table.cells)
+    all_rows = [cells for each in (now, *before.by_letter.values()) for cells in each.values()]
     columns = []
     for column, header in enumerate(table.headers):
         if header not in table.rare or any(cells[column].value for cells in all_rows):
             columns.append(column)
     headers = [table.headers[column] for column in columns]
-    return matrix(headers, _rows(now, columns), _rows(before, columns))
+    return matrix(headers, _rows(now, columns), before.map(lambda old: _rows(old, columns)))
 
 
 def _rows(table: _Cells, columns: Sequence[int]) -> list[Row]:

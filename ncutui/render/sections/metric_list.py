@@ -4,28 +4,36 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
+from ...analysis.compare.baselines import Baselines
 from ...analysis.kernel.readings import Reading
 from .. import style
 from ..numbers import number
 from ..page import Cells, Grid, Page, blank_line
 from ..replay_errors import scaled_metric
-from .cells import change, figure, is_shown_with_value, target
+from .cells import baseline_columns, change, figure, is_shown_with_value, target
 
 _MOST_INSTANCES = 12
 
 
-def metric_list(readings: Sequence[Reading], baseline: Sequence[Reading] | None = None) -> Page:
-    """Return each reading's value and unit, or with a baseline, both values and the change."""
+def metric_list(readings: Sequence[Reading], baselines: Baselines[Sequence[Reading]]) -> Page:
+    """Return each reading's value and unit, or with baselines, every value and the change."""
     if not readings:
         return []
     targets = [target(row) for row in readings]
-    if baseline is None:
-        grid = Grid((), [_plain_row(row) for row in readings], "lrl", targets)
-    else:
-        before = {row.name: row for row in baseline}
-        rows = [_compared_row(row, before.get(row.name)) for row in readings]
-        grid = Grid(("Metric", "Value", "Baseline", "Change"), rows, "lrrr", targets)
-    return [grid, *_instances_table(readings)]
+    if not baselines:
+        return [Grid((), [_plain_row(row) for row in readings], "lrl", targets), *_instances_table(readings)]
+    before = baselines.map(lambda old_readings: {row.name: row for row in old_readings})
+    columns: dict[str, Cells] = {
+        "Metric": [_label_with_unit(row) for row in readings],
+        "Value": [figure(row) for row in readings],
+    }
+    columns |= baseline_columns(
+        before,
+        values=lambda old: [figure(old.get(row.name)) for row in readings],
+        changes=lambda old: [change(old.get(row.name), row) for row in readings],
+    )
+    rows = list(zip(*columns.values(), strict=True))
+    return [Grid(list(columns), rows, "l".ljust(len(columns), "r"), targets), *_instances_table(readings)]
 
 
 def _plain_row(row: Reading) -> Cells:
@@ -35,13 +43,13 @@ def _plain_row(row: Reading) -> Cells:
     return [row.label, digits, style.muted(unit.replace("register/", "reg/"))]
 
 
-def _compared_row(row: Reading, before: Reading | None) -> Cells:
+def _label_with_unit(row: Reading) -> Text:
     label = Text(row.label)
     if not row.collected:
         label.append(" (not collected)", style.MUTED)
     elif row.unit.lower() not in row.label.lower() and not is_shown_with_value(row.unit):
         label.append(f" ({row.unit})", style.MUTED)
-    return [label, figure(row), style.muted(figure(before)), change(before, row)]
+    return label
 
 
 def _instances_table(readings: Sequence[Reading]) -> Page:

@@ -6,6 +6,7 @@ from itertools import cycle
 
 from rich.text import Text
 
+from ...analysis.compare.baselines import Baselines
 from ...analysis.kernel.fp16_work import CONVERSION, MOVE
 from ...analysis.kernel.roofline import Chart, Point, Rates, charts, left_out_opcodes, was_counted
 from ...model import Launch
@@ -24,18 +25,17 @@ _LEFT_OUT = {
 }
 
 
-def roofline(definition: Roofline, launch: Launch, baseline: Launch | None) -> Page:
+def roofline(definition: Roofline, launch: Launch, baselines: Baselines[Launch]) -> Page:
     """Return each of the roofline's charts with its tables."""
     new_charts = charts(definition, launch)
     if not new_charts and was_counted(definition, launch):
         return [note("This launch ran none of these operations, so there is no roofline to draw.")]
-    old_charts = charts(definition, baseline) if baseline else []
-    old_points = {chart.operation: chart.points for chart in old_charts}
+    old_charts = baselines.map(partial(charts, definition))
     page: Page = []
     for chart in new_charts:
         if chart.operation:
             page.append(Heading(chart.operation))
-        page += _chart_page(chart, old_points.get(chart.operation, []))
+        page += _chart_page(chart, old_charts.map(partial(_points_by_name, chart.operation)))
     if page:
         page += [note(_LEFT_OUT[opcode]) for opcode in left_out_opcodes(definition, launch)]
     return page
@@ -62,27 +62,34 @@ def ceiling_table(ceilings: Sequence[Rates], unit: str) -> Page:
     return [blank_line(), Grid(("Ceiling", "Peak", "Bandwidth", "Ridge"), rows, "lrrr")]
 
 
-def _chart_page(chart: Chart, old_points: Sequence[Point]) -> Page:
-    before = {point.achieved.name: point for point in old_points}
+def _points_by_name(operation: str, among: Sequence[Chart]) -> dict[str, Point]:
+    return {point.achieved.name: point for chart in among if chart.operation == operation for point in chart.points}
+
+
+def _chart_page(chart: Chart, before: Baselines[dict[str, Point]]) -> Page:
     marks = []
-    old_marks = []
+    old_marks: list[Mark] = []
+    trails = []
     rows: list[Cells] = []
     for point, glyph, colour in zip(chart.points, cycle(_GLYPHS), cycle(COLOURS)):
         name = point.achieved.name
-        old = before.get(name)
-        if point.achieved.work == 0 and not (old and old.achieved.work):
+        olds = {letter: points[name] for letter, points in before.by_letter.items() if name in points}
+        if point.achieved.work == 0 and not any(old.achieved.work for old in olds.values()):
             continue
-        marks.append(Mark(point.achieved, glyph, colour, name))
+        mark = Mark(point.achieved, glyph, colour, name)
+        marks.append(mark)
         rows.append([Text.assemble((glyph, colour), " ", name), *point_cells(point)])
-        if old:
-            old_marks.append(Mark(old.achieved, _BASELINE_GLYPH, colour))
-            rows += _baseline_rows(old, point)
+        steps = {letter: Mark(old.achieved, _glyph_of(letter, before), colour) for letter, old in olds.items()}
+        old_marks += steps.values()
+        rows += _baseline_rows(olds, before, point)
+        if before.are_lettered:
+            trails.append(_in_order_of_steps(steps | {before.own_letter: mark}))
 
     ceilings = [ceiling for ceiling in chart.ceilings if ceiling.is_plottable]
     plotted = [mark for mark in marks + old_marks if mark.rates.is_plottable]
     if not ceilings and not plotted:
         return []
-    page: Page = [Drawing(partial(draw_roofline, ceilings, plotted, chart.unit))]
+    page: Page = [Drawing(partial(draw_roofline, ceilings, plotted, chart.unit, trails=trails))]
     if rows:
         page.append(Grid(("Achieved", *point_headers(chart.unit)), rows, "lrrrl"))
     elif chart.points:
@@ -90,13 +97,27 @@ def _chart_page(chart: Chart, old_points: Sequence[Point]) -> Page:
     return page + ceiling_table(ceilings, chart.unit)
 
 
-def _baseline_rows(old: Point, new: Point) -> list[Cells]:
-    intensity_change = change_text("", old.achieved.intensity, new.achieved.intensity)
-    work_change = change_text("", old.achieved.work, new.achieved.work)
-    return [
-        [style.muted(f"{_BASELINE_GLYPH} baseline"), *map(style.muted, point_cells(old))],
-        [style.muted("  change"), intensity_change, work_change, "", ""],
-    ]
+def _glyph_of(letter: str, baselines: Baselines[dict[str, Point]]) -> str:
+    return letter if baselines.are_lettered else _BASELINE_GLYPH
+
+
+def _in_order_of_steps(marks: dict[str, Mark]) -> list[Mark]:
+    """Return the marks by their letters. A launch that is no baseline has none, and comes last."""
+    letters = sorted(marks, key=lambda letter: (not letter, len(letter), letter))
+    return [marks[letter] for letter in letters]
+
+
+def _baseline_rows(olds: dict[str, Point], baselines: Baselines[dict[str, Point]], new: Point) -> list[Cells]:
+    rows: list[Cells] = []
+    for letter, old in olds.items():
+        label = f"  {letter}" if baselines.are_lettered else f"{_BASELINE_GLYPH} baseline"
+        rows.append([style.muted(label), *map(style.muted, point_cells(old))])
+    if previous := olds.get(baselines.previous_letter):
+        label = baselines.change_title if baselines.are_lettered else "change"
+        intensity_change = change_text("", previous.achieved.intensity, new.achieved.intensity)
+        work_change = change_text("", previous.achieved.work, new.achieved.work)
+        rows.append([style.muted(f"  {label}"), intensity_change, work_change, "", ""])
+    return rows
 
 
 def _of_roof(percentage: float | None) -> str:

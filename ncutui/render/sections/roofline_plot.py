@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from itertools import cycle
+from itertools import cycle, pairwise
 from typing import NamedTuple
 
 from rich.cells import cell_len
@@ -19,6 +19,7 @@ COLOURS = (style.ACCENT, style.GOOD, "blue", "yellow", style.BAD)
 _MARGIN = 6
 _NARROWEST = 24
 _WIDEST = 110
+_DOTS_APART = 2
 _SAME_WITHIN = 0.03
 """Ceilings that differ by less than this fraction share a label."""
 
@@ -65,8 +66,13 @@ class _Scale(NamedTuple):
         return range(math.ceil(self.low), math.floor(self.high) + 1)
 
 
-def draw_roofline(ceilings: Sequence[Rates], marks: Sequence[Mark], unit: str, width: int) -> list[Line]:
-    """Return the plot with its axes. All ceilings and marks must be plottable, and there must be at least one."""
+def draw_roofline(
+    ceilings: Sequence[Rates], marks: Sequence[Mark], unit: str, width: int, trails: Sequence[Sequence[Mark]] = ()
+) -> list[Line]:
+    """Return the plot with its axes. All ceilings and marks must be plottable, and there must be at least one.
+
+    The marks of each trail are joined by a dotted line.
+    """
     if width < _NARROWEST:
         return []
     width = min(width, _WIDEST)
@@ -77,6 +83,9 @@ def draw_roofline(ceilings: Sequence[Rates], marks: Sequence[Mark], unit: str, w
     roofs = [_Roof(ceiling, colour) for ceiling, colour in zip(ceilings, cycle(COLOURS))]
     for roof in reversed(roofs):
         plot.draw_roof(roof)
+    for trail in trails:
+        for start, end in pairwise(mark for mark in trail if mark.rates.is_plottable):
+            plot.draw_dotted_line(start, end)
     places = [plot.draw_mark(mark) for mark in marks]
     _label_roofs(plot, roofs, unit)
     for mark, (column, row) in zip(marks, places, strict=True):
@@ -112,6 +121,15 @@ class _Plot:
             for joining_y in range(y, max(y + 1, previous_y)):
                 self.canvas.dot(x, joining_y, roof.colour)
             previous_y = y
+
+    def draw_dotted_line(self, start: Mark, end: Mark) -> None:
+        left, top = self._dot_of(start.rates)
+        right, bottom = self._dot_of(end.rates)
+        length = max(abs(right - left), abs(bottom - top))
+        for along in range(0, length, _DOTS_APART):
+            x = left + (right - left) * along / length
+            y = top + (bottom - top) * along / length
+            self.canvas.dot(round(x), round(y), end.colour)
 
     def draw_mark(self, mark: Mark) -> tuple[int, int]:
         """Draw a mark and return its cell. If that is taken it stands beside it, or failing that, makes it a star."""
@@ -175,6 +193,9 @@ class _Plot:
         """Return the dot at which a roof passes over this one."""
         on_slope = _log(ceiling.traffic) + self.x.power(x)
         return self._dots_from_top(min(_log(ceiling.work), on_slope))
+
+    def _dot_of(self, rates: Rates) -> tuple[int, int]:
+        return self.x.dot(_log(rates.intensity)), self._dots_from_top(_log(rates.work))
 
     def _dots_from_top(self, power: float) -> int:
         return self.y.dots - 1 - self.y.dot(power)

@@ -1,5 +1,6 @@
 """Tables of the GPU's NVLinks, and of the CPUs and memory nearest to it."""
 
+from ...analysis.compare.baselines import Baselines
 from ...analysis.kernel.readings import read
 from ...analysis.kernel.topology import NUMA_FACTS, NvLink, numa_rows, nvlinks
 from ...metrics.catalogue.topology import NVLINK_COUNT, NVLINK_TRAFFIC
@@ -16,12 +17,12 @@ def numa_table(launch: Launch) -> Page:
     return [Grid([fact.label for fact in NUMA_FACTS], rows, "llll")]
 
 
-def nvlink(kind: str, launch: Launch, baseline: Launch | None) -> Page:
+def nvlink(kind: str, launch: Launch, baselines: Baselines[Launch]) -> Page:
     """Return the links' throughput, their topology or their properties, as the `kind` of item asks."""
     if launch.get(NVLINK_COUNT) == 0:
         return [note("This GPU has no NVLink connections.")]
     if kind == "nvlink_throughput":
-        before = read(baseline, NVLINK_TRAFFIC) if baseline else None
+        before = baselines.map(lambda baseline: read(baseline, NVLINK_TRAFFIC))
         return metric_list(read(launch, NVLINK_TRAFFIC), before)
     links = nvlinks(launch)
     if not links:

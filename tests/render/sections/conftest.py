@@ -7,7 +7,7 @@ from ncutui.model.units import unit_of
 from ncutui.readers import open_report
 from ncutui.render.layout import lay_out
 from ncutui.render.sections import section_page
-from support import sample
+from support import only, sample
 
 
 @pytest.fixture(scope="session")
@@ -21,7 +21,7 @@ def recorded():
 def page():
     def build(launch, section_id, baseline=None, **options):
         section = next(section for section in launch.sections if section.id == section_id)
-        return section_page(launch, section, baseline, **options)
+        return section_page(launch, section, only(baseline), **options)
 
     return build
 

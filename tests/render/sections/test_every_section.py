@@ -15,7 +15,7 @@ from ncutui.render.documents import markdown, page_rows
 from ncutui.render.layout import lay_out
 from ncutui.render.page import Grid
 from ncutui.render.sections import report_roofline, section_page
-from support import corpus, sample
+from support import corpus, only, sample
 
 WIDTHS = (48, 80, 120, 200)
 OWN = [pytest.param(sample(name), id=name) for name in ("zoo", "basic", "triton", "range", "graph", "crash")]
@@ -44,7 +44,7 @@ def test_fits_with_no_number_clipped_and_no_item_dropped(path):
     launches = list(itertools.islice(open_report(path).launches(), 2))
     for launch, baseline in ((launches[0], None), (launches[-1], launches[0])):
         for section in launch.sections:
-            page = section_page(launch, section, baseline)
+            page = section_page(launch, section, only(baseline))
             check(page, WIDTHS)
             assert markdown(page)
             text = " ".join(line.text.plain for line in lay_out(page, 200))
@@ -78,7 +78,7 @@ def test_survives_any_values(recorded, seed):
     baseline = (None, launch, recorded("zoo", 2), recorded("basic", 0))[seed % 4]
     widths = (chance.randrange(12, 48), chance.randrange(48, 200))
     for section in launch.sections:
-        page = section_page(launch, section, baseline)
+        page = section_page(launch, section, only(baseline))
         check(page, widths)
         assert list(page_rows(page))
     check(report_roofline([("damaged", launch), ("whole", recorded("zoo", 2))]), widths)

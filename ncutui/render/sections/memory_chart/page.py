@@ -4,6 +4,7 @@ from functools import partial
 
 from rich.text import Text
 
+from ....analysis.compare.baselines import Baselines
 from ....analysis.kernel.traffic import other_paths
 from ....model import Launch
 from ...layout import lay_out
@@ -21,9 +22,9 @@ _LONGEST_LINK_CAPTION = 13
 _LONGEST_UNIT_CAPTION = 9
 
 
-def memory_chart(launch: Launch, baseline: Launch | None) -> Page:
+def memory_chart(launch: Launch, baselines: Baselines[Launch]) -> Page:
     """Return the chart, its busiest link and the lesser paths, or nothing if no traffic was measured."""
-    chart = Chart.of(launch, baseline)
+    chart = Chart.of(launch, baselines.previous)
     if chart is None:
         return []
     page: Page = [Drawing(partial(_draw, chart), _as_table(chart))]
@@ -32,12 +33,12 @@ def memory_chart(launch: Launch, baseline: Launch | None) -> Page:
         verdict = f"{route}, at {whole_percent(busiest.of_peak)} of its peak."
         page.append(Prose(Text.assemble(("Busiest link: ", BUSIEST_STYLE), verdict)))
     page.append(note("Arrows follow the data. A percentage on one is its share of that link's peak."))
-    return page + _other_paths(launch, baseline)
+    return page + _other_paths(launch, baselines)
 
 
-def _other_paths(launch: Launch, baseline: Launch | None) -> Page:
-    before = other_paths(baseline) if baseline else None
-    used_before = {path.name for path in before or () if path.value}
+def _other_paths(launch: Launch, baselines: Baselines[Launch]) -> Page:
+    before = baselines.map(other_paths)
+    used_before = {path.name for paths in before.by_letter.values() for path in paths if path.value}
     paths = [path for path in other_paths(launch) if path.value or path.name in used_before]
     if not paths:
         return []
