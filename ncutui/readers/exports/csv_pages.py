@@ -98,9 +98,8 @@ def _table_under(text: str, number: int) -> CsvTable | None:
     if "kernel name" not in folded and "function name" not in folded and "mangled name" not in folded:
         return None
     start = _HEADER_START.search(text)
-    if start and not text.endswith(
-        (",", ";", "\t"), 0, start.start()
-    ):  # The program's last output did not end its line.
+    # The program's last output may not have ended its line.
+    if start and not text.endswith((",", ";", "\t"), 0, start.start()):
         text = text[start.start() :]
     delimiter = max(DELIMITERS, key=text.count)
     header = CsvHeader([name.strip() for name in cells_of(text, delimiter)], delimiter)

@@ -11,6 +11,7 @@ from runs import INSPECTOR, summarised
 
 from ncutui.analysis.summary.rows import launch_row
 from ncutui.errors import InputError
+from ncutui.model import Span
 from ncutui.readers import decoding, open_report
 from ncutui.readers.kernel_names import demangled, function_name
 from ncutui.readers.proton.fields import MAX_DEPTH
@@ -145,7 +146,7 @@ def test_a_trace_may_have_a_line_for_each_stream(profile):
         ("a", 7, 2000, ()),
         ("b", 13, 1500, ("step",)),
     ]
-    assert report.spans == [("stream 7", "a", 0, 2000, 0), ("stream 13", "b", 5000, 1500, 1)]
+    assert report.spans == [Span("stream 7", "a", 0, 2000, 0), Span("stream 13", "b", 5000, 1500, 1)]
 
 
 @pytest.mark.parametrize("indent", [None, 2])
@@ -214,10 +215,10 @@ def test_scopes_have_tracks_and_are_not_launches(profile):
     ]
     report = profile({"traceEvents": events})
     assert report.spans == [
-        ("CPU thread 0", "load", 0, 4000, None),
-        ("CPU thread 1", "step", 4000, 1000, None),
-        ("graph on stream 7", "layer", 5000, 2000, None),
-        ("stream 7", "k", 5000, 2000, 0),
+        Span("CPU thread 0", "load", 0, 4000, None),
+        Span("CPU thread 1", "step", 4000, 1000, None),
+        Span("graph on stream 7", "layer", 5000, 2000, None),
+        Span("stream 7", "k", 5000, 2000, 0),
     ]
     assert (list(report.launch_ids()), tree_total(report.calls), report.warnings) == ([0], 2000, [])
 
