@@ -22,6 +22,8 @@ _HALF = re.compile(r"f16|_h\d+gemm")
 @sequence_rule("alignment", Kind.SHAPE)
 def alignment(program: Program) -> Iterator[Proposal]:
     faults = [(launch, _fault(launch)) for launch in open_products(program)]
+    if not any(fault for _, fault in faults):
+        return
     best_rates: dict[tuple[str, float], float] = {}
     """Of aligned products, by their type and their work."""
     for launch, fault in faults:

@@ -25,6 +25,8 @@ _ADAM_OPERATION = re.compile("|".join(sorted(ADAM_OPERATIONS)), re.IGNORECASE)
 
 @sequence_rule("optimizer", Kind.FUSION)
 def optimizer(program: Program) -> Iterator[Proposal]:
+    if not program.roles & {Role.MULTI_TENSOR, Role.POINTWISE}:
+        return
     for stretch in program.stretches(_is_update):
         if _is_unfused_adam(stretch):
             likely = time_of(stretch) * (1 - FUSED_PASSES / SEPARATE_PASSES)

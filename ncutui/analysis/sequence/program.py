@@ -13,6 +13,7 @@ from ...model import Contents, Report
 from ...model.launch import capability
 from ..kernel.gain import LAUNCH_NS
 from .dispatch import Dispatch
+from .roles import Role
 from .speeds import StreamingRates
 
 _TRACED_LAUNCH_NS = 1500
@@ -36,6 +37,11 @@ class Program:
         self.fixed_ns = LAUNCH_NS if Contents.COUNTERS in report.contents else _TRACED_LAUNCH_NS
         """The part of any launch's time that no fix removes."""
         self._gpus: dict[tuple[int | None, int | None], Gpu] = {}
+
+    @cached_property
+    def roles(self) -> set[Role]:
+        """Those that occur. A rule asks first, so that a program without library kernels costs it nothing."""
+        return {launch.role for launch in self.launches}
 
     @cached_property
     def rates(self) -> StreamingRates:
@@ -67,9 +73,9 @@ class Program:
         """Return whether advice can be given on a launch: it was timed by itself, and has none yet."""
         return bool(launch.duration_ns) and launch.launches == 1 and launch.id not in self.taken
 
-    def stretches(self, belongs: Callable[[Dispatch], object]) -> Iterator[list[Dispatch]]:
+    def stretches(self, belongs: Callable[[Dispatch], bool]) -> Iterator[list[Dispatch]]:
         """Yield each longest stretch of open launches that belong, and follow each other on one stream."""
         for stream in self.streams:
-            for is_inside, stretch in groupby(stream, lambda launch: self.is_open(launch) and bool(belongs(launch))):
+            for is_inside, stretch in groupby(stream, lambda launch: belongs(launch) and self.is_open(launch)):
                 if is_inside:
                     yield list(stretch)

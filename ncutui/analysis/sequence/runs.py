@@ -34,6 +34,8 @@ class Run(NamedTuple):
 
 def runs_of(program: Program) -> Iterator[Run]:
     """Yield the runs of two or more operations. No launch is in two of them."""
+    if not program.roles & FUSIBLE:
+        return
     for stream in program.streams:
         # A memset belongs to the kernel that follows it, and parts nothing.
         calls = by_call([launch for launch in stream if launch.kind != "memset"])
@@ -48,7 +50,10 @@ def is_compiled(call: Call | None) -> bool:
 
 
 def _is_fusible(program: Program, call: Sequence[Dispatch]) -> bool:
-    return all(launch.role in FUSIBLE and program.is_open(launch) for launch in call) and not is_compiled(call[0].call)
+    for launch in call:
+        if launch.role not in FUSIBLE or not program.is_open(launch):
+            return False
+    return not is_compiled(call[0].call)
 
 
 def _part(launch: Dispatch) -> object:

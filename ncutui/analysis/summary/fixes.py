@@ -1,7 +1,8 @@
 """The fixes that would save most of a report's time."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from ..engine.sequence_rules import Advice
@@ -27,13 +28,19 @@ class _Saving(NamedTuple):
     row: LaunchRow
 
 
-class _Share(NamedTuple):
-    """One launch's part in a piece of advice."""
+@dataclass(slots=True)
+class _Share:
+    """The part of a piece of advice that is about the chosen launches."""
 
-    base_ns: float
     advice: Advice
-    row: LaunchRow
+    longest: LaunchRow
     kernel: str
+    """The name of the first of them."""
+    launches_ns: float = 0
+
+    @property
+    def base_ns(self) -> float:
+        return self.advice.base_ns if self.advice.saves_idle_time else self.launches_ns
 
     @property
     def saved_ns(self) -> float:
@@ -50,24 +57,36 @@ def best_fixes(kernels: Sequence[KernelRow], count: int = 3) -> list[Fix]:
 
 def _advised_fixes(kernels: Sequence[KernelRow]) -> Iterator[Fix]:
     """Yield a fix for each title and place. Of a run that is partly filtered out, only the rest counts."""
-    shares: defaultdict[tuple[str, str], list[_Share]] = defaultdict(list)
+    alike: defaultdict[tuple[str, str], list[_Share]] = defaultdict(list)
+    for share in _shares(kernels):
+        alike[share.advice.finding.title, share.advice.place].append(share)
+    for (title, place), shares in alike.items():
+        saved_ns = sum([share.saved_ns for share in shares])
+        base_ns = sum([share.base_ns for share in shares])
+        best = max(shares, key=lambda share: (share.advice.saved_ns, -share.longest.id))
+        where = place or _stand_in_for_place(best, others=len(shares) - 1)
+        yield Fix(where, title, saved_ns, 100 * saved_ns / base_ns, best.longest)
+
+
+def _shares(kernels: Sequence[KernelRow]) -> Iterable[_Share]:
+    shares: dict[int, _Share] = {}
     for kernel in kernels:
         for row in kernel.rows:
             for advice in row.advice:
-                base_ns = advice.base_ns if advice.saves_idle_time else row.duration_ns or 0
-                shares[advice.finding.title, advice.place].append(_Share(base_ns, advice, row, kernel.kernel))
-    for (title, place), found in shares.items():
-        saved_ns = sum([share.saved_ns for share in found])
-        base_ns = sum([share.base_ns for share in found])
-        best = max(found, key=lambda share: (share.advice.saved_ns, share.base_ns))
-        yield Fix(place or _stand_in_for_place(best, found), title, saved_ns, 100 * saved_ns / base_ns, best.row)
+                if id(advice) not in shares:
+                    shares[id(advice)] = _Share(advice, row, kernel.kernel)
+                share = shares[id(advice)]
+                duration = row.duration_ns or 0
+                share.launches_ns += duration
+                if duration > (share.longest.duration_ns or 0):
+                    share.longest = row
+    return shares.values()
 
 
-def _stand_in_for_place(best: _Share, found: Sequence[_Share]) -> str:
+def _stand_in_for_place(best: _Share, others: int) -> str:
     """Return the launches where a fix saves most, and how often it recurs."""
     launches = best.advice.finding.launches
     where = span_of(launches) if len(launches) > 1 else best.kernel
-    others = len({id(share.advice) for share in found}) - 1
     return f"{where} and {others:,} more" if others else where
 
 
