@@ -129,8 +129,11 @@ class RunReader:
         progress = sum(report.progress for report in self.reports) / max(1, len(self.reports))
         joined = join(self.reports, self._rows)
         listed = [report for report in self.reports if report not in joined.reports]
+        names = self._short_names
+        if joined.reports:  # ncu spells a kernel in its own way, which is no reason to tell the two apart.
+            names = names | short_names(dict.fromkeys(row.full_name for row in joined.rows))
         self._summary = replace(
-            Summary.of(listed, joined.rows, self._short_names),
+            Summary.of(listed, joined.rows, names),
             errors=errors,
             warnings=warnings + joined.warnings,
             progress=progress,

@@ -100,6 +100,11 @@ def test_counters_leave_the_advice_on_a_librarys_calls_as_it_was():
     assert advised(summary_of(TRACE, WHOLE_STEP)) == alone
 
 
+def test_joining_changes_no_name():
+    alone, joined = ([kernel.kernel for kernel in summary_of(TRACE, *more).kernels] for more in ([], [WHOLE_STEP]))
+    assert joined == alone
+
+
 def test_kernels_that_differ_have_different_signatures():
     names = {launch.full_name for launch in open_report(str(TRACE)).launches()}
     assert len(set(map(signature, names))) == len(names)
