@@ -2,6 +2,7 @@
 
 import asyncio
 import io
+import os
 import re
 from pathlib import Path
 
@@ -45,6 +46,7 @@ async def draw(name, sample, baseline, size, keys):
 
 
 if __name__ == "__main__":
+    os.environ["NCUTUI_CONFIG"] = os.devnull  # The pictures must not show this user's own columns.
     FOLDER.mkdir(exist_ok=True)
     for name, picture in PICTURES.items():
         asyncio.run(draw(name, *picture))

@@ -2,8 +2,9 @@
 
 import math
 
-from ..model import Value
+from ..model import Metric, Value
 from ..model.launch import Shape
+from ..model.metric import as_number
 
 UNKNOWN = "–"
 
@@ -57,6 +58,25 @@ def brief(value: float | None, unit: str = "") -> str:
     else:
         digits = f"{value:#.3g}"
     return f"{digits}{prefix} {unit}".rstrip()
+
+
+def brief_figure(value: float, unit: str) -> str:
+    """Return a value with its unit, unless it is a count: a label beside it says what is counted."""
+    if unit == "%":
+        return percent(value)
+    if unit.startswith(("byte", "ns", "hz")):
+        return brief(value, unit.removesuffix("/block"))
+    if value == int(value) and abs(value) < 10_000:
+        return number(value)
+    return brief(value)
+
+
+def metric_figure(metric: Metric | None) -> str:
+    """Return any metric for a narrow column."""
+    if metric is None:
+        return UNKNOWN
+    value = as_number(metric.value)
+    return number(metric.value) if value is None else brief_figure(value, metric.unit)
 
 
 def duration(nanoseconds: float | None) -> str:

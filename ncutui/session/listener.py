@@ -10,7 +10,7 @@ class Listener:
         """There is a new snapshot."""
 
     def on_inspection(self) -> None:
-        """A listing or an assessment that was asked for is ready."""
+        """A listing, an assessment or a metric that was asked for is ready."""
 
     def on_error(self, error: InputError) -> None:
         """A worker has failed."""

@@ -1,9 +1,11 @@
 """The one object through which reports are opened, chosen from and compared."""
 
-from collections.abc import Container, Iterable
+import time
+from collections.abc import Container, Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from ..analysis.compare.pairs import ChosenPairs
+from ..analysis.summary.metric_columns import Row
 from ..analysis.summary.query_syntax import parse_query
 from ..analysis.summary.rows import LaunchRow
 from ..analysis.summary.summary import Summary
@@ -28,6 +30,7 @@ if TYPE_CHECKING:
 
 SLOW_SECONDS = 1.0
 """Work that takes longer is named to the user, who can then stop it."""
+_NEWS_SECONDS = 0.25
 
 
 class Session:
@@ -143,6 +146,17 @@ class Session:
         self._listener = listener
         follower = Follower(self._state, self.run, self._toolbox.settings, self._report_error)
         self.submit("reading", "", follower.follow)
+
+    def read_metrics(self, rows: Iterable[Row], names: Sequence[str], cancellation: Cancellation = NEVER) -> None:
+        """Read these rows' metrics into `snapshot.metric_columns`. The listener hears now and then, and at the end."""
+        told = time.monotonic()
+        for row in rows:
+            cancellation.check()
+            self.snapshot.metric_columns.read(row, names)
+            if time.monotonic() - told > _NEWS_SECONDS:
+                self._listener.on_inspection()
+                told = time.monotonic()
+        self._listener.on_inspection()
 
     def reload_rules(self, cancellation: Cancellation = NEVER) -> None:
         """Load the user's rules again, here and in the sessions beside this. If that fails, nothing changes."""

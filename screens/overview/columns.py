@@ -1,6 +1,6 @@
 """The columns of the kernel, launch and operator tables. To add one to the first two, put a `Column` in `_figures`.
 
-A row has its launch's main figures. `snapshot.metric_columns` gives any other metric of a launch.
+A row has its launch's main figures. Any other metric is a column that the user picks, as `chosen_metrics` has it.
 """
 
 from collections.abc import Callable, Container, Iterable, Sequence
@@ -47,11 +47,11 @@ _RATES = (
 _SHAPE = Column("Shape", 20, lambda row, _: launch_shape(row), sort_key=attrgetter("grid"), dispensable=5)
 
 
-def kernel_columns(snapshot: Snapshot, unfolded: Container[str]) -> list[Column]:
+def kernel_columns(snapshot: Snapshot, unfolded: Container[str], metrics: Sequence[Column]) -> list[Column]:
     """Return the columns for kernels, and for the launches that are unfolded under them."""
     summary = snapshot.summary
     name = _foldable_name("Kernel", summary, summary.kernels, unfolded, launch_shape)
-    return [_SEVERITY, name, _count(summary.kernels), *_figures(snapshot, summary.kernels)]
+    return [_SEVERITY, name, _count(summary.kernels), *_figures(snapshot, summary.kernels, metrics)]
 
 
 def operator_columns(snapshot: Snapshot, unfolded: Container[str]) -> list[Column]:
@@ -74,9 +74,10 @@ def operator_columns(snapshot: Snapshot, unfolded: Container[str]) -> list[Colum
     ]
 
 
-def launch_columns(snapshot: Snapshot) -> list[Column]:
+def launch_columns(snapshot: Snapshot, metrics: Sequence[Column]) -> list[Column]:
     summary = snapshot.summary
-    return [_SEVERITY, _launch_id(summary), _kernel_name(summary), _SHAPE, *_figures(snapshot, summary.rows)]
+    figures = _figures(snapshot, summary.rows, metrics)
+    return [_SEVERITY, _launch_id(summary), _kernel_name(summary), _SHAPE, *figures]
 
 
 def figures_in_words(row: Row) -> str:
@@ -91,17 +92,18 @@ def figures_in_words(row: Row) -> str:
     return " · ".join(parts)
 
 
-def _figures(snapshot: Snapshot, rows: Sequence[Row]) -> list[Column]:
+def _figures(snapshot: Snapshot, rows: Sequence[Row], metrics: Sequence[Column]) -> list[Column]:
     """Return the columns that both tables have."""
     summary = snapshot.summary
     times = [_TIME, *_change(snapshot.comparison), _share(summary), _time_bar(rows)]
     operator = [_text("Operator", "operator", rows, dispensable=3)] if summary.has_operators else []
     if operator and not summary.has(Contents.COUNTERS) and not summary.joined:
-        return [*times, _likely_gain(), *_RATES, operator[0]._replace(dispensable=1)]
+        return [*times, _likely_gain(), *metrics, *_RATES, operator[0]._replace(dispensable=1)]
     return [
         *times,
         _percentage("Est.", 6, "speedup_pct", decimals=1),
         _likely_gain(),
+        *metrics,
         _percentage("Compute", 8, "compute_pct", dispensable=2),
         _percentage("Memory", 7, "memory_pct", dispensable=2),
         _verdict(summary),

@@ -1,5 +1,6 @@
 """The first screen: what to fix, and the views of the whole report."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import ClassVar
 
@@ -24,7 +25,18 @@ from ..widgets.page_view import PageView
 from ..widgets.rows import RowList
 from .columns import figures_in_words
 from .table import OverviewTable
-from .views import CHANGES, KERNELS, OPERATORS, STEPS, TABLES, empty_reason, first_view, view_page, view_titles
+from .views import (
+    CHANGES,
+    KERNELS,
+    LAUNCHES,
+    OPERATORS,
+    STEPS,
+    TABLES,
+    empty_reason,
+    first_view,
+    view_page,
+    view_titles,
+)
 
 _MOST_FIXES = 3
 
@@ -32,6 +44,7 @@ _MOST_FIXES = 3
 class OverviewScreen(ExplorerScreen):
     BINDINGS: ClassVar[list[BindingType]] = [
         key("o", "sort", "Sort by a column", "sort"),
+        key("c", "columns", "Add any metric as a column, or remove one", "columns"),
         key("right,l", "fold(True)", "Unfold a kernel's launches"),
         key("left,h", "fold(False)", "Fold them"),
         key("space", "toggle_fold", ""),
@@ -50,6 +63,8 @@ class OverviewScreen(ExplorerScreen):
         self._fixes = PageView("fixes")
         self._page = PageView()
         self._awaits_outcome = session.run is not None
+        self._metrics_wanted: tuple[Sequence[str], Sequence[LaunchRow]] = (), ()
+        """The metrics that were last asked for, and for which launches."""
 
     def compose_panes(self) -> ComposeResult:
         yield from (self._tabs, self._verdict, self._table, self._detail, self._fixes, self._page)
@@ -59,6 +74,10 @@ class OverviewScreen(ExplorerScreen):
             pane.on_choose = self._open_launch
         self._table.on_move = self._show_detail
         self._fixes.title = "Fixes that save most time"
+        try:
+            self._table.metrics.load()
+        except InputError as error:
+            self.say(str(error), is_error=True)
         self.show_view(first_view(self.snapshot))
 
     @property
@@ -84,6 +103,8 @@ class OverviewScreen(ExplorerScreen):
         match action:
             case "sort":
                 return self.view in TABLES
+            case "columns":
+                return self.view in (KERNELS, LAUNCHES)
             case "fold" | "toggle_fold":
                 return self.view in (KERNELS, OPERATORS)
             case "pair":
@@ -122,6 +143,9 @@ class OverviewScreen(ExplorerScreen):
     def show_inspection(self) -> None:
         if self.view == CHANGES:
             self.show_rows()
+        elif self.view in TABLES and self._table.metrics.names:
+            self._table.show_snapshot(self.snapshot, self.view)
+            self._show_detail()
 
     def show_rows(self) -> None:
         if self.view == STEPS and not self.snapshot.comparison.has_steps:  # Its last step was unmarked.
@@ -137,10 +161,21 @@ class OverviewScreen(ExplorerScreen):
         if is_table:
             self._table.show_snapshot(self.snapshot, self.view)
             self._show_detail()
+            self._read_metrics()
         else:
             self._page.show(partial(view_page, self.session, self.view), keep_place=True)
         if self.focused is self._fixes and not self._fixes.display:
             self.focus_pane(self._table)
+
+    def _read_metrics(self) -> None:
+        """Have the metrics' columns filled, first for the rows in view."""
+        names = self._table.metrics.names
+        all_rows = self.snapshot.summary.all_rows
+        wanted_names, wanted_rows = self._metrics_wanted
+        if names and (names is not wanted_names or all_rows is not wanted_rows):
+            self._metrics_wanted = names, all_rows
+            rows = [*self._table.rows[self._table.top :][: self.app.size.height], *all_rows]
+            self.session.submit("metric columns", "", partial(self.session.read_metrics, rows, names))
 
     def _show_tabs(self) -> None:
         tabs = []
@@ -233,6 +268,16 @@ class OverviewScreen(ExplorerScreen):
                 detail = "reverse the order" if column.title == table.sorted_by.title else ""
                 choices.append(Choice(column.title.strip(), partial(table.sort_by, column), detail))
         await self.app.push_screen(Chooser("Sort by", choices))
+
+    async def action_columns(self) -> None:
+        def toggle(name: str) -> None:
+            with self.app.showing_errors():
+                self._table.toggle_metric(name)
+            self._read_metrics()
+            self.update_footer()
+
+        choices = self._table.metrics.choices(self.snapshot.summary, self.current_row, toggle)
+        await self.app.push_screen(Chooser("Metrics as columns", choices, is_fuzzy=True))
 
     async def action_pair(self) -> None:
         diff = self.snapshot.comparison.diff

@@ -3,22 +3,26 @@
 from collections.abc import Hashable, Sequence
 
 from ncutui.analysis.summary.rows import KernelRow, LaunchRow
+from ncutui.model.text import inert
 from ncutui.session import Snapshot
 
 from ..widgets.columns import Column
 from ..widgets.table import SortOrder, Table
+from .chosen_metrics import ChosenMetrics
 from .columns import ID, TIME, Row, kernel_columns, launch_columns, operator_columns
 from .views import KERNELS, LAUNCHES, OPERATORS
 
 _LONGEST_FIRST = SortOrder(TIME, descending=True)
+_FIRST_ORDERS = {KERNELS: _LONGEST_FIRST, OPERATORS: _LONGEST_FIRST, LAUNCHES: SortOrder(ID)}
 
 
 class OverviewTable(Table[Row]):
     def __init__(self, snapshot: Snapshot) -> None:
         super().__init__()
+        self.metrics = ChosenMetrics()
         self._snapshot = snapshot
         self._view = KERNELS
-        self._orders = {KERNELS: _LONGEST_FIRST, OPERATORS: _LONGEST_FIRST, LAUNCHES: SortOrder(ID)}
+        self._orders = dict(_FIRST_ORDERS)
         self._unfolded: set[str] = set()
         """The full names of the kernels, and the operators, whose launches are shown."""
         self.follows_row = False
@@ -83,20 +87,32 @@ class OverviewTable(Table[Row]):
         if row := self.current:
             self.set_unfolded(self._group_of(row) not in self._unfolded)
 
+    def toggle_metric(self, name: str) -> None:
+        """Add a metric's column and bring it into view, or remove it."""
+        try:
+            self.metrics.toggle(name)
+        finally:  # It holds for now, even if it could not be saved.
+            for view, order in self._orders.items():
+                if order.title == inert(name):
+                    self._orders[view] = _FIRST_ORDERS[view]
+            self._fill()
+            self.reveal(inert(name))
+
     def _group_of(self, row: Row) -> str:
         return row.operator if self._view == OPERATORS else row.full_name
 
     def _fill(self) -> None:
         summary = self._snapshot.summary
+        metrics = self.metrics.columns(self._snapshot)
         self.sorted_by = self._orders[self._view]
         if self._view == LAUNCHES:
-            columns = launch_columns(self._snapshot)
+            columns = launch_columns(self._snapshot, metrics)
             rows = self.in_order(summary.rows, columns)
         elif self._view == OPERATORS:
             columns = operator_columns(self._snapshot, self._unfolded)
             rows = self._with_unfolded_launches(self.in_order(summary.operators, columns))
         else:
-            columns = kernel_columns(self._snapshot, self._unfolded)
+            columns = kernel_columns(self._snapshot, self._unfolded, metrics)
             rows = self._with_unfolded_launches(self.in_order(summary.kernels, columns))
         cursor = 0
         if self.follows_row and self.current:

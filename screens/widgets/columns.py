@@ -70,12 +70,15 @@ def _shrinkage(columns: Sequence[Column]) -> int:
 
 
 def _with_widths(columns: Sequence[Column], width: int) -> list[tuple[Column, int]]:
-    """Share out the room that is left over or lacking, from the left."""
+    """Return each column with its width. Those on the left are the first to grow, and the last to shrink."""
     room = _room(columns, width)
-    fitted = []
-    for column in columns:
-        most_growth = max(0, column.widest - column.width)
-        extra = min(most_growth, max(room, -_shrinkage([column])))
-        fitted.append((column, column.width + extra))
-        room -= extra
-    return fitted
+    widths = [column.width for column in columns]
+    for index, column in reversed(list(enumerate(columns))):
+        shrinkage = min(max(0, -room), _shrinkage([column]))
+        widths[index] -= shrinkage
+        room += shrinkage
+    for index, column in enumerate(columns):
+        growth = max(0, min(room, column.widest - column.width))
+        widths[index] += growth
+        room -= growth
+    return list(zip(columns, widths, strict=True))

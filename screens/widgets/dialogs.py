@@ -15,6 +15,7 @@ from ncutui.render.page import Page
 from ncutui.render.text import shorten
 
 from .cells import spread
+from .fuzzy import looseness
 from .keys import key
 from .page_view import PageView
 from .rows import RowList
@@ -33,6 +34,16 @@ class Choice(NamedTuple):
         """Return whether it holds every word. They must be case-folded."""
         text = f"{self.label} {self.detail}".casefold()
         return all(word in text for word in words)
+
+
+def _closest_first(choices: Sequence[Choice], words: Sequence[str]) -> list[Choice]:
+    """Return the choices that have the words' letters in order. Of equal matches, described and short ones lead."""
+    ranks = {}
+    for choice in choices:
+        gaps = looseness(words, f"{choice.label} {choice.detail}".casefold())
+        if gaps is not None:
+            ranks[choice] = (gaps, not choice.detail, len(choice.label))
+    return sorted(ranks, key=ranks.__getitem__)
 
 
 class _ChoiceList(RowList, can_focus=False):
@@ -67,10 +78,18 @@ class Chooser(ModalScreen[None]):
         key("pagedown", "step(10)", "Page down"),
     ]
 
-    def __init__(self, title: str, choices: Sequence[Choice], typed: Callable[[str], Choice] | None = None) -> None:
-        """`typed` makes a choice of text that matches none."""
+    def __init__(
+        self,
+        title: str,
+        choices: Sequence[Choice],
+        typed: Callable[[str], Choice] | None = None,
+        *,
+        is_fuzzy: bool = False,
+    ) -> None:
+        """`typed` makes a choice of text that matches none. One that `is_fuzzy` lets words have letters left out."""
         super().__init__()
         self._typed = typed
+        self._is_fuzzy = is_fuzzy
         self._title = title
         self._choices = choices
         self._input = LineInput(placeholder="type to narrow; ⏎ chooses, esc cancels")
@@ -92,6 +111,8 @@ class Chooser(ModalScreen[None]):
     def on_input_changed(self) -> None:
         words = self._input.value.casefold().split()
         matching = [choice for choice in self._choices if choice.has_all(words)]
+        if self._is_fuzzy and words:
+            matching = _closest_first(matching or self._choices, words)
         if self._typed and words and not matching:
             matching = [self._typed(self._input.value.strip())]
         if matching != list(self._list.choices):

@@ -23,6 +23,7 @@ from terminal import KEYS, Terminal  # noqa: E402
 from support import sample, unpacked  # noqa: E402
 
 FOLDER = tempfile.TemporaryDirectory(prefix="ncutui-benchmark-")
+os.environ["NCUTUI_CONFIG"] = os.devnull  # The user's own columns would change what is measured.
 SIZE = (120, 40)
 EMPTY_APP = """
 from textual.app import App

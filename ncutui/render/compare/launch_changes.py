@@ -13,7 +13,7 @@ from ...metrics.bounds import is_impossible
 from ...model import Launch
 from .. import style
 from ..change import BETTER, WORSE, change_text
-from ..numbers import brief, number, percent
+from ..numbers import brief_figure
 from ..page import Cells, Grid, Heading, Page, Prose, Target, ToMetric, ToProblem
 from ..replay_errors import EXPLANATION
 from .opcodes import opcode_mix
@@ -78,25 +78,14 @@ def _metrics(before: Assessment, after: Assessment, most: int) -> Page:
         return []
     rows: list[Cells] = []
     for change in changes:
-        old = _figure(change.before, change.unit)
-        new = _figure(change.after, change.unit)
+        old = brief_figure(change.before, change.unit)
+        new = brief_figure(change.after, change.unit)
         rows.append([change.label, old, new, change_text(change.name, change.before, change.after)])
     targets = [ToMetric(change.name) for change in changes]
     page: Page = [Grid(("Metric", "Before", "After", "Change"), rows, "lrrr", targets, indent=2)]
     if any(is_impossible(change.name, value) for change in changes for value in (change.before, change.after)):
         page.append(Prose(style.muted(EXPLANATION), 2))
     return page
-
-
-def _figure(value: float, unit: str) -> str:
-    """Return a value with its unit, unless it is a count: the row's label says what is counted."""
-    if unit == "%":
-        return percent(value)
-    if unit.startswith(("byte", "ns", "hz")):
-        return brief(value, unit.removesuffix("/block"))
-    if value == int(value) and abs(value) < 10_000:
-        return number(value)
-    return brief(value)
 
 
 def _all_findings(before: Assessment, after: Assessment) -> Page:
