@@ -77,6 +77,6 @@ def test_summary_refuses_what_has_no_place(options, cause):
 
 
 def test_whole_words_come_before_their_starts_and_those_before_any_letters():
-    texts = ["regthr", "registers_per_thread", "texture_gather"]
-    assert sorted(reversed(texts), key=lambda text: looseness(["regthr"], text)) == texts
+    whole, starts, letters = (looseness(["regthr"], text) for text in ("regthr", "registers_thread", "texture_gather"))
+    assert whole < starts < letters
     assert looseness(["regthr"], "thread_registers") is None
