@@ -1,9 +1,10 @@
-"""Draws the manual's pictures again, from the bundled samples."""
+"""Draws the manual's pictures again, from the bundled samples: those that are named, or all."""
 
 import asyncio
 import io
 import os
 import re
+import sys
 from pathlib import Path
 
 from rich.console import Console
@@ -24,6 +25,7 @@ PICTURES = {
     "findings": ("before", None, (110, 22), "down down enter"),
     "source": ("before", None, (110, 28), "down down enter enter"),
     "changes": ("after", "before", (110, 30), "3"),
+    "what-if": ("zoo", None, (90, 23), "/ c o a l enter : w h a t space i f enter" + " left" * 7),
     "memory": ("zoo", None, (120, 34), "down enter left / m e m o r y enter right down"),
 }
 
@@ -48,5 +50,5 @@ async def draw(name, sample, baseline, size, keys):
 if __name__ == "__main__":
     os.environ["NCUTUI_CONFIG"] = os.devnull  # The pictures must not show this user's own columns.
     FOLDER.mkdir(exist_ok=True)
-    for name, picture in PICTURES.items():
-        asyncio.run(draw(name, *picture))
+    for name in sys.argv[1:] or PICTURES:
+        asyncio.run(draw(name, *PICTURES[name]))

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from ncutui.analysis.kernel import occupancy as slots
-from ncutui.analysis.kernel.occupancy import BLOCK_SIZE, GOOD_BLOCK_SIZE, REGISTERS, Residency
+from ncutui.analysis.kernel.occupancy import REGISTERS, Block, Sm, register_budget
 from ncutui.analysis.kernel.prospects import no_gain
+from ncutui.analysis.kernel.residency import BLOCK_SIZE, GOOD_BLOCK_SIZE, Residency, residency_of
 from ncutui.analysis.kernel.shape import block_count, block_size, lanes_filled, sm_count
 from ncutui.analysis.kernel.units import BLOCK_LAUNCH, LANE_PIPES, in_words
 from ncutui.analysis.kernel.utilisation import busiest
@@ -35,7 +35,7 @@ def occupancy(subject: Subject) -> Iterator[Finding]:
         return
     if subject.parent("small-grid").get("is_small"):  # It does not fill the slots that there are.
         return
-    residency = slots.residency(subject.launch)
+    residency = residency_of(subject.launch)
     if residency is None or residency.possible <= residency.blocks:
         return
     if REGISTERS in residency.limiters and max(subject.kernel.utilisation.values(), default=0) >= ENOUGH_WARPS:
@@ -90,15 +90,16 @@ def _advice(subject: Subject, residency: Residency) -> str:
 
 def _budget(subject: Subject, limiter: str, residency: Residency) -> str:
     blocks = int(residency.possible)
+    block = Block.of(subject.launch)
     if limiter == REGISTERS:
-        allowed = slots.register_budget(subject.launch, blocks)
+        allowed = register_budget(block, blocks)
         how = subject.advice("__launch_bounds__ sets it, but watch for spills", "use smaller blocks or more num_warps")
         return f"{allowed} registers a thread (now {subject[REGISTERS_PER_THREAD]:.0f}; {how})"
-    now, allowed = slots.shared_memory_budget(subject.launch, blocks)
-    if allowed >= now:
+    allowed = Sm.of(subject.launch).shared_memory_budget(blocks)
+    if allowed >= block.shared_memory:
         return "the shared memory that it has now, with cudaFuncAttributePreferredSharedMemoryCarveout raised"
     how = subject.advice("", "; use fewer num_stages or smaller blocks")
-    return f"{allowed:,} bytes of shared memory a block (now {now:,}{how})"
+    return f"{allowed:,} bytes of shared memory a block (now {block.shared_memory:,}{how})"
 
 
 def _gain(subject: Subject, residency: Residency) -> Gain | None:

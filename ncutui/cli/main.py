@@ -23,6 +23,7 @@ COMMANDS = (
     "findings",
     "metrics",
     "source",
+    "occupancy",
     "diff",
     "profile",
     "proton",

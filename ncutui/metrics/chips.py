@@ -15,6 +15,9 @@ class Chip(NamedTuple):
     """Likewise for TF32 operands. It is 1 where there is no TF32."""
     spellings: Mapping[str, str] = {}
     """Its own name for a counter, by the name in the catalogue. The start of a name stands for all that follow it."""
+    shared_memory_grain: int = 128
+    """A block's shared memory is rounded up to a multiple of so many bytes."""
+    barriers_per_block_slot: int = 2
 
 
 # System and peer memory have an L2 of their own.
@@ -25,11 +28,11 @@ _SYSTEM_L2 = {
 }
 
 CHIPS = (
-    Chip("Volta", (7, 0), 2, 8, 1),
-    Chip("Turing", (7, 5), 32, 4, 1),
+    Chip("Volta", (7, 0), 2, 8, 1, shared_memory_grain=256),
+    Chip("Turing", (7, 5), 32, 4, 1, shared_memory_grain=256),
     Chip("Ampere, data centre", (8, 0), 2, 16, 8),
-    Chip("Ampere", (8, 6), 64, 2, 1),
-    Chip("Ada", (8, 9), 64, 2, 1),
+    Chip("Ampere", (8, 6), 64, 2, 1, barriers_per_block_slot=1),
+    Chip("Ada", (8, 9), 64, 2, 1, barriers_per_block_slot=1),
     Chip("Hopper", (9, 0), 2, 16, 8),
     Chip("Blackwell, data centre", (10, 0), 2, 32, 16, _SYSTEM_L2),
     Chip(
@@ -45,6 +48,7 @@ CHIPS = (
             "dram__sectors_read": "dram__sectors_op_read",
             "dram__sectors_write": "dram__sectors_op_write",
         },
+        barriers_per_block_slot=1,
     ),
 )
 

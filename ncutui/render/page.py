@@ -1,11 +1,13 @@
 """A page is a list of blocks. It has no width yet, so one page serves the terminal, Markdown and CSV."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
+from enum import Enum
 from typing import NamedTuple
 
 from rich.text import Text
 
 from ..analysis.engine.assessment import Problem
+from ..analysis.kernel.block_settings import Setting
 from ..analysis.summary.rows import LaunchRow
 from . import style
 
@@ -49,8 +51,20 @@ class ToFold(NamedTuple):
     key: Hashable
 
 
+class ToSetting(NamedTuple):
+    """Asks for another value in the occupancy calculator."""
+
+    setting: Setting
+
+
+class ToScreen(Enum):
+    """Another screen for the same launch, as `module:Class`."""
+
+    WHAT_IF = "what_if.screen:WhatIfScreen"
+
+
 ToSource = ToCode | ToLine | ToProblem
-Target = ToMetric | ToSection | ToUrl | ToSource | ToLaunch | ToFold
+Target = ToMetric | ToSection | ToUrl | ToSource | ToLaunch | ToFold | ToSetting | ToScreen
 """Where Enter leads from a line of a page."""
 
 Cells = list[str | Text]

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from ..analysis.engine.assessment import Assessment, Problem
 from ..analysis.engine.rulebook import RuleBook
+from ..analysis.kernel.what_if import Calculator
 from ..analysis.summary.rows import LaunchRow
 from ..code.disassembler import Disassembler
 from ..metrics.catalogue.code import EXECUTED, SAMPLES
@@ -37,6 +38,11 @@ class Inspector:
         if row.counters:
             assessment = assessment._replace(traced_ns=row.duration_ns)
         return assessment.with_advice([advice.finding for advice in row.advice])
+
+    def calculator(self, row: LaunchRow) -> Calculator:
+        """Return a launch's occupancy calculator. Raises InputError if the report cannot feed one."""
+        launch = row.launch()
+        return Calculator(launch, is_debug_build=row.measured_in.build(launch).is_debug)
 
     def locations(self, row: LaunchRow, assessment: Assessment) -> dict[Finding, Location]:
         """Return where each finding is, for those that are about particular code. It may need the listing."""

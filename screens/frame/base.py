@@ -12,6 +12,7 @@ from ncutui.cancellation import Cancellation
 from ncutui.errors import InputError
 from ncutui.model import Contents
 from ncutui.model.text import inert
+from ncutui.render.page import ToScreen
 
 from ..widgets.dialogs import Choice, Chooser, Reader
 from ..widgets.keys import available_actions, key
@@ -21,6 +22,7 @@ from .help import help_page
 
 _FILTER_EXAMPLE = "speedup>20  likely>10  time>1ms  NAME  nvtx:RANGE  METRIC>N"
 _NARROWEST_COPY = 100
+_KEYLESS_SCREENS = {ToScreen.WHAT_IF: "What if: the occupancy calculator"}
 
 
 class ExplorerScreen(Frame):
@@ -238,7 +240,14 @@ class ExplorerScreen(Frame):
         return choices
 
     async def action_palette(self) -> None:
-        await self.app.push_screen(Chooser("Commands", self.palette_choices()))
+        await self.app.push_screen(Chooser("Commands", [*self.palette_choices(), *self._keyless_screens()]))
+
+    def _keyless_screens(self) -> list[Choice]:
+        return [
+            Choice(label, partial(self.action_visit, screen.value))
+            for screen, label in _KEYLESS_SCREENS.items()
+            if self.check_action("visit", (screen.value,))
+        ]
 
     async def action_help(self) -> None:
         await self.app.push_screen(Reader("Help", partial(help_page, available_actions(self))))

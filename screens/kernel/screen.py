@@ -11,7 +11,19 @@ from textual.timer import Timer
 from ncutui.analysis.summary.rows import LaunchRow
 from ncutui.errors import InputError
 from ncutui.render.kernel.metric import metric_page
-from ncutui.render.page import Page, ToCode, ToFold, ToLine, ToMetric, ToProblem, ToSection, ToSource, ToUrl
+from ncutui.render.page import (
+    Page,
+    ToCode,
+    ToFold,
+    ToLine,
+    ToMetric,
+    ToProblem,
+    ToScreen,
+    ToSection,
+    ToSetting,
+    ToSource,
+    ToUrl,
+)
 from ncutui.session import Session
 
 from ..frame import sharing
@@ -20,7 +32,7 @@ from ..widgets.dialogs import Reader
 from ..widgets.keys import key
 from ..widgets.rows import RowList
 from .topic_view import TopicView
-from .topics import CHANGES, FINDINGS, METRICS, SOURCE, OpenLaunch, Topic, section_key
+from .topics import CHANGES, FINDINGS, METRICS, SOURCE, WHAT_IF, OpenLaunch, Topic, section_key
 from .tree import KernelTree
 
 _SETTLE_SECONDS = 0.08
@@ -150,6 +162,8 @@ class KernelScreen(ExplorerScreen):
             self._go_to(node.row, FINDINGS)
         if self._right.topic.key == SOURCE:
             await self._show_source()
+        elif self._right.topic.key == WHAT_IF:
+            await self.action_visit(ToScreen.WHAT_IF.value)
         else:
             self._history.clear()
             self._remember_place()
@@ -159,6 +173,10 @@ class KernelScreen(ExplorerScreen):
         match self._right.link:
             case ToProblem() | ToCode() | ToLine() as goal:
                 await self._show_source(goal)
+            case ToScreen() as screen:
+                await self.action_visit(screen.value)
+            case ToSetting():
+                await self.action_visit(ToScreen.WHAT_IF.value)
             case ToFold():
                 self.action_toggle_fold()
             case ToSection(section_id):

@@ -8,6 +8,7 @@ from rich.text import Text
 
 from ncutui.analysis.compare.baselines import Baselines
 from ncutui.analysis.engine.assessment import Assessment, Problem
+from ncutui.analysis.kernel.what_if import obstacle
 from ncutui.analysis.summary.rows import LaunchRow
 from ncutui.metrics.groups import with_groups
 from ncutui.model import Launch, Section, Severity
@@ -16,7 +17,8 @@ from ncutui.render.compare.legend import baseline_name, baselines_legend
 from ncutui.render.kernel.details import by_address
 from ncutui.render.kernel.facts import launch_facts_page
 from ncutui.render.kernel.findings import findings_page, problems_page
-from ncutui.render.page import Heading, Page, Prose, note
+from ncutui.render.kernel.what_if import what_if_page
+from ncutui.render.page import Heading, Page, Prose, ToScreen, note
 from ncutui.render.sections import Branch, outline, section_page
 from ncutui.session import Session
 
@@ -26,6 +28,7 @@ if TYPE_CHECKING:
 FINDINGS = "Findings"
 CHANGES = "Changes"
 SOURCE = "Source"
+WHAT_IF = "What if"
 METRICS = "All metrics"
 ABOUT = "About"
 
@@ -97,6 +100,8 @@ class OpenLaunch:
             topics.append(Topic(CHANGES))
         topics.append(Topic(SOURCE, _worst(in_source)))
         topics += map(self._section_topic, outline(self.launch))
+        if not obstacle(self.launch):
+            topics.append(Topic(WHAT_IF))
         topics += [Topic(METRICS), Topic(ABOUT)]
         return topics
 
@@ -124,6 +129,10 @@ class OpenLaunch:
             return self._changes_page(self._before, listing)
         if topic.key == SOURCE:
             return _source_page(listing)
+        if topic.key == WHAT_IF:
+            calculator = self._session.snapshot.inspector.calculator(self.row)
+            invitation = Prose(Text("⏎ Vary these settings", style.LINK), target=ToScreen.WHAT_IF)
+            return [invitation, *what_if_page(calculator, calculator.now)]
         if topic.key == ABOUT:
             return launch_facts_page(self.launch)
         return findings_page(self.assessment, listing, self._is_unfolded)

@@ -8,6 +8,7 @@ Everything here is a fraction of the launch's measured time.
 
 from collections.abc import Iterable, Mapping
 from enum import Enum
+from math import sqrt
 from typing import NamedTuple
 
 from ...metrics.catalogue.launch import ACHIEVED_WARPS, THEORETICAL_WARPS
@@ -104,6 +105,29 @@ class TimeModel:
         gain.low_pct = 100 * self._saved(min(1, shrink**low_power + _NOISE * shrink), floor_ns)
         gain.high_pct = 100 * self._saved(shrink**high_power * (1 - _NOISE), floor_ns)
         return gain
+
+    def loss(self, relief: Relief, doubt: Doubt) -> RangedGain | None:
+        """Return what fewer warps or more work cost, as a gain below 0, or None if they cost nothing.
+
+        At best, fewer warps only shorten the queues, until their own waits are all that is left.
+        """
+        busy = self._busy_after(relief)
+        throughput = _throughput_time(busy)
+        worst_latency = self._latency_after(relief, busy)
+        on_idle_gpu = self._idle_waits(relief) * self._slots_in_use / relief.warps
+        best_latency = min(worst_latency, max(self._latency, on_idle_gpu))
+        worst = _soft_maximum([throughput, worst_latency], LATENCY_OVERLAP) / self._time
+        best = _soft_maximum([throughput, best_latency], LATENCY_OVERLAP) / self._time
+        if worst <= 1 + _NOISE:
+            return None
+        low_power, high_power = doubt.value
+        loss = RangedGain(self._lost_pct(sqrt(best * worst)), "")
+        loss.low_pct = self._lost_pct(worst**high_power)
+        loss.high_pct = self._lost_pct(best**low_power)
+        return loss
+
+    def _lost_pct(self, growth: float) -> float:
+        return 100 * min(0, 1 - growth) * max(0, 1 - LAUNCH_NS / self._duration_ns)
 
     def _busy_after(self, relief: Relief) -> Utilisation:
         busy = dict(self._utilisation if relief.evens_out else self._busy)

@@ -1,91 +1,142 @@
-"""How many blocks an SM holds, what keeps it from holding more, and what would have to give."""
+"""The arithmetic of occupancy: what a block takes of an SM, and so how many blocks the SM holds."""
 
 from math import ceil
 from typing import NamedTuple
 
 from ...metrics.catalogue import device
 from ...metrics.catalogue import launch as settings
+from ...metrics.chips import CHIPS, chip_of
 from ...model import Launch
+from ...model.launch import capability
 from .shape import WARP_SIZE, block_size
 from .waits import SCHEDULERS_PER_SM
 
-REGISTERS, SHARED_MEMORY, BLOCK_SIZE = "registers", "shared memory", "block size"
-GOOD_BLOCK_SIZE = 256
+REGISTERS = "registers"
+SHARED_MEMORY = "shared memory"
+WARP_SLOTS = "warp slots"
+BLOCK_SLOTS = "block slots"
+BARRIERS = "barriers"
 
-REGISTERS_PER_SM = 65536
-_REGISTER_GRAIN = 8
+MOST_THREADS = 1024
+MOST_REGISTERS = 255
+REGISTER_GRAIN = 8
 """Registers are handed out so many a thread at a time, from each scheduler's own share."""
-_REGISTERS_KEPT = 0.75
-"""A compiler sheds about a quarter by unrolling less and recomputing. The rest hold live values, and may spill."""
-_SHARED_MEMORY_GRAIN = 256
-
-_LIMITS = {
-    REGISTERS: settings.BLOCKS_BY_REGISTERS,
-    SHARED_MEMORY: settings.BLOCKS_BY_SHARED_MEMORY,
-    BLOCK_SIZE: settings.BLOCKS_BY_BLOCK_SLOTS,
-}
+_REGISTERS_PER_LANE = 65536 // SCHEDULERS_PER_SM // WARP_SIZE
+"""What the warps of one scheduler share, for each of their threads."""
 
 
-class Residency(NamedTuple):
-    blocks: int
-    """Those that an SM holds now."""
-    limiters: list[str]
-    possible: float
-    """Those that it could hold with the limiters eased, counted in blocks of today's size."""
+class Block(NamedTuple):
+    """What one block asks for."""
+
+    threads: int
+    registers: int
+    """For each thread."""
+    shared_memory: int
+    """In bytes, static and dynamic together, without the driver's."""
+    barriers: int = 0
+
+    @classmethod
+    def of(cls, launch: Launch) -> "Block":
+        static = launch.get(settings.STATIC_SHARED_MEMORY) or 0
+        dynamic = launch.get(settings.DYNAMIC_SHARED_MEMORY) or 0
+        registers = launch.get(settings.REGISTERS_PER_THREAD) or 0
+        barriers = launch.get(settings.BARRIER_COUNT) or 0
+        return cls(block_size(launch), int(registers), int(static + dynamic), int(barriers))
+
+    @property
+    def warps(self) -> int:
+        return ceil(self.threads / WARP_SIZE)
 
 
-def residency(launch: Launch) -> Residency | None:
-    """Return the launch's residency, or None if barriers or clusters limit it, or the report does not tell."""
-    occupancy = (launch.get(settings.THEORETICAL_OCCUPANCY) or 0) / 100
-    limits = {limiter: launch.get(quantity) or 0 for limiter, quantity in _LIMITS.items()}
-    block_warps = _block_warps(launch)
-    if not (occupancy and block_warps and all(limits.values())):
-        return None
-    warp_slots = launch.get(device.WARP_SLOTS) or block_warps * min(limits.values()) / occupancy
-    blocks = max(1, round(occupancy * warp_slots / block_warps))
-    most_blocks = int(warp_slots // block_warps)
-    limiters = [limiter for limiter, limit in limits.items() if limit <= blocks]
-    if blocks >= most_blocks or BLOCK_SIZE in limiters:
-        warps = min(warp_slots, _warps_that_registers_allow(launch))
-        return Residency(blocks, [BLOCK_SIZE], warps / block_warps)
-    if not limiters:
-        return None
-    ceilings = [most_blocks, *(limit for limiter, limit in limits.items() if limiter not in limiters)]
-    if REGISTERS in limiters:
-        ceilings.append(_blocks_with_fewer_registers(launch, blocks, most_blocks))
-    return Residency(blocks, limiters, min(ceilings))
+class Sm(NamedTuple):
+    """What one SM has to share among its blocks. A count is 0 where the report does not tell."""
+
+    warp_slots: int
+    block_slots: int
+    barriers: int
+    shared_memory: int
+    """The most bytes that can be carved out of L1."""
+    carve_out: int
+    """The bytes that are."""
+    shared_memory_grain: int
+    driver_shared_memory: int
+    """The bytes that the driver adds to each block."""
+
+    @classmethod
+    def of(cls, launch: Launch) -> "Sm":
+        chip = chip_of(capability(launch.metrics)) or CHIPS[-1]
+        block_slots = int(launch.get(settings.BLOCKS_BY_BLOCK_SLOTS) or 0)
+        carve_out = int(launch.get(settings.SHARED_MEMORY_CARVEOUT) or 0)
+        sm = cls(
+            warp_slots=_warp_slots(launch),
+            block_slots=block_slots,
+            barriers=block_slots * chip.barriers_per_block_slot,
+            shared_memory=int(launch.get(device.SHARED_MEMORY_PER_SM) or carve_out),
+            carve_out=carve_out,
+            shared_memory_grain=chip.shared_memory_grain,
+            driver_shared_memory=int(launch.get(settings.DRIVER_SHARED_MEMORY) or 0),
+        )
+        # ncu before 2022 counts blocks against all shared memory, whatever is carved out.
+        counted_blocks = launch.get(settings.BLOCKS_BY_SHARED_MEMORY)
+        if counted_blocks is None or counted_blocks * sm.allocated_shared_memory(Block.of(launch)) > carve_out:
+            return sm.with_largest_carve_out()
+        return sm
+
+    def limits(self, block: Block) -> dict[str, int]:
+        """Return how many such blocks each resource allows. One that a block does not use allows every slot."""
+        limits = {
+            REGISTERS: blocks_by_registers(block),
+            SHARED_MEMORY: self.block_slots,
+            WARP_SLOTS: self.warp_slots // block.warps,
+            BLOCK_SLOTS: self.block_slots,
+        }
+        if allocated := self.allocated_shared_memory(block):
+            limits[SHARED_MEMORY] = self.carve_out // allocated
+        if block.barriers:
+            limits[BARRIERS] = min(self.block_slots, self.barriers // block.barriers)
+        return limits
+
+    def blocks(self, block: Block) -> int:
+        """Return how many such blocks it holds at a time."""
+        return min(self.limits(block).values())
+
+    def allocated_shared_memory(self, block: Block) -> int:
+        return _rounded_up(block.shared_memory + self.driver_shared_memory, self.shared_memory_grain)
+
+    def shared_memory_budget(self, blocks: int) -> int:
+        """Return the most bytes that a block may ask for if so many are to fit in the largest carve-out."""
+        return _rounded_down(self.shared_memory // blocks, self.shared_memory_grain) - self.driver_shared_memory
+
+    def with_largest_carve_out(self) -> "Sm":
+        return self._replace(carve_out=self.shared_memory)
 
 
-def _blocks_with_fewer_registers(launch: Launch, blocks: int, most_blocks: int) -> int:
-    """Return the most blocks that fit once the compiler has shed the registers that it can, or else just one more."""
-    fewest = _REGISTERS_KEPT * (launch.get(settings.REGISTERS_PER_THREAD) or 0)
-    reachable = [count for count in range(blocks, most_blocks + 1) if register_budget(launch, count) >= fewest]
-    return max([blocks + 1, *reachable])
+def blocks_by_registers(block: Block) -> int:
+    allocated = _rounded_up(max(1, block.registers), REGISTER_GRAIN)
+    warps_per_scheduler = _REGISTERS_PER_LANE // allocated
+    return warps_per_scheduler * SCHEDULERS_PER_SM // block.warps
 
 
-def register_budget(launch: Launch, blocks: int) -> int:
+def register_budget(block: Block, blocks: int) -> int:
     """Return the most registers that a thread may use if an SM is to hold so many blocks."""
-    warps_per_scheduler = ceil(blocks * _block_warps(launch) / SCHEDULERS_PER_SM)
-    per_thread = REGISTERS_PER_SM // SCHEDULERS_PER_SM // warps_per_scheduler // WARP_SIZE
-    return per_thread - per_thread % _REGISTER_GRAIN
+    warps_per_scheduler = ceil(blocks * block.warps / SCHEDULERS_PER_SM)
+    return _rounded_down(_REGISTERS_PER_LANE // warps_per_scheduler, REGISTER_GRAIN)
 
 
-def shared_memory_budget(launch: Launch, blocks: int) -> tuple[int, int]:
-    """Return the bytes of shared memory that a block uses, and the most that it may if an SM is to hold so many."""
-    used = (launch.get(settings.STATIC_SHARED_MEMORY) or 0) + (launch.get(settings.DYNAMIC_SHARED_MEMORY) or 0)
-    capacity = launch.get(device.SHARED_MEMORY_PER_SM) or launch.get(settings.SHARED_MEMORY_CARVEOUT) or 0
-    per_block = int(capacity) // blocks
-    allowed = per_block - per_block % _SHARED_MEMORY_GRAIN - (launch.get(settings.DRIVER_SHARED_MEMORY) or 0)
-    return int(used), int(allowed)
+def _warp_slots(launch: Launch) -> int:
+    """Return an SM's warp slots. An export of the details page has them only as a ratio."""
+    if slots := launch.get(device.WARP_SLOTS):
+        return int(slots)
+    warps = launch.get(settings.THEORETICAL_WARPS)
+    occupancy_pct = launch.get(settings.THEORETICAL_OCCUPANCY)
+    if not warps or not occupancy_pct:
+        return 0
+    return round(100 * warps / occupancy_pct)
 
 
-def _block_warps(launch: Launch) -> int:
-    return ceil(block_size(launch) / WARP_SIZE)
+def _rounded_up(amount: int, grain: int) -> int:
+    return amount + -amount % grain
 
 
-def _warps_that_registers_allow(launch: Launch) -> float:
-    """Return how many warps fit in an SM's registers, in blocks of the good size."""
-    registers = launch.get(settings.REGISTERS_PER_THREAD) or 1
-    per_thread = ceil(registers / _REGISTER_GRAIN) * _REGISTER_GRAIN
-    blocks = REGISTERS_PER_SM // (per_thread * GOOD_BLOCK_SIZE)
-    return blocks * GOOD_BLOCK_SIZE / WARP_SIZE
+def _rounded_down(amount: int, grain: int) -> int:
+    return amount - amount % grain

@@ -34,6 +34,12 @@ class Prospects:
             return gain
         return no_gain(f"it is already at {self.floor.share:.0%} of {self.floor.reason}", high_pct=gain.high_pct)
 
+    def loss(self, relief: Relief, doubt: Doubt) -> RangedGain | None:
+        """Return what a change for the worse costs, as a gain below 0, or None if it is not for the worse."""
+        if self._model is None:
+            return None
+        return self._model.loss(relief, doubt)
+
     @cached_property
     def _model(self) -> TimeModel | None:
         kernel = self._kernel

@@ -7,6 +7,8 @@ GRID_SIZE = Quantity("Blocks in the grid", "launch__grid_size")
 BLOCK_SIZE = Quantity("Threads per block", "launch__block_size")
 WAVES = Quantity("Waves per SM", "launch__waves_per_multiprocessor")
 REGISTERS_PER_THREAD = Quantity("Registers per thread", "launch__registers_per_thread")
+BARRIER_COUNT = Quantity("Barriers per block", "launch__barrier_count")
+CLUSTER_SIZE = Quantity("Blocks per cluster", "launch__cluster_size")
 
 STATIC_SHARED_MEMORY = Quantity("Static shared memory per block", "launch__shared_mem_per_block_static")
 DYNAMIC_SHARED_MEMORY = Quantity("Dynamic shared memory per block", "launch__shared_mem_per_block_dynamic")

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterable
 from itertools import islice
+from math import prod
 from typing import Any, Literal
 
 from google.protobuf.message import DecodeError
@@ -57,11 +58,11 @@ def to_launch(result: Result, launch_id: int, kind: Workload, process: Process, 
         load_findings=lambda: decode_findings(result.rules),
         load_markers=lambda: decode_markers(result.rules),
         load_grades=lambda: decode_grades(result.rules),
-        **_identity(result, kind),
+        **_identity(result, kind, metrics),
     )
 
 
-def _identity(result: Result, kind: Workload) -> dict[str, Any]:
+def _identity(result: Result, kind: Workload, metrics: StoredMetrics) -> dict[str, Any]:
     """Return the launch's names, shapes and stream. Only a kernel has those, so the others are named by their kind."""
     if not isinstance(result, schema.Kernel):
         return {"full_name": kind, "function_name": kind}
@@ -69,10 +70,19 @@ def _identity(result: Result, kind: Workload) -> dict[str, Any]:
         "full_name": text(result.demangled_name or result.function_name or result.mangled_name),
         "function_name": text(result.function_name),
         "mangled_name": text(result.mangled_name),
-        "grid": _shape(result.grid),
+        "grid": _grid(result, metrics),
         "block": _shape(result.block),
         "stream": result.stream,
     }
+
+
+def _grid(kernel: schema.Kernel, metrics: StoredMetrics) -> Shape:
+    """Return the grid in blocks. ncu 2019, which has no metrics for its dimensions, stores it in threads."""
+    grid = _shape(kernel.grid)
+    if "launch__grid_dim_x" in metrics or metrics.number("launch__thread_count") != prod(grid):
+        return grid
+    x, y, z = (threads // max(1, per_block) for threads, per_block in zip(grid, _shape(kernel.block), strict=True))
+    return x, y, z
 
 
 def _shape(shape: schema.Shape) -> Shape:
