@@ -1,6 +1,6 @@
 """A thing that is measured, whatever a chip or a version of ncu calls it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from typing import NamedTuple
 
 from ..model import Instances, Metrics
@@ -57,6 +57,12 @@ class Quantity:
             return formula.function(*(quantity.read(metrics) for quantity in formula.inputs))
         except ZeroDivisionError:  # No such access was made, so it has no ratio.
             return None
+
+    def can_be_read_from(self, names: Container[str]) -> bool:
+        """Return whether metrics with these names hold it, or all that one of its formulas needs."""
+        if any(name in names for name in self.names):
+            return True
+        return any(all(each.can_be_read_from(names) for each in formula.inputs) for formula in self.formulas)
 
     def formula_for(self, metrics: Metrics) -> Formula | None:
         """Return the first formula whose inputs are all known."""

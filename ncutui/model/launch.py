@@ -55,10 +55,12 @@ class Launch:
 
     get: Callable[[Measurable | str], float | None] = field(init=False, repr=False)
     """Gives the value of a quantity, or of the metric with a raw name. It is None unless that is a finite number."""
+    duration_ns: float | None = field(init=False)
 
     def __post_init__(self) -> None:
         # Rules ask dozens of times for each of thousands of launches, so this is a plain look-up.
         object.__setattr__(self, "get", self.metrics.numbers().__getitem__)
+        object.__setattr__(self, "duration_ns", self.get(DURATION_METRIC))
 
     @cached_property
     def sections(self) -> tuple[Section, ...]:
@@ -79,10 +81,6 @@ class Launch:
         if self.load_grades:
             return self.load_grades()
         return [Grade(finding.kind, finding.severity, finding.global_estimate) for finding in self.findings]
-
-    @property
-    def duration_ns(self) -> float | None:
-        return self.get(DURATION_METRIC)
 
     @property
     def is_unmeasured(self) -> bool:

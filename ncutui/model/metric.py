@@ -2,7 +2,7 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple, Protocol
 
@@ -75,8 +75,7 @@ class Measurable(Protocol):
     @property
     def names(self) -> Sequence[str]: ...
 
-    @property
-    def formulas(self) -> Sequence[object]: ...
+    def can_be_read_from(self, names: Container[str]) -> bool: ...
 
     def read(self, metrics: Metrics) -> float | None: ...
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from ...model import Finding, Grade, Kind, Launch, Marker, Severity
 from ..kernel.floor import Floor
+from ..kernel.owner import is_library
 from ..rule import WORTH_FIXING_PCT
 
 WORTH_A_MARK_PCT = 10
@@ -91,14 +92,19 @@ class Assessment(NamedTuple):
     """The kinds of problem that our rules have looked for."""
     awaits_user_rules: bool = False
     """Whether it is a stand-in, made without the user's rules while they are still running."""
-    library: str = ""
-    """The library whose kernel it is, if the user can change only the call."""
+    owner: str = ""
+    """Whose code it is. Empty where no rule has run."""
     traced_ns: float | None = None
     """How long the launch took in a trace, where ncu has measured it too."""
 
     @property
     def findings(self) -> tuple[Finding, ...]:
         return self.launch.findings + self.own
+
+    @property
+    def library(self) -> str:
+        """The library whose kernel it is, if the user can change only the call."""
+        return self.owner if self.owner and is_library(self.owner) else ""
 
     @property
     def markers(self) -> tuple[Marker, ...]:

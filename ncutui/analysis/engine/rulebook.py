@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from graphlib import CycleError, TopologicalSorter
 from importlib import import_module
+from itertools import repeat
+from operator import is_
 from typing import NamedTuple
 
 from ...code.disassembler import Disassembler
@@ -49,8 +51,7 @@ class RuleBook:
         findings: list[Finding] = []
         failures: list[Finding] = []
         owner = owner_of_launch(report, launch)
-        library = owner if is_library(owner) else ""
-        plan = self._plan(subject, library)
+        plan = self._plan(subject, of_library=is_library(owner))
         skipped = plan.skipped
         checked_kinds = plan.kinds
         for rule in plan.rules:
@@ -78,23 +79,23 @@ class RuleBook:
             is_modelled=bool(subject.kernel.utilisation and launch.duration_ns) and not subject.build.is_debug,
             floor=subject.prospects.floor,
             checked_kinds=checked_kinds,
-            library=library,
+            owner=owner,
         )
 
     def advise(self, report: Report, launches: Sequence[Dispatch], on_failure: OnFailure) -> Iterator[Advice]:
         """Yield what the sequence rules say of a report's launches, which are given in order."""
         return advise(self.sequence_rules, Program(report, launches), on_failure)
 
-    def _plan(self, subject: Subject, library: str) -> _Plan:
+    def _plan(self, subject: Subject, *, of_library: bool) -> _Plan:
         """Return which rules can run on a launch. That is the same for all launches with the same metrics."""
         launch = subject.launch
         is_kernel = launch.kind == "kernel"
         has_only_totals = bool(launch.get(INSTRUCTIONS_BY_VARIANT)) and not subject.kernel.mix
-        lacking = [number is None for number in map(launch.get, self._required)]
-        key = (is_kernel, bool(library), has_only_totals, *lacking)
+        lacking = map(is_, map(launch.get, self._required), repeat(None))
+        key = (is_kernel, of_library, has_only_totals, *lacking)
         if key not in self._plans:
             suited = [rule for rule in self.rules if is_kernel or not rule.kernels_only]
-            if library:
+            if of_library:
                 suited = [rule for rule in suited if rule.name not in self._about_code]
             self._plans[key] = _plan_for(launch, suited, has_only_totals=has_only_totals)
         return self._plans[key]

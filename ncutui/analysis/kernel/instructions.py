@@ -74,7 +74,9 @@ class InstructionMix:
         self._by_opcode: defaultdict[str, dict[str, float]] = defaultdict(dict)
         for spelling, count in counts.items():
             self._by_opcode[spelling.partition(".")[0]][spelling] = count
-        self._totals = {opcode: sum(variants.values()) for opcode, variants in self._by_opcode.items()}
+        self._totals: defaultdict[str, float] = defaultdict(float)
+        for opcode, variants in self._by_opcode.items():
+            self._totals[opcode] = sum(variants.values())
         self.total = sum(self._totals.values())
 
     @classmethod
@@ -111,7 +113,7 @@ class InstructionMix:
 
     def count(self, *opcodes: str) -> float:
         """Return how many instructions had one of these opcodes, whatever their modifiers."""
-        return sum([self._totals.get(opcode, 0) for opcode in opcodes])
+        return sum(map(self._totals.__getitem__, opcodes))
 
     def count_with(self, opcode: str, modifier: str) -> float:
         """Return how many instructions had this opcode and, among others, this modifier."""

@@ -82,8 +82,10 @@ def measured_waits(
     def cycles(reasons: tuple[str, ...]) -> float:
         return sum([stalls.get(reason, 0) for reason in reasons])
 
+    pressure = {unit: busy.get(unit, 0) * _BLOCKING.get(unit, 1) for unit in units.UNITS}
+
     def busiest_of(candidates: tuple[str, ...]) -> str:
-        return max(candidates, key=lambda unit: busy.get(unit, 0) * _BLOCKING.get(unit, 1))
+        return max(candidates, key=pressure.__getitem__)
 
     barriers = stalls.get("barrier", 0)
     total = sum(stalls.values()) - barriers

@@ -180,7 +180,7 @@ def launch_row(report: Report, assessment: Assessment) -> LaunchRow:
     potential = assessment.potential()
     gains = [(finding.title, finding.likely_gain_pct) for finding in assessment.own if finding.likely_gain_pct]
     call = call_of(launch)
-    owner = assessment.library or owner_of_launch(report, launch)
+    owner = assessment.owner or owner_of_launch(report, launch)
     role = role_of(launch.full_name, owner, launch.kind)
     work = work_of(launch, call, role)
     return LaunchRow(

@@ -1,5 +1,7 @@
 """The counters of FP16 instructions outside the tensor cores."""
 
+from functools import lru_cache
+
 from ..quantity import Quantity
 from .capture import OPCODES_WITH_MODIFIERS
 
@@ -17,6 +19,7 @@ _COUNTERS = {
 FP16_OPCODES = tuple(_COUNTERS)
 
 
+@lru_cache(maxsize=256)
 def fp16_opcode_of(name: str) -> str | None:
     """Return the FP16 opcode that a metric counts, if it counts one."""
     for opcode, counter in _COUNTERS.items():

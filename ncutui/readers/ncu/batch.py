@@ -35,11 +35,12 @@ class Batch:
         self._absent: dict[Measurable | str, float | None] = {}
         self._groups = [_Group(field, [], [], []) for field in ("doubles", "smalls", "larges")]
         for quantity in quantities:
-            names, formulas = ([quantity], ()) if isinstance(quantity, str) else (quantity.names, quantity.formulas)
+            names = [quantity] if isinstance(quantity, str) else quantity.names
             name = next((name for name in names if name in known), None)
-            if name is None and not formulas:
-                self._absent[quantity] = None
-            elif name is not None and name in positions:
+            if name is None:
+                if isinstance(quantity, str) or not quantity.can_be_read_from(known):
+                    self._absent[quantity] = None
+            elif name in positions:
                 self._add(quantity, positions[name], records[positions[name]])
 
     def fill(self, numbers: Numbers, records: Sequence[bytes]) -> None:

@@ -70,14 +70,14 @@ def scan(storage: Storage) -> Iterator[Event]:
         while not storage.reaches(offset + _LENGTH.size + size):
             yield Pause()
         header = _decoded(kind, storage.read(offset + _LENGTH.size, size))
-        if header is None:
+        counts = _counts(header) if isinstance(header, schema.BlockHeader) else {}
+        if header is None or not _can_be_true(header, counts):
             yield Damage(offset, "a header makes no sense")
             return
         yield header
         offset += _LENGTH.size + size
         if isinstance(header, schema.FileHeader):
             continue
-        counts = _counts(header)
         end = offset + header.payload_size
         del header  # Its names take much memory, and the scans of thousands of reports may be waiting here.
         for event in _entries(storage, counts, offset, end):
@@ -88,26 +88,26 @@ def scan(storage: Storage) -> Iterator[Event]:
 
 
 def _decoded(kind: type[Header], raw: bytes) -> Header | None:
-    """Return the header, or None if it cannot be decoded or its figures cannot be true."""
     try:
-        header = kind.FromString(raw)
+        return kind.FromString(raw)
     except DecodeError:
         return None
+
+
+def _can_be_true(header: Header, counts: dict[EntryKind, int]) -> bool:
     if isinstance(header, schema.FileHeader):
-        return header
-    entry_count = sum(_counts(header).values())
-    if entry_count * _LENGTH.size <= header.payload_size <= _MAX_PAYLOAD_BYTES:
-        return header
-    return None
+        return True
+    return sum(counts.values()) * _LENGTH.size <= header.payload_size <= _MAX_PAYLOAD_BYTES
 
 
 def _counts(header: schema.BlockHeader) -> dict[EntryKind, int]:
-    return {kind: getattr(header, counter) for kind, counter in COUNTERS.items()}
+    """Return how many entries the block has, for each kind that it has any of."""
+    return {kind: count for kind, counter in COUNTERS.items() if (count := getattr(header, counter))}
 
 
 def _entries(storage: Storage, counts: dict[EntryKind, int], offset: int, end: int) -> Iterator[Entry | Damage | Pause]:
     """Yield the entries of the block whose payload lies between these offsets."""
-    launches_left = sum(counts.values()) - counts["module"]
+    launches_left = sum(counts.values()) - counts.get("module", 0)
     for kind, count in counts.items():
         for _ in range(count):
             while not storage.reaches(offset + _LENGTH.size):

@@ -3,7 +3,6 @@
 import sys
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from functools import partial
 from itertools import count
 from typing import BinaryIO
@@ -21,6 +20,7 @@ from .storage import ZSTD_MAGIC, Storage, UnpackingStorage
 from .values import lines, text
 
 _FINGERPRINT_BYTES = 1024
+_READ_ERRORS = (InputError, OSError, ValueError)
 
 
 def recognises(start: bytes) -> bool:
@@ -117,15 +117,16 @@ class NcuReport(Report):
 
     def _reach(self, launch_id: int) -> bool:
         """Index the file as far as this launch, and return whether it has it."""
-        with self._explaining():
+        try:
             reached = self._index.reach(launch_id)
+        except _READ_ERRORS as error:
+            raise self._explained(error) from error
         self.session = self._index.session
         return reached
 
     def _read(self, launch_id: int, slot: Slot) -> bytes:
         """Return a launch's bytes. Raises InputError if the file no longer has them."""
-        with self._explaining():
-            raw = self._storage.read(slot.offset, slot.size)
+        raw = self._bytes(slot.offset, slot.size)
         fingerprint = zlib.crc32(raw[:_FINGERPRINT_BYTES])
         first_fingerprint = self._fingerprints.setdefault(launch_id, fingerprint)
         if len(raw) < slot.size or fingerprint != first_fingerprint:
@@ -154,8 +155,7 @@ class NcuReport(Report):
         """Return the entries of these modules, or none if they are past the limit."""
         if not self._modules_fit(slot, references):
             return []
-        with self._explaining():
-            return [self._storage.read(entry.offset, entry.size) for entry in self._module_entries(slot, references)]
+        return [self._bytes(entry.offset, entry.size) for entry in self._module_entries(slot, references)]
 
     def _modules_fit(self, slot: Slot, references: Sequence[int]) -> bool:
         limit = self._storage.limits.entry_bytes
@@ -167,17 +167,19 @@ class NcuReport(Report):
     def _module_entries(self, slot: Slot, references: Sequence[int]) -> list[container.Entry]:
         return [entry for reference in references for entry in self._index.modules(slot.process, reference)]
 
-    @contextmanager
-    def _explaining(self) -> Iterator[None]:
-        """Guard a block that reads the file, and give its failure as an InputError that names the report."""
+    def _bytes(self, offset: int, size: int) -> bytes:
         try:
-            yield
-        except InputError as error:
-            raise InputError(f"{self.name}: {error}") from error
-        except OSError as error:
-            raise InputError(f"{self.name} can no longer be read: {error.strerror}") from error
-        except ValueError as error:
-            raise InputError(f"{self.name} has been closed") from error
+            return self._storage.read(offset, size)
+        except _READ_ERRORS as error:
+            raise self._explained(error) from error
+
+    def _explained(self, error: Exception) -> InputError:
+        """Return a failure to read the file as an error that names the report."""
+        if isinstance(error, InputError):
+            return InputError(f"{self.name}: {error}")
+        if isinstance(error, OSError):
+            return InputError(f"{self.name} can no longer be read: {error.strerror}")
+        return InputError(f"{self.name} has been closed")
 
     def _standalone(self, slot: Slot, modules: list[bytes], result: bytes) -> bytes:
         """Return a whole report of just this launch and its modules."""

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable
 from typing import Generic, TypeVar
-from weakref import WeakKeyDictionary
+from weakref import WeakKeyDictionary, ref
 
 Holder = TypeVar("Holder")
 
@@ -16,12 +16,17 @@ class Rota(Generic[Holder]):
         self._places = places
         self._let_go = let_go
         self._holders: WeakKeyDictionary[Holder, None] = WeakKeyDictionary()
+        self._latest: ref[Holder] | None = None
         self._lock = threading.RLock()
 
     def use(self, holder: Holder) -> None:
+        latest = self._latest
+        if latest and latest() is holder:  # Nearly always, as one report is read many times in a row.
+            return
         with self._lock:
             self.leave(holder)
             self._holders[holder] = None
+            self._latest = ref(holder)
             excess = len(self._holders) - self._places
             if excess <= 0:
                 return
@@ -32,3 +37,5 @@ class Rota(Generic[Holder]):
     def leave(self, holder: Holder) -> None:
         with self._lock:
             self._holders.pop(holder, None)
+            if self._latest and self._latest() is holder:
+                self._latest = None
