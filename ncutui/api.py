@@ -95,7 +95,7 @@ class Profile:
         """
         patterns = [pattern for name in names for pattern in _names(name)]
         if not patterns:
-            raise InputError("name a metric, as in metric_table('dram__bytes_*')")
+            raise InputError("name a metric, or a pattern as in metric_table('dram*')")
         globs = NameGlobs(patterns)
         summary = self._chosen(None, where)
         rows = []

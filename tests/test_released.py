@@ -111,6 +111,7 @@ def test_flags(command):
         for option in options_of(command)
         for name in option.opts
     }
+    offered |= {flag.removesuffix("*") for flag in offered}  # One that may repeat may still be given once.
     assert set(FLAGS[command].split()) <= offered
 
 

@@ -29,7 +29,7 @@ def test_the_advice_leads_up_the_ladders(name):
     assert result.width <= 30
 
 
-def test_the_advice_holds_on_ladders_that_it_was_not_fitted_to():
+def test_the_advice_leads_up_the_textbook_s_ladders():
     result = totals("textbook")
     assert result.found >= 0.85
     assert result.error <= 12

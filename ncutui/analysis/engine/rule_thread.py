@@ -5,7 +5,7 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Callable
-from contextlib import redirect_stdout
+from contextlib import redirect_stdout, suppress
 from queue import SimpleQueue
 from typing import Any, Generic, TypeVar
 
@@ -42,12 +42,13 @@ class _Server(threading.Thread):
         self.calls: SimpleQueue[_Call[Any] | None] = SimpleQueue()
 
     def run(self) -> None:
-        while call := self.calls.get():
-            try:
-                call.result = call.function()
-            except BaseException as error:
-                call.error = error
-            call.ended.set()
+        with suppress(SystemExit):  # An interrupt may come just before its call, or just after.
+            while call := self.calls.get():
+                try:
+                    call.result = call.function()
+                except BaseException as error:
+                    call.error = error
+                call.ended.set()
 
     def interrupt(self) -> None:
         """End a loop, or it would go on taking a core. A blocking call ends only when it returns."""

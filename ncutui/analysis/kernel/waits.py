@@ -143,7 +143,8 @@ def _idle_load_cycles(launch: Launch, trips: float | None) -> float | None:
     if not (trips and instructions and cycles and launch.duration_ns) or l2_requests is None:
         return None
     # A trip lasts as long as its slowest load, so every miss may be in a trip of its own.
-    miss_rate = 1 - (launch.get(memory.L2_LOAD_HIT_RATE) or 0) / 100
+    hit_rate = (launch.get(memory.L2_LOAD_HIT_RATE) or 0) / 100
+    miss_rate = max(0, 1 - hit_rate)  # Errors between passes can take the hit rate past 1.
     to_l2 = min(trips, l2_requests)
     to_dram = min(trips, l2_requests * miss_rate)
     round_trips = to_dram + (to_l2 - to_dram) * L2_HIT_SHARE + (trips - to_l2) * L1_HIT_SHARE
