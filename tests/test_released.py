@@ -15,7 +15,7 @@ PRINTING = "--format= --ascii"
 READING = f"--launch=* --kernel= --min-speedup= --filter= --rules=* --decimal= {PRINTING}"
 RUNNING = f"--folder= --env=* --build= --via= --ncu= --baseline= --source-dir=* {READING}"
 FLAGS = {
-    "explore": f"--sample= --baseline= --source-dir=* {READING}",
+    "explore": f"--sample= --baseline=* --source-dir=* {READING}",
     "summary": f"--by= {READING}",
     "details": f"--source-dir=* {READING}",
     "findings": f"--source-dir=* {READING}",

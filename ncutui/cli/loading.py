@@ -14,6 +14,7 @@ from ..errors import InputError
 from ..hosts.transfer import QUIETLY, Transfer
 from ..metrics.catalogue.code import SAMPLES
 from ..render.numbers import brief
+from ..render.text import shorten
 from ..session import Session, Settings
 from .messages import fail_at_the_end, warn
 from .options import Reading
@@ -100,7 +101,7 @@ def _showing_progress() -> Iterator[Transfer]:
         nonlocal was_shown
         was_shown = True
         amount = f"{brief(done, 'byte')} of {brief(total, 'byte')}"
-        click.echo(f"{_ERASE_LINE}Copying {name[-40:]}: {amount}", err=True, nl=False)
+        click.echo(f"{_ERASE_LINE}Copying {shorten(name, 40)}: {amount}", err=True, nl=False)
 
     try:
         yield Transfer(show) if sys.stderr.isatty() else QUIETLY

@@ -10,6 +10,7 @@ from ..analysis.summary.advised import with_advice
 from ..analysis.summary.joining import join
 from ..analysis.summary.names import short_names
 from ..analysis.summary.rows import LaunchRow, launch_row
+from ..analysis.summary.spellings import Spellings
 from ..analysis.summary.step import Step, step_of
 from ..analysis.summary.summary import Summary
 from ..errors import InputError
@@ -30,6 +31,7 @@ class RunReader:
         self._next_ids: dict[Report, int] = {}
         self._read_to_the_end: set[Report] = set()
         self._full_names: dict[str, None] = {}
+        self._spellings = Spellings()
         self._short_names: dict[str, str] = {}
         self._rule_failures: dict[str, str] = {}
         self._steps: dict[Report, Step | None] = {}
@@ -71,6 +73,7 @@ class RunReader:
         """Return a reader that starts again, with other rules."""
         reader = RunReader(inspector, self.reports, self.errors)
         reader._full_names = dict(self._full_names)  # Screens still hold the old rows, and look up their names.
+        reader._spellings = self._spellings
         reader._watches = self._watches
         return reader
 
@@ -208,8 +211,10 @@ class RunReader:
     def _add(self, row: LaunchRow) -> LaunchRow:
         if Contents.HOST in row.report.contents and row.report not in self._steps:
             self._steps[row.report] = step_of(row.report)
+        if row.full_name not in self._full_names:
+            row = row._replace(full_name=self._spellings.usual(row.full_name))
+            self._full_names[row.full_name] = None
         self._rows.append(row)
         self._unadvised.add(row.report)
         self._next_ids[row.report] = row.id + 1
-        self._full_names[row.full_name] = None
         return row

@@ -196,6 +196,8 @@ class KernelScreen(ExplorerScreen):
     def _show_section(self, section_id: str) -> None:
         if not any(section.id == section_id for section in self._opened.launch.sections):
             raise InputError(f"that section was not collected: profile with --section {section_id}")
+        if self._opened.topic(section_key(section_id)).section is None:
+            raise InputError("that section has nothing to show for this launch")
         self._remember_place()
         self._go_to(self._opened.row, section_key(section_id))
 

@@ -99,7 +99,7 @@ class OpenLaunch:
         if self.counterpart:
             topics.append(Topic(CHANGES))
         topics.append(Topic(SOURCE, _worst(in_source)))
-        topics += map(self._section_topic, outline(self.launch))
+        topics += map(self._section_topic, outline(self.launch, self.baseline_launches.by_letter.values()))
         if not obstacle(self.launch):
             topics.append(Topic(WHAT_IF))
         topics += [Topic(METRICS), Topic(ABOUT)]

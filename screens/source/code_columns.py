@@ -6,6 +6,7 @@ from functools import partial
 from ncutui.code.listing import Listing
 from ncutui.errors import InputError
 from ncutui.render.code.columns import PRESETS, metric_column
+from ncutui.render.text import shorten
 
 from ..widgets.dialogs import Choice
 from .code_pane import CodePane
@@ -47,7 +48,7 @@ class CodeColumns:
         values = self._listing.by_instruction(name)
         if values is None or not values.any():
             raise InputError(f"{label} is zero for every instruction")
-        self._makers.insert(0, metric_column(label[-_LONGEST_TITLE:], name))
+        self._makers.insert(0, metric_column(shorten(label, _LONGEST_TITLE), name))
         self._apply()
 
     def _apply(self) -> None:

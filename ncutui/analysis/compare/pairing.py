@@ -10,6 +10,7 @@ from typing import TypeVar
 
 from ..summary.names import split_name
 from ..summary.rows import KernelRow, LaunchRow
+from ..summary.spellings import without_casts
 from .renumbering import pair_renumbered
 
 Item = TypeVar("Item")
@@ -150,7 +151,7 @@ def _base(kernel: KernelRow) -> str:
 
 
 def _template(kernel: KernelRow) -> str:
-    return split_name(kernel.full_name).template.replace(" ", "")
+    return without_casts(split_name(kernel.full_name).template).replace(" ", "")
 
 
 def _template_types(kernel: KernelRow) -> str:

@@ -15,7 +15,7 @@ from ..options import Printing, Reading, printing_options, reading_options, sour
 def command(path: str, source_dirs: tuple[str, ...], reading: Reading, printing: Printing) -> None:
     """Print each launch's findings, sections and charts.
 
-    As JSON or CSV, it prints the sections' header tables.
+    As JSON or CSV, it prints each figure of the sections' tables.
 
     Example: ncutui details run.ncu-rep --launch 3 --format markdown
     """
@@ -42,4 +42,4 @@ def command(path: str, source_dirs: tuple[str, ...], reading: Reading, printing:
         for row in summary.rows:
             yield from details_records(summary, row)
 
-    emit(printing.with_table_of("launch", "section", "label", "value", "unit"), DETAIL_KEYS, records, page)
+    emit(printing.with_table_of("launch", "section", "label", "column", "value", "unit"), DETAIL_KEYS, records, page)

@@ -13,6 +13,7 @@ from ..labels import launch_title
 from ..page import Heading, Page
 from ..records import identity
 from ..sections import Branch, outline, section_page
+from ..sections.body_cells import body_cells
 from .facts import launch_facts_page
 from .findings import findings_page
 
@@ -35,12 +36,18 @@ def details_page(summary: Summary, row: LaunchRow, assessment: Assessment, listi
 
 
 def details_records(summary: Summary, row: LaunchRow) -> Iterator[Record]:
-    """Yield a record for each row of the sections' header tables."""
+    """Yield a record for each row of the sections' header tables, and then for each figure in their bodies."""
     launch = with_groups(row.launch())
+    of_launch = identity(summary, row)
     for section in launch.sections:
         for ref in section.header:
             if metric := launch.metrics.get(ref.name):
-                yield {**identity(summary, row), "section": section.title, "label": ref.label, **metric._asdict()}
+                place = {"table": None, "column": None}
+                yield {**of_launch, "section": section.title, "label": ref.label, **metric._asdict(), **place}
+    for section in launch.sections:
+        for table, label, column, reading in body_cells(launch, section):
+            figure = {"name": reading.name or None, "value": reading.value, "unit": reading.unit}
+            yield {**of_launch, "section": section.title, "label": label, **figure, "table": table, "column": column}
 
 
 def by_address(listing: "Listing | None") -> dict[int, Instruction]:

@@ -3,6 +3,7 @@
 from rich.text import Text
 
 from ...analysis.kernel.nvtx_calls import call_of
+from ...analysis.kernel.topology import numa_rows
 from ...code.sources import base_name
 from ...model import Argument, Call, Frame, Launch
 from .. import style
@@ -37,6 +38,7 @@ def _facts(launch: Launch) -> dict[str, str]:
     if launch.count > 1:
         facts["Launches"] = f"{launch.count:,}, added up"
     facts["Device"] = launch.device
+    facts["Nearest to it"] = _nearest_cpus(launch)
     if launch.stream is not None:
         facts["Stream"] = str(launch.stream)
     if launch.process.pid:
@@ -46,6 +48,16 @@ def _facts(launch: Launch) -> dict[str, str]:
             facts["Process"] += f" on {launch.process.host}"
     facts["Ranges"] = " › ".join(launch.ranges)
     return facts
+
+
+def _nearest_cpus(launch: Launch) -> str:
+    """Return `CPUs 0-15, node 0` on a machine of one GPU. With several, they have a section."""
+    rows = numa_rows(launch)
+    if len(rows) != 1:
+        return ""
+    _, cpus, cpu_node, memory_node = rows[0]
+    parts = {"CPUs": cpus, "node": cpu_node, "memory node": None if memory_node == cpu_node else memory_node}
+    return ", ".join(f"{label} {value}" for label, value in parts.items() if value not in (None, ""))
 
 
 def _call_facts(call: Call) -> dict[str, str]:

@@ -1,7 +1,9 @@
 """A launch's sections as a tree."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
+from ...analysis.kernel.empty_sections import is_empty
 from ...model import Launch, Section
 
 _SHORT_TITLES = {
@@ -45,23 +47,28 @@ class Branch(NamedTuple):
     children: tuple["Branch", ...] = ()
 
 
-def outline(launch: Launch) -> list[Branch]:
-    """Return every section once. An extension stands under its parent, unless that is itself an extension."""
-    collected = {section.id for section in launch.sections if section.id}
-    parents = {section.id: section for section in launch.sections if section.id and section.extends not in collected}
+def outline(launch: Launch, baselines: Iterable[Launch] = ()) -> list[Branch]:
+    """Return each section once, but for those that are empty here and in every baseline.
+
+    An extension stands under its parent, unless that is itself an extension.
+    """
+    launches = [launch, *baselines]
+    sections = [section for section in launch.sections if not all(is_empty(section, each) for each in launches)]
+    collected = {section.id for section in sections if section.id}
+    parents = {section.id: section for section in sections if section.id and section.extends not in collected}
     branches = []
-    for section in launch.sections:
+    for section in sections:
         if section.extends in parents:
             continue
         if parents.get(section.id) is section:
-            branches.append(Branch(section, _title(section), _extensions(launch, section)))
+            branches.append(Branch(section, _title(section), _extensions(section, sections)))
         else:
             branches.append(Branch(section, _title(section)))
     return branches
 
 
-def _extensions(launch: Launch, parent: Section) -> tuple[Branch, ...]:
-    extensions = [section for section in launch.sections if section.extends == parent.id]
+def _extensions(parent: Section, among: Iterable[Section]) -> tuple[Branch, ...]:
+    extensions = [section for section in among if section.extends == parent.id]
     return tuple(Branch(section, _NESTED_TITLES.get(section.id) or _title(section)) for section in extensions)
 
 

@@ -1,6 +1,7 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from runs import folder_of, launch, made_up, paired
 
 from ncutui.analysis.summary.names import short_names
 
@@ -78,3 +79,19 @@ CONVOLUTION = (
 )
 def test_a_library_s_kernel_is_named_for_its_operation(expected):
     assert short_names(expected) == expected
+
+
+@pytest.mark.parametrize("cast", ["(int)", "(bool)", "(unsigned long)", "(ns::Mode)", "(<unnamed>::Mode)"])
+def test_a_reports_kernel_is_that_of_its_export(cast):
+    in_report = [launch(f"void k<float, {cast}{value}>(T1 *)", 10) for value in (0, 1)]
+    in_export = [launch(f"void k<float, {value}>(T1 *)", 10) for value in (1, 0)]
+    for run in (folder_of(in_report, in_export), folder_of(in_export, in_report)):
+        assert [kernel.launches for kernel in run.kernels] == [2, 2]
+    assert {(pair.before.rows[0].id, pair.after.rows[0].id) for pair in paired(in_report, in_export)} == {
+        (0, 1),
+        (1, 0),
+    }
+
+
+def test_constants_of_different_types_make_different_kernels():
+    assert len(made_up(launch("k<(int)0>()", 1), launch("k<(long)0>()", 1)).kernels) == 2

@@ -14,6 +14,7 @@ from ncutui.readers import open_report
 from ncutui.render.page import Drawing, Grid
 from ncutui.render.sections import section_page
 from support import corpus, unpacked
+from support import rows as records
 
 NCU = os.environ.get("NCUTUI_NCU") or shutil.which("ncu")
 pytestmark = pytest.mark.skipif(not NCU, reason="ncu is not on PATH, and NCUTUI_NCU is not set")
@@ -87,3 +88,17 @@ def test_bars_and_breakdowns_have_the_same_labels_and_values(path):
                 assert [label for label in ours if not same(ours[label], "", theirs[label])] == []
                 compared += len(ours)
     assert compared
+
+
+def test_details_as_json_has_the_body_tables_that_ncu_prints(path):
+    body = [record for record in records("details", path, "--launch", 0) if record["table"]]
+    ours = {(record["table"], record["label"]): record["value"] for record in body if record["column"] is None}
+    theirs = {(row["Body Item Label"], row["Metric Name"]): row["Metric Value"] for row in printed(path, "all")}
+    breakdowns = [place for place in theirs if "Breakdown" in place[0] and "n/a" not in theirs[place]]
+    assert set(breakdowns) <= ours.keys()
+    shared = [place for place in ours.keys() & theirs.keys() if ours[place] is not None]
+    assert shared and [place for place in shared if not same(str(ours[place]), "", theirs[place])] == []
+
+    metrics = open_report(path).launch(0).metrics
+    for cell in (record for record in body if record["table"] == "L1/TEX Cache" and record["name"]):
+        assert cell["value"] == metrics.number(cell["name"])

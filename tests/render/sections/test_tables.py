@@ -138,11 +138,22 @@ def test_the_outline_nests_extensions_under_short_titles(recorded):
     launch = recorded("zoo", 0)
     tree = {branch.title: [child.title for child in branch.children] for branch in outline(launch)}
     assert next(iter(tree)) == "Speed of light"
-    assert "Roofline FP32" in tree["Speed of light"]
     assert tree["Memory"] == ["Chart", "Tables"]
-    assert tree["NVLink topology"] == []  # The section that it extends is not in the full set.
-    assert len(tree) + sum(map(len, tree.values())) == len(launch.sections)
     assert max(map(len, tree)) <= 20
+
+
+def test_the_outline_leaves_out_what_neither_the_launch_nor_a_baseline_has(recorded):
+    def left_out(launch, *baselines):
+        shown = {each.section.id for branch in outline(launch, baselines) for each in (branch, *branch.children)}
+        return {section.id.removeprefix("SpeedOfLight_") for section in launch.sections if section.id not in shown}
+
+    launches = {launch.function_name: launch for launch in (recorded("zoo", id) for id in range(9))}
+    copy, doubles = launches["copy_coalesced"], launches["double_math"]
+    one_gpu = {"Nvlink_Topology", "Nvlink_Tables", "NumaAffinity"}
+    rooflines = {f"Hierarchical{kind}RooflineChart" for kind in ("Double", "Single", "Half", "Tensor")}
+    assert left_out(copy) == one_gpu | rooflines | {"RooflineChart"}
+    assert left_out(copy, doubles) == left_out(doubles)
+    assert not left_out(doubles) & {"RooflineChart", "HierarchicalDoubleRooflineChart"}
 
 
 def test_the_outline_keeps_every_section_whatever_it_extends():
