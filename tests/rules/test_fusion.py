@@ -6,7 +6,7 @@ import pytest
 from benchmarks.fusion import score
 from stepping import COLUMN_SUM, COPY, FILL, ROW_SUM, STRIDED, Step, advice, half, tensor
 
-from support import CORPUS, needs_corpus, rows, run
+from support import CORPUS, DATA, SAMPLES, needs_corpus, rows, run
 
 ROWS, WIDTH = 10_000, 1000
 WHOLE = tensor(ROWS, WIDTH)
@@ -150,6 +150,12 @@ def test_no_launch_counts_twice_and_none_saves_more_than_its_time(seed, tmp_path
     for finding in found:
         assert 0 < finding["saved_ns"] <= 1000 * sum(durations[each] for each in finding["launch_ids"])
         assert 0 <= finding["likely_gain_low_pct"] <= finding["likely_gain_pct"] <= finding["likely_gain_high_pct"]
+
+
+def test_the_sample_is_promised_about_what_compiling_saves():
+    saved_pct, predicted_pct = score(SAMPLES / "train.json.gz", DATA / "pytorch/train-compile.json.gz")
+    assert saved_pct > 20
+    assert predicted_pct == pytest.approx(saved_pct, abs=10)
 
 
 @needs_corpus
