@@ -81,7 +81,7 @@ def test_the_example_rule_runs(folder):
 def test_json_keys_are_those_listed():
     table = PAGES[ROOT / "docs" / "commands.md"].partition("## JSON keys")[2]
     listed = dict(re.findall(r"^\| `(.+?)` \| (`\w+`, .+) \|$", table, re.MULTILINE))
-    assert len(listed) == 11
+    assert len(listed) == 13
     for command, keys in listed.items():
         assert re.findall(r"\w+", keys) == [*rows(*command.split(), sample("no-rules"), "--launch", 0)[0]]
 

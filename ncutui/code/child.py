@@ -1,34 +1,77 @@
-"""Runs in a child process: prints what NVIDIA's ncu-report knows of a one-launch report, as JSON.
+"""Runs in a child process: tells what NVIDIA's ncu-report knows of reports of one launch.
 
-Usage: child.py REPORT [START_ADDRESS ...]. It imports nothing of ours, so that it starts quickly.
+A request is a line of JSON, `[REPORT, [START_ADDRESS, ...]]`, and so is its answer.
+It imports nothing of ours, so that it starts quickly.
 """
 
 import json
+import os
 import sys
 from collections.abc import Iterator
-from typing import Any
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NoReturn, TypedDict
 
 NO_NCU_REPORT = 3
 """The exit status where the package is not installed."""
+
+_MOST_BYTES = 400 << 20
+"""ncu-report keeps some of each report that it loads, so a child that has grown to this size starts afresh."""
 
 Row = tuple[int, str, str, str, int | None]
 """An instruction's address, SASS, PTX, file and line."""
 
 
-def main(path: str, *starts: str) -> int:
+class Answer(TypedDict):
+    instructions: list[Row]
+    descriptions: dict[str, str]
+    """Those of the launch's metrics that no earlier answer gave."""
+
+
+def main(*rehearsal: str) -> int:
+    """`rehearsal` is a request to work through unasked, so that the first real one is quick."""
+    answers = os.fdopen(os.dup(1), "w")
+    os.dup2(2, 1)  # What ncu-report itself prints is no answer.
     try:
         import ncu_report
     except ImportError:
         return NO_NCU_REPORT
-    report = ncu_report.load_report(path)
+    for request in rehearsal:
+        path, starts = json.loads(request)
+        _answer(ncu_report.load_report(path), starts, set())
+        os.close(int(Path(path).name))
+
+    described: set[str] = set()
+    for request in sys.stdin:
+        path, starts = json.loads(request)
+        with Path(path).open("rb") as report:  # It is removed once we have answered.
+            print(json.dumps(_answer(ncu_report.load_report(path), starts, described)), file=answers, flush=True)
+            if _resident_bytes() > _MOST_BYTES:
+                _start_afresh(answers.fileno(), report.fileno(), starts)
+    return 0
+
+
+def _start_afresh(answers: int, report: int, starts: list[int]) -> NoReturn:
+    """Become a new process on the same pipes, which rehearses with this open report."""
+    os.dup2(answers, 1)
+    os.set_inheritable(report, True)
+    os.execv(sys.executable, [sys.executable, __file__, json.dumps([f"/proc/self/fd/{report}", starts])])
+
+
+def _answer(report: Any, starts: list[int], described: set[str]) -> Answer:
     launch = report.range_by_idx(0).action_by_idx(0)
     # A metric has no name yet if that is stored further on in the report than has been read.
-    names = filter(None, launch.metric_names())
-    answer = {
-        "instructions": list(_instructions(launch, [int(start) for start in starts])),
+    names = set(filter(None, launch.metric_names())) - described
+    described |= names
+    return {
+        "instructions": list(_instructions(launch, starts)),
         "descriptions": {name: launch[name].description() for name in names},
     }
-    json.dump(answer, sys.stdout)
+
+
+def _resident_bytes() -> int:
+    with suppress(OSError):
+        return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
     return 0
 
 

@@ -6,9 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..metrics.catalogue import code as catalogue
+from ..metrics.catalogue.launch import REGISTERS_PER_THREAD
 from ..model import Excess, Launch
 from . import sass
+from .blocks import Block, basic_blocks
 from .flow import AWAITED, Flow
+from .liveness import live_registers
 
 Column = NDArray[np.float64]
 
@@ -17,6 +20,7 @@ SAMPLES = catalogue.SAMPLES.name
 STALL_PREFIX = catalogue.STALL_SAMPLES_PREFIX
 EXECUTED = catalogue.EXECUTED.name
 THREADS_EXECUTED = catalogue.THREADS_EXECUTED.name
+THREADS_REACHED = catalogue.THREADS_REACHED.name
 ACCESS_SIZE = catalogue.ACCESS_SIZE.name
 LOCAL_SECTORS = catalogue.LOCAL_SECTORS.name
 # Ours, named so that they cannot clash with a metric.
@@ -25,6 +29,10 @@ EXCESS_WAVEFRONTS = "excessive wavefronts"
 IDLE_THREADS = "idle threads"
 CAUSED_STALLS = catalogue.CAUSED_STALLS
 ACCESS_BITS = "access bits"
+LIVE_REGISTERS = "live registers"
+SPILLS = "spills"
+LOCAL_ACCESSES = "local accesses"
+"""1 for each load or store of local memory, be it a spill or an array's."""
 
 FIRST_SHOWN = (
     SAMPLES,
@@ -38,6 +46,8 @@ FIRST_SHOWN = (
     IDLE_THREADS,
     CAUSED_STALLS,
     ACCESS_BITS,
+    LIVE_REGISTERS,
+    SPILLS,
 )
 """The columns that the source screen shows or explains at once."""
 
@@ -47,6 +57,7 @@ class Counters:
 
     def __init__(self, launch: Launch, flow: Flow) -> None:
         self._metrics = launch.metrics
+        self._allocated_registers = launch.get(REGISTERS_PER_THREAD)
         self._flow = flow
         self._columns: dict[str, Column | None] = {}
 
@@ -65,6 +76,10 @@ class Counters:
         return np.maximum(actual - ideal, 0)
 
     @cached_property
+    def blocks(self) -> list[Block]:
+        return basic_blocks(self._flow)
+
+    @cached_property
     def stall_reasons(self) -> list[str]:
         """The reasons that some sample was stalled for, such as `long_scoreboard`."""
         reasons = []
@@ -73,6 +88,11 @@ class Counters:
             if is_stall and self._metrics.number(name):
                 reasons.append(name.removeprefix(STALL_PREFIX))
         return reasons
+
+    @cached_property
+    def stall_reasons_by_samples(self) -> list[str]:
+        """The same reasons, the commonest first."""
+        return sorted(self.stall_reasons, key=lambda reason: -(self._metrics.number(STALL_PREFIX + reason) or 0))
 
     @cached_property
     def names(self) -> list[str]:
@@ -92,6 +112,12 @@ class Counters:
             return self._caused_stalls()
         if name == ACCESS_BITS:
             return self._access_bits()
+        if name == LIVE_REGISTERS:
+            return self._live_registers()
+        if name == SPILLS:
+            return np.array([each.is_spill for each in self._flow.instructions], dtype=float)
+        if name == LOCAL_ACCESSES:
+            return np.array([sass.opcode(each.sass) in ("LDL", "STL") for each in self._flow.instructions], dtype=float)
         if name in self._metrics:
             return self._stored(name)
         return None
@@ -111,6 +137,11 @@ class Counters:
         if warps is None or threads is None:
             return None
         return WARP_SIZE * warps - threads
+
+    def _live_registers(self) -> Column | None:
+        if not any(instruction.sass for instruction in self._flow.instructions):
+            return None
+        return np.array(live_registers(self._flow, self.blocks, self._allocated_registers), dtype=float)
 
     def _access_bits(self) -> Column:
         """Return each access's width. Below 32 bits ncu stores a code (8 for 16 bits), so those come from the SASS."""

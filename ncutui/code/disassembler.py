@@ -1,30 +1,29 @@
-"""Asks ncu-report and nvdisasm for a launch's instructions, in child processes, so that a crash costs one pane."""
+"""Gives a launch's instructions: their text from ncu-report, and the rest from the module's cubin."""
 
-import json
-import signal
-import subprocess
 import sys
-import tempfile
 import threading
 from collections import OrderedDict
 from collections.abc import Hashable
-from pathlib import Path
 from typing import NamedTuple
 
-from ..model import Binary, Code, Instruction, Launch, Place
+from ..model import Binary, Code, Instruction, Launch
 from ..model.text import inert, inert_lines
-from . import child, inlining
-from .libraries import is_library
-from .scoreboards import scoreboards_at
+from . import child
+from .annotation import annotated
+from .decoder import Decoder, NotInstalledError
+from .scoreboards import INSTRUCTION_BYTES
 
-TIMEOUT_SECONDS = 120
 _CACHED_INSTRUCTIONS = 150_000
 _UNDECODED = ("???", "N/A")
 _NO_CODE = (
     "This profile holds no code. For source and SASS, use `ncutui profile`, or z on a trace; "
     "for a Triton kernel's Python lines alone, `ncutui proton --mode pcsampling`."
 )
-_NO_NCU_REPORT = "SASS and line numbers need NVIDIA's ncu-report package (Linux only): pip install ncu-report"
+_NO_NCU_REPORT = "SASS, live registers and loops need NVIDIA's ncu-report package (Linux only): pip install ncu-report"
+_TOO_OLD = (
+    "This ncu-report cannot decode SASS older than Turing. For Volta: "
+    "pip install --target old ncu-report==2025.3.1, then run with PYTHONPATH=old/ncu_report"
+)
 
 
 class Disassembly(NamedTuple):
@@ -36,14 +35,14 @@ class Disassembly(NamedTuple):
 
 
 class Disassembler:
-    """Runs one child at a time, and remembers recent functions. Safe to call from any thread."""
+    """Decodes one function at a time, and remembers recent functions. Safe to call from any thread."""
 
     def __init__(self) -> None:
         self.descriptions: dict[str, str] = {}
         """The description of every metric seen so far, by name. Reports do not store them."""
         self._cache: OrderedDict[Hashable, Disassembly] = OrderedDict()
         self._turn = threading.Lock()
-        self._child: subprocess.Popen[bytes] | None = None
+        self._decoder = Decoder()
 
     def disassemble(self, launch: Launch, code: Code) -> Disassembly:
         """Return a launch's instructions, or why there are none."""
@@ -58,17 +57,15 @@ class Disassembler:
             if code.key in self._cache:  # Another thread asked for it meanwhile.
                 return self._cache[code.key]
             try:
-                disassembly = self._ask_child(code.standalone(), launch.function_starts)
+                disassembly = self._decode(launch, code.standalone(), code.binary())
             except OSError as error:  # Not remembered: the next try may work.
                 return Disassembly(problem=f"The disassembler failed: {error.strerror or error}.")
-            disassembly = self._complete(disassembly, launch, code)
             self._remember(code.key, disassembly)
             return disassembly
 
     def stop(self) -> None:
-        """End the child that is running, if any."""
-        if running := self._child:
-            running.kill()
+        """End the child process, if there is one."""
+        self._decoder.stop()
 
     def _remember(self, key: Hashable, disassembly: Disassembly) -> None:
         room = _CACHED_INSTRUCTIONS - len(disassembly.instructions)
@@ -79,72 +76,21 @@ class Disassembler:
     def _cached_instructions(self) -> int:
         return sum(len(kept.instructions) for kept in self._cache.values())
 
-    def _ask_child(self, report: bytes, starts: tuple[int, ...]) -> Disassembly:
-        with tempfile.TemporaryDirectory(prefix="ncutui-") as folder:
-            path = Path(folder, "launch.ncu-rep")
-            path.write_bytes(report)
-            status, output = self._run([sys.executable, child.__file__, str(path), *map(str, starts)])
-        if status == child.NO_NCU_REPORT:
-            return Disassembly(problem=_NO_NCU_REPORT)
-        if status < 0:
-            raise ChildProcessError(f"it died ({signal.strsignal(-status)})")
-        if status > 0:
-            raise ChildProcessError("it cannot read this launch")
-        answer = json.loads(output)
+    def _decode(self, launch: Launch, report: bytes, binary: Binary | None) -> Disassembly:
+        try:
+            answer = self._decoder.decode(report, launch.function_starts)
+        except NotInstalledError:
+            return Disassembly(_without_sass(launch, binary), _NO_NCU_REPORT)
         self.descriptions |= {name: inert_lines(text) for name, text in answer["descriptions"].items() if text}
         instructions = tuple(_instruction(row) for row in answer["instructions"])
-        return Disassembly(instructions, _problem_with(instructions))
-
-    def _complete(self, disassembly: Disassembly, launch: Launch, code: Code) -> Disassembly:
-        """Return the instructions with what only the cubin tells: their scoreboards, and where they were inlined."""
-        binary = code.binary()
-        if binary is None or disassembly.problem:
-            return disassembly
-        chains = {}
-        if any(is_library(instruction.file) for instruction in disassembly.instructions):
-            chains = self._inline_chains(binary)
-        start = min(launch.function_starts, default=disassembly.instructions[0].address)
-        completed = []
-        for instruction in disassembly.instructions:
-            offset = instruction.address - start
-            scoreboards = scoreboards_at(binary.machine_code, offset)
-            completed.append(instruction._replace(inlined_at=chains.get(offset, ()), scoreboards=scoreboards))
-        return Disassembly(tuple(completed))
-
-    def _inline_chains(self, binary: Binary) -> dict[int, tuple[Place, ...]]:
-        """Return where each instruction was inlined, by its offset, or nothing if nvdisasm is missing or fails."""
-        nvdisasm = inlining.find_nvdisasm()
-        if nvdisasm is None:
-            return {}
-        try:
-            with tempfile.TemporaryDirectory(prefix="ncutui-") as folder:
-                path = Path(folder, "module.cubin")
-                path.write_bytes(binary.cubin)
-                status, output = self._run(inlining.command(nvdisasm, path, binary.symbol))
-        except OSError:
-            return {}
-        if status != 0:
-            return {}
-        return inlining.parse_chains(output.decode(errors="replace"))
-
-    def _run(self, command: list[str]) -> tuple[int, bytes]:
-        """Return a command's exit status and output."""
-        process = subprocess.Popen(
-            command,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,  # Ctrl-C in the user's editor is not for it.
-        )
-        self._child = process
-        with process:
-            try:
-                output, _ = process.communicate(timeout=TIMEOUT_SECONDS)
-            except subprocess.TimeoutExpired:
-                raise ChildProcessError(f"no answer in {TIMEOUT_SECONDS} s") from None
-            finally:
-                process.kill()
-        return process.returncode, output
+        if not instructions:
+            return Disassembly(problem="The report holds no readable code for this launch.")
+        if binary:
+            start = min(launch.function_starts, default=instructions[0].address)
+            instructions = annotated(instructions, binary, start)
+        if all(instruction.sass.startswith(_UNDECODED) for instruction in instructions):
+            return Disassembly(tuple(each._replace(sass="") for each in instructions), _TOO_OLD)
+        return Disassembly(instructions)
 
 
 def _instruction(row: child.Row) -> Instruction:
@@ -156,9 +102,10 @@ def _one_line(text: str) -> str:
     return inert(" ".join(text.split()))
 
 
-def _problem_with(instructions: tuple[Instruction, ...]) -> str:
-    if not instructions:
-        return "The report holds no readable code for this launch."
-    if all(instruction.sass.startswith(_UNDECODED) for instruction in instructions):
-        return "This ncu-report cannot decode SASS older than Turing. Use the Nsight Compute that made the report."
-    return ""
+def _without_sass(launch: Launch, binary: Binary | None) -> tuple[Instruction, ...]:
+    """Return the instructions as far as the cubin tells: with their lines, which is enough for the source view."""
+    if binary is None or not binary.provenances or not launch.function_starts:
+        return ()
+    start = min(launch.function_starts)
+    addresses = range(start, start + len(binary.machine_code), INSTRUCTION_BYTES)
+    return annotated([Instruction(address) for address in addresses], binary, start)

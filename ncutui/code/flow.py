@@ -36,12 +36,47 @@ class Flow:
         self.instructions = instructions
         self.index_of = {instruction.address: index for index, instruction in enumerate(instructions)}
 
+    def operation(self, index: int) -> sass.Operation:
+        return self._operations[index]
+
+    @cached_property
+    def calls_to(self) -> dict[int, list[int]]:
+        """The calls that lead to each function, by its first instruction."""
+        calls = defaultdict(list)
+        for index, instruction in enumerate(self.instructions):
+            if sass.opcode(instruction.sass) in sass.CALLS and (start := self.branch_target(index)):
+                calls[start].append(index)
+        return dict(calls)
+
+    @cached_property
+    def function_entries(self) -> set[int]:
+        """The first instruction of the kernel, and of each function that it calls."""
+        return {0, *self.calls_to}
+
     def branch_target(self, index: int) -> int | None:
         """Return the instruction that a branch, call or convergence point names."""
         address = sass.target(self.instructions[index].sass)
         if not address:
             return None
         return self.index_of.get(address)
+
+    def branch_targets(self, index: int) -> list[int]:
+        """Return where a branch may go, which for an indirect one is many places. Others, calls too, go nowhere."""
+        if self.operation(index).opcode in sass.BRANCHES and (target := self.branch_target(index)) is not None:
+            return [target]
+        table = dict.fromkeys(self.instructions[index].branch_table)
+        return [self.index_of[address] for address in table if address in self.index_of]
+
+    def predecessors(self, index: int) -> Iterator[int]:
+        """Yield the instructions that may run just before this one. After a call, the callee's returns are too."""
+        if index > 0 and self.operation(index - 1).falls_through:
+            yield index - 1
+        yield from self._jumps_to.get(index, ())
+
+    def successors(self, index: int) -> Iterator[int]:
+        if index + 1 < len(self.instructions) and self.operation(index).falls_through:
+            yield index + 1
+        yield from self._jumps_from.get(index, ())
 
     def cause(self, index: int, opcodes: Collection[str]) -> int | None:
         """Return the instruction, of these opcodes, that this one waits for.
@@ -61,15 +96,15 @@ class Flow:
 
     def producer(self, index: int, opcodes: Collection[str] | None = None) -> int | None:
         """Return the nearest earlier instruction, of these opcodes if given, whose result this one reads."""
-        paths = deque([(index, self._operation(index).reads)])
+        paths = deque([(index, self.operation(index).reads)])
         seen: set[int] = set()
         while paths and len(seen) < _SEARCH_LIMIT:
             later, awaited = paths.popleft()
-            for earlier in self._predecessors(later):
+            for earlier in self.predecessors(later):
                 if earlier in seen:
                     continue
                 seen.add(earlier)
-                operation = self._operation(earlier)
+                operation = self.operation(earlier)
                 is_suspect = opcodes is None or operation.opcode in opcodes
                 if is_suspect and operation.writes & awaited:
                     return earlier
@@ -86,10 +121,10 @@ class Flow:
 
     def _cause_by_scoreboard(self, index: int, opcodes: Collection[str]) -> int | None:
         """Return, of those that may hold the awaited scoreboards, one whose result is read, or else the nearest."""
-        reads = self._operation(index).reads
+        reads = self.operation(index).reads
         nearest = None
         for holder in self._holders(index):
-            operation = self._operation(holder)
+            operation = self.operation(holder)
             if operation.opcode not in opcodes:
                 continue
             if operation.writes & reads:
@@ -104,7 +139,7 @@ class Flow:
         seen: set[tuple[int, int]] = set()
         while paths and len(seen) < _SEARCH_LIMIT:
             later, awaited = paths.popleft()
-            for earlier in self._predecessors(later):
+            for earlier in self.predecessors(later):
                 if (earlier, awaited) in seen:
                     continue
                 seen.add((earlier, awaited))
@@ -125,7 +160,7 @@ class Flow:
         paths = deque([index])
         seen: set[int] = set()
         while paths and len(seen) < _SEARCH_LIMIT:
-            for earlier in self._predecessors(paths.popleft()):
+            for earlier in self.predecessors(paths.popleft()):
                 if self._opcode(earlier) in opcodes:
                     return earlier
                 if earlier not in seen:
@@ -137,22 +172,33 @@ class Flow:
         return self.instructions[index].scoreboards or Scoreboards(raised=0, awaited=0)
 
     def _opcode(self, index: int) -> str:
-        return self._operation(index).opcode
+        return self.operation(index).opcode
 
-    def _operation(self, index: int) -> sass.Operation:
-        return sass.parse(self.instructions[index].sass)
+    @cached_property
+    def _operations(self) -> list[sass.Operation]:
+        return [sass.parse(instruction.sass) for instruction in self.instructions]
 
-    def _predecessors(self, index: int) -> Iterator[int]:
-        if index > 0 and self._operation(index - 1).falls_through:
-            yield index - 1
-        yield from self._jumps_to.get(index, ())
+    @cached_property
+    def _jumps_from(self) -> dict[int, list[int]]:
+        """Where each branch, call and return leads."""
+        targets = {}
+        after_calls: list[int] = []
+        for index, operation in enumerate(self._operations):
+            if index in self.calls_to:
+                after_calls = [call + 1 for call in self.calls_to[index] if call + 1 < len(self.instructions)]
+            if operation.opcode == "RET":
+                targets[index] = after_calls
+            elif operation.opcode in sass.CALLS and (callee := self.branch_target(index)) is not None:
+                targets[index] = [callee]
+            elif operation.opcode in sass.ENDS:
+                targets[index] = self.branch_targets(index)
+        return targets
 
     @cached_property
     def _jumps_to(self) -> dict[int, list[int]]:
-        """The branches and calls that lead to each instruction."""
+        """The branches, calls and returns that lead to each instruction."""
         origins = defaultdict(list)
-        for index in range(len(self.instructions)):
-            target = self.branch_target(index)
-            if target is not None and self._operation(index).jumps:
+        for index, targets in self._jumps_from.items():
+            for target in targets:
                 origins[target].append(index)
         return origins

@@ -3,6 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from difflib import get_close_matches
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,15 +12,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..model import Excess, Instruction, Launch, Marker, Severity
+from ..model.text import inert
 from . import sass
 from .counters import EXECUTED, FIRST_SHOWN, SAMPLES, STALL_PREFIX, Column, Counters
 from .disassembler import Disassembly
 from .flow import Flow
-from .own_lines import OwnPlace, own_places
+from .loops import Loop, find_loops
+from .own_lines import OwnPlace, charged_places, own_places
 from .sources import SourceFile, load_source
 
 # These describe an instruction rather than count something, so a line takes the largest of them.
-_NOT_ADDITIVE = re.compile(r"avg_|nway|(_type| bits)$")
+_NOT_ADDITIVE = re.compile(r"avg_|nway|(_type| bits|live registers)$")
 
 _CodeByLine = dict[int, list[int]]
 """The instructions of a file, by the number of their line."""
@@ -68,7 +72,7 @@ class Listing:
         self._line_index = {(line.file.path, line.number): index for index, line in enumerate(self.lines)}
         self._line_of = self._line_of_each_instruction()
         self._own_line_of = self._own_line_of_each_instruction()
-        self._line_columns: dict[str, Column | None] = {}
+        self._line_columns: dict[tuple[str, bool], Column | None] = {}
 
         self.instruction_markers: dict[int, list[Marker]] = {}
         self.line_markers: dict[int, list[Marker]] = {}
@@ -102,6 +106,26 @@ class Listing:
         """Return the instructions whose own line this is."""
         return [int(index) for index in np.flatnonzero(self._own_line_of == line)]
 
+    def chain(self, instruction: int) -> tuple[int, ...]:
+        """Return the lines that an instruction is charged to: its own, and then each call that it was inlined at."""
+        return self._chains[instruction]
+
+    def with_inlined(self, line: int) -> list[int]:
+        """Return a line's instructions, with those that were inlined at it."""
+        lines, instructions = self._charges
+        return [int(index) for index in instructions[lines == line]]
+
+    def has_inlined(self, line: int) -> bool:
+        return line in self._call_sites
+
+    @cached_property
+    def loops(self) -> list[Loop]:
+        return find_loops(self.flow, self.counters.blocks, self.counters)
+
+    def loop_of(self, instruction: int) -> Loop | None:
+        """Return the innermost loop around an instruction."""
+        return self._innermost_loops.get(instruction)
+
     def lines_of(self, file: SourceFile) -> range:
         return self._file_lines[file.path]
 
@@ -126,6 +150,13 @@ class Listing:
             return f"offset {self.offset(instruction):#x}"
         return self.lines[line].place
 
+    def own_place(self, instruction: int) -> str:
+        """Return the place of an instruction's own line, or else its offset."""
+        line = self.own_line_of(instruction)
+        if line is None:
+            return self.place(instruction)
+        return self.lines[line].place
+
     def sass(self, instruction: int) -> str:
         """Return an instruction's text. A branch's address, which differs in every run, becomes its offset."""
         text = self.instructions[instruction].sass
@@ -142,11 +173,12 @@ class Listing:
         """Return a figure for each instruction, or None if it was not collected."""
         return self.counters.column(name)
 
-    def by_line(self, name: str) -> Column | None:
-        """Return a figure for each line, or None if it was not collected."""
-        if name not in self._line_columns:
-            self._line_columns[name] = self._work_out_by_line(name)
-        return self._line_columns[name]
+    def by_line(self, name: str, *, with_inlined: bool = False) -> Column | None:
+        """Return a figure for each line, or None if it was not collected. Inlined code may count for its calls too."""
+        key = (name, with_inlined)
+        if key not in self._line_columns:
+            self._line_columns[key] = self._work_out_by_line(name, with_inlined=with_inlined)
+        return self._line_columns[key]
 
     def per_line(self, column: Column, combine: np.ufunc = np.add) -> Column:
         """Return the figures of each line's instructions, combined into one."""
@@ -178,11 +210,23 @@ class Listing:
             notes.append("No stall samples: profile with ncu --set full.")
         return notes
 
+    def notes_on_metrics(self, names: Iterable[str]) -> list[str]:
+        """Return a note for each of these metrics that has no value for any instruction."""
+        notes = []
+        for name in names:
+            if name not in self.counters.names:
+                similar = get_close_matches(name, self.counters.names, n=1)
+                hint = f"; did you mean {similar[0]}?" if similar else "."
+                notes.append(f"{inert(name)} was not collected for each instruction{hint}")
+        return notes
+
     def warm_up(self) -> None:
         """Work out the columns that the first frame needs, so that no key waits for them."""
         stalls = [STALL_PREFIX + reason for reason in self.counters.stall_reasons]
         for name in (*stalls, *FIRST_SHOWN):
-            self.by_line(name)
+            self.by_line(name, with_inlined=True)
+        self.loop_of(0)
+        self.has_inlined(0)
 
     def _add_file(self, file: SourceFile, code_by_line: _CodeByLine) -> None:
         start = len(self.lines)
@@ -207,13 +251,45 @@ class Listing:
                 own_line_of[index] = self._line_index[own.place]
         return own_line_of
 
-    def _work_out_by_line(self, name: str) -> Column | None:
+    @cached_property
+    def _chains(self) -> list[tuple[int, ...]]:
+        known: dict[object, tuple[int, ...]] = {}
+        chains = []
+        for instruction, own in zip(self.instructions, self._own_places, strict=True):
+            key = (instruction.file, instruction.line, instruction.inlined_at, own)
+            if key not in known:
+                known[key] = tuple(self._line_index[place] for place in charged_places(instruction, own))
+            chains.append(known[key])
+        return chains
+
+    @cached_property
+    def _charges(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        """Every pair of a line and an instruction that is charged to it."""
+        lines = [line for chain in self._chains for line in chain]
+        instructions = np.repeat(np.arange(len(self._chains)), [len(chain) for chain in self._chains])
+        return np.array(lines, dtype=np.intp), instructions
+
+    @cached_property
+    def _call_sites(self) -> set[int]:
+        lines, instructions = self._charges
+        return set(lines[lines != self._line_of[instructions]].tolist())
+
+    @cached_property
+    def _innermost_loops(self) -> dict[int, Loop]:
+        outer_first = sorted(self.loops, key=lambda loop: loop.depth)
+        return {instruction: loop for loop in outer_first for instruction in loop.body}
+
+    def _work_out_by_line(self, name: str, *, with_inlined: bool) -> Column | None:
         column = self.by_instruction(name)
         if column is None:
             return None
-        if _NOT_ADDITIVE.search(name):
-            return self.per_line(column, np.maximum)
-        return self.per_line(column)
+        combine = np.maximum if _NOT_ADDITIVE.search(name) else np.add
+        if not with_inlined:
+            return self.per_line(column, combine)
+        lines, instructions = self._charges
+        combined = np.zeros(len(self.lines))
+        combine.at(combined, lines, column[instructions])
+        return combined
 
     def _place_marker(self, marker: Marker) -> None:
         if marker.address in self.flow.index_of:
@@ -243,6 +319,9 @@ def _code_by_file(
             files[instruction.file].setdefault(instruction.line, []).append(index)
     for own in filter(None, charged):
         files[own.place.file].setdefault(own.place.line, [])
+    for call in dict.fromkeys(call for instruction in instructions for call in instruction.inlined_at):
+        if call.line > 0:
+            files[call.file].setdefault(call.line, [])
     for marker in markers:
         if marker.file and marker.line:
             files[marker.file].setdefault(marker.line, [])

@@ -4,7 +4,6 @@ The report gives an instruction's innermost line. That is often in a library's h
 """
 
 from bisect import bisect_left
-from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
@@ -46,12 +45,27 @@ def own_places(flow: Flow, executed: Column | None) -> list[OwnPlace | None]:
     return places
 
 
+def charged_places(instruction: Instruction, own: OwnPlace | None) -> list[Place]:
+    """Return an instruction's line and each call around it, from the innermost outwards, and each once."""
+    if own is None:
+        return []
+    recorded = [Place(instruction.file, instruction.line or 0), *instruction.inlined_at]
+    if recorded[0] in instruction.inlined_at:  # The report gives the first instruction of a call the call's line.
+        recorded = recorded[1 + instruction.inlined_at.index(recorded[0]) :]
+    places = [place for place in dict.fromkeys(recorded) if place.file and place.line > 0]
+    if own.place in places:
+        return places
+    if is_library(instruction.file):
+        return [*places, own.place]
+    return [own.place]  # It is in a subroutine of the compiler's, and its recorded line means nothing.
+
+
 def _recorded_place(instruction: Instruction) -> Place | None:
     """Return the innermost line that is no library's, of the instruction's own and those it was inlined at."""
     if not instruction.file or not instruction.line:
         return None
     for place in (Place(instruction.file, instruction.line), *instruction.inlined_at):
-        if place.line and not is_library(place.file):
+        if place.line > 0 and not is_library(place.file):
             return place
     return None
 
@@ -67,13 +81,7 @@ def _compilers_subroutines(flow: Flow) -> Iterator[tuple[range, list[int]]]:
 
     It has no lines of its own. So it carries on the line before it, which is the kernel's closing brace.
     """
-    calls_to = defaultdict(list)
-    for index, instruction in enumerate(flow.instructions):
-        if sass.opcode(instruction.sass) in sass.CALLS:
-            start = flow.branch_target(index)
-            if start:
-                calls_to[start].append(index)
-
+    calls_to = flow.calls_to
     bounds = [*sorted(calls_to), len(flow.instructions)]
     for start, end in pairwise(bounds):
         lines = {(each.file, each.line) for each in flow.instructions[start - 1 : end]}

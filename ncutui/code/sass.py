@@ -14,9 +14,10 @@ _DEPBAR = re.compile(r"\bDEPBAR\.LE SB(\d)")
 _ADDRESS = re.compile(r"0x[0-9a-f]+$")
 
 CALLS = frozenset(["CALL", "JCAL", "CAL"])
-_JUMPS = CALLS | {"BRA", "JMP"}
-_HAVE_TARGETS = _JUMPS | {"BSSY", "SSY", "PBK", "WARPSYNC", "RET"}
-_ENDS = frozenset(["BRA", "BRX", "BRXU", "JMP", "JMX", "EXIT", "RET"])
+BRANCHES = frozenset(["BRA", "JMP"])
+_HAVE_TARGETS = CALLS | BRANCHES | {"BSSY", "SSY", "PBK", "WARPSYNC", "RET"}
+INDIRECT_BRANCHES = frozenset(["BRX", "BRXU", "JMX"])
+ENDS = BRANCHES | INDIRECT_BRANCHES | {"EXIT", "RET"}
 _IF_DIVERGED_OR_NOT = frozenset(["DIV", "CONV"])
 
 
@@ -40,16 +41,25 @@ class Operation(NamedTuple):
     """The address that it names, for a branch, call or convergence point."""
 
     @property
-    def jumps(self) -> bool:
-        return self.opcode in _JUMPS
-
-    @property
     def falls_through(self) -> bool:
-        return self.is_conditional or self.opcode not in _ENDS
+        return self.is_conditional or self.opcode not in ENDS
 
 
 def opcode(sass: str) -> str:
     return _parts(sass).opcode
+
+
+def guard(sass: str) -> str:
+    """Return the predicate that an instruction runs under, such as `!P0`, or nothing."""
+    return _parts(sass).guard.removeprefix("@")
+
+
+def is_decided_by_guard(sass: str) -> bool:
+    """Return whether a branch or exit is taken by just those threads for which its guard, if any, holds."""
+    parts = _parts(sass)
+    modifiers = parts.modifiers.split(".")[1:]
+    is_indirect = parts.opcode in INDIRECT_BRANCHES
+    return not is_indirect and not _is_conditional_end(parts.opcode, modifiers, parts.operands.split(", "))
 
 
 def mnemonic(sass: str) -> str:
@@ -97,7 +107,7 @@ def parse(sass: str) -> Operation:
 
 def _is_conditional_end(opcode: str, modifiers: list[str], operands: list[str]) -> bool:
     """Return whether a branch, exit or return has a condition besides its guard."""
-    if opcode not in _ENDS:
+    if opcode not in ENDS:
         return False
     if _IF_DIVERGED_OR_NOT.intersection(modifiers):
         return True

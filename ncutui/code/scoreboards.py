@@ -7,7 +7,7 @@ from functools import cache
 
 from ..model import Scoreboards
 
-_INSTRUCTION_BYTES = 16
+INSTRUCTION_BYTES = 16
 _FIRST_BIT = 110
 """From here: 3 bits name the result's scoreboard, 3 the operands', and 6 are the mask to wait for."""
 _ALL = 0b111111
@@ -15,9 +15,9 @@ _ALL = 0b111111
 
 def scoreboards_at(machine_code: bytes, offset: int) -> Scoreboards | None:
     """Return the scoreboards of the instruction at this offset, or None if it lies outside the function."""
-    if not 0 <= offset <= len(machine_code) - _INSTRUCTION_BYTES:
+    if not 0 <= offset <= len(machine_code) - INSTRUCTION_BYTES:
         return None
-    encoding = machine_code[offset : offset + _INSTRUCTION_BYTES]
+    encoding = machine_code[offset : offset + INSTRUCTION_BYTES]
     return _decode(int.from_bytes(encoding, "little") >> _FIRST_BIT & 0xFFF)
 
 

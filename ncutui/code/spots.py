@@ -1,6 +1,7 @@
 """Places in a listing, and how hot each is."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from . import counters
 from .counters import Column
 from .flow import AWAITED
+from .libraries import is_library
 from .listing import Listing
 
 
@@ -19,12 +21,13 @@ class Spot(NamedTuple):
 
 
 def at_instruction(listing: Listing, instruction: int) -> Spot:
-    return Spot(listing.line_of(instruction), instruction)
+    """Return an instruction with the user's own line."""
+    return Spot(listing.own_line_of(instruction), instruction)
 
 
 def at_line(listing: Listing, line: int, *, marked_first: bool = True) -> Spot:
     """Return the line with the hottest of its instructions, or of those that are marked."""
-    candidates = listing.lines[line].instructions or listing.charged_to(line)
+    candidates = listing.with_inlined(line) or listing.lines[line].instructions
     if marked_first:
         candidates = _marked_or_all(listing, candidates)
     return Spot(line, _hottest_of(candidates, samples_of(listing)))
@@ -45,46 +48,50 @@ def own_spot(listing: Listing, heat: Column) -> Spot | None:
 
 
 def by_heat(listing: Listing, *, by_line: bool) -> list[int]:
-    """Return the marked lines or instructions from the hottest down, or without markers all that were sampled."""
-    heat = samples_of(listing)
-    markers = listing.instruction_markers
-    if by_line:
-        heat = listing.per_line(heat)
-        markers = listing.line_markers
-    if markers:
-        places = np.array(sorted(markers), dtype=int)
-    else:
-        places = np.flatnonzero(heat)
-    order = np.argsort(-heat[places], kind="stable")
-    return [int(place) for place in places[order]]
+    """Return the marked instructions from the hottest down, or without markers all that were sampled.
+
+    By line, it is the lines of the user's own that those of a library are charged to.
+    """
+    if not by_line:
+        return _hottest_first(samples_of(listing), listing.instruction_markers)
+    own_lines = {own for line in listing.line_markers for own in _own_lines_of(listing, line)}
+    return _hottest_first(listing.per_own_line(samples_of(listing)), own_lines)
+
+
+def hottest_of(listing: Listing, instructions: Sequence[int]) -> int:
+    """Return the one with most samples, of at least one."""
+    return instructions[int(samples_of(listing)[list(instructions)].argmax())]
 
 
 def opening_spot(listing: Listing) -> Spot:
     """Return where the source screen opens when nothing in particular is asked for: on a line of the user's own."""
-    if lines := by_heat(listing, by_line=True):
+    if lines := _hottest_first(listing.per_line(samples_of(listing)), listing.line_markers):
         return _own_spot_among(listing, lines)
     if not listing.instructions:
         return Spot()
     instructions = by_heat(listing, by_line=False) or [0]
-    return _at_own_line(listing, instructions[0])
+    return at_instruction(listing, instructions[0])
 
 
-def stall_shares(listing: Listing, index: int, *, by_line: bool = False) -> list[tuple[str, float]]:
-    """Return the reasons that a line or instruction stalled for, with their part of its samples, largest first."""
-    column_of = listing.by_line if by_line else listing.by_instruction
-    counts = {}
-    for reason in listing.counters.stall_reasons:
-        column = column_of(counters.STALL_PREFIX + reason)
-        if column is not None:
-            counts[reason] = float(column[index])
-    total = sum(counts.values())
-    shares = [(reason, count / total) for reason, count in counts.items() if count > 0]
-    return sorted(shares, key=lambda pair: -pair[1])
+def stall_shares(listing: Listing, samples_in: Callable[[str], float | None]) -> list[tuple[str, float]]:
+    """Return the reasons that a place stalled for, with their part of its samples, largest first.
+
+    `samples_in` gives its value in a column.
+    """
+    counts = {reason: samples_in(counters.STALL_PREFIX + reason) or 0 for reason in listing.counters.stall_reasons}
+    sampled = {reason: count for reason, count in counts.items() if 0 < count < math.inf}
+    total = sum(sampled.values())
+    return sorted(((reason, count / total) for reason, count in sampled.items()), key=lambda pair: -pair[1])
 
 
 def awaited(listing: Listing, instruction: int) -> int | None:
     """Return the instruction that this one waits for by its main kind of stall, or else one whose result it reads."""
-    for reason, _ in stall_shares(listing, instruction):
+
+    def samples_in(name: str) -> float | None:
+        column = listing.by_instruction(name)
+        return None if column is None else float(column[instruction])
+
+    for reason, _ in stall_shares(listing, samples_in):
         if reason in AWAITED:
             cause = listing.flow.cause(instruction, AWAITED[reason])
             if cause is not None:
@@ -113,11 +120,26 @@ def _own_spot_among(listing: Listing, lines: Sequence[int]) -> Spot:
     unsampled = at_line(listing, lines[0])
     if unsampled.instruction is None:
         return unsampled
-    return _at_own_line(listing, unsampled.instruction)
+    return at_instruction(listing, unsampled.instruction)
 
 
-def _at_own_line(listing: Listing, instruction: int) -> Spot:
-    return Spot(listing.own_line_of(instruction), instruction)
+def _hottest_first(heat: Column, marked: Collection[int]) -> list[int]:
+    """Return the marked places, or if there are none all that have any heat."""
+    if marked:
+        places = np.array(sorted(marked), dtype=int)
+    else:
+        places = np.flatnonzero(heat)
+    order = np.argsort(-heat[places], kind="stable")
+    return [int(place) for place in places[order]]
+
+
+def _own_lines_of(listing: Listing, line: int) -> set[int]:
+    """Return the lines that a library's line is charged to, and any other line itself."""
+    found = listing.lines[line]
+    if not is_library(found.file.path):
+        return {line}
+    own_lines = {listing.own_line_of(index) for index in _marked_or_all(listing, found.instructions)}
+    return {own for own in own_lines if own is not None} or {line}
 
 
 def _marked_or_all(listing: Listing, instructions: Sequence[int]) -> Sequence[int]:

@@ -1,7 +1,7 @@
 """What every kind of profile is read into. Nothing here knows about files or screens."""
 
 from .call import Argument, Call, Frame
-from .code import Binary, Build, Code, Instruction, Place, Scoreboards
+from .code import Binary, Build, Code, Instruction, Place, Provenance, Scoreboards
 from .finding import Excess, Finding, FindingTable, FocusMetric, Grade, Kind, Marker, Origin, Scope, Severity
 from .launch import DURATION_METRIC, Launch, Process
 from .metric import Instances, Metric, Metrics, MetricTable, Value
@@ -38,6 +38,7 @@ __all__ = [
     "Origin",
     "Place",
     "Process",
+    "Provenance",
     "Report",
     "Scope",
     "Scoreboards",

@@ -11,6 +11,15 @@ class Place(NamedTuple):
     line: int
 
 
+class Provenance(NamedTuple):
+    """The source of a stretch of machine code."""
+
+    place: Place
+    inlined_at: tuple[Place, ...] = ()
+    functions: tuple[str, ...] = ()
+    """The symbol of the function that each of those calls inlined."""
+
+
 class Scoreboards(NamedTuple):
     """The counters by which a warp waits for slow instructions, as bit masks. A warp has six."""
 
@@ -29,8 +38,16 @@ class Instruction(NamedTuple):
     file: str = ""
     line: int | None = None
     inlined_at: tuple[Place, ...] = ()
-    """The calls that it was inlined at, from the innermost outwards. Read only for kernels that use a library."""
+    """The calls that it was inlined at, from the innermost outwards."""
     scoreboards: Scoreboards | None = None
+    functions: tuple[str, ...] = ()
+    """The symbols of the functions that it lies in, from the innermost outwards, short of the kernel."""
+    is_labelled: bool = False
+    """The cubin names it, as it does exits, shuffles and barriers."""
+    is_spill: bool = False
+    """The compiler has marked it as saving a register to local memory, or fetching it back."""
+    branch_table: tuple[int, ...] = ()
+    """The addresses that an indirect branch may go to."""
 
 
 class Binary(NamedTuple):
@@ -41,6 +58,14 @@ class Binary(NamedTuple):
     symbol: int
     """Its index in the cubin's symbol table."""
     machine_code: bytes
+    provenances: Mapping[int, Provenance] = {}
+    """The source of the code from each offset on. It is empty without line info."""
+    subroutines: Mapping[int, str] = {}
+    """The symbols of the functions that follow the kernel in its code, by their offsets."""
+    labels: frozenset[int] = frozenset()
+    spills: frozenset[int] = frozenset()
+    branch_tables: Mapping[int, tuple[int, ...]] = {}
+    """Where each indirect branch may go. Like labels and spills, they are offsets."""
 
 
 class Build(NamedTuple):

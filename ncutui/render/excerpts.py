@@ -6,7 +6,7 @@ from .documents import Record
 from .numbers import UNKNOWN, counted, duration, number, percent
 from .page import Block, Grid, note
 
-_IDS = ("launch", "line")
+_IDS = ("launch", "line", "own_line")
 
 
 def records_table(records: Iterable[Record], keys: Sequence[str]) -> Grid:
@@ -43,6 +43,6 @@ def _cell(key: str, value: object) -> str:
         return duration(value)
     if key.endswith("_pct"):
         return percent(value)
-    if key == "offset":
+    if key in ("offset", "loop"):
         return f"0x{int(value):04x}"
     return number(value)

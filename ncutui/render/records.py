@@ -1,6 +1,6 @@
 """The rows that JSON, CSV and DataFrames share. Their keys are public, so they may be added to but never changed."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from ..analysis.kernel.arithmetic import share
 from ..analysis.summary.advised import said_once
@@ -21,7 +21,10 @@ _LIMITS = (*_RANGE, "floor_ns", "floor_reason")
 _RATES = ("gb_per_s", "tflop_per_s")
 _NATURE = ("operator", "owner", *_RATES)
 _GROUP_FIGURES = ("launches", "kernels", "duration_ns", "share_pct", "likely_gain_pct", *_RATES)
-_CODE_FIGURES = ("samples", "executed", "excessive_sectors", "excessive_wavefronts", "markers")
+_CODE_COUNTS = ("samples", "executed", "excessive_sectors", "excessive_wavefronts")
+_CODE_FIGURES = (*_CODE_COUNTS, "markers", "live_registers", "stalls")
+_CODE_TOTALS = ("instructions", *_CODE_COUNTS, "live_registers", "share_pct")
+_SURROUNDINGS = ("function", "inlined_at", "own_file", "own_line", "own_line_inferred", "loop", "spill")
 
 KERNEL_KEYS = ("kernel", "full_name", "launches", *_FIGURES, *_LIMITS, *_NATURE)
 LAUNCH_KEYS = (
@@ -41,8 +44,13 @@ OPERATOR_KEYS = ("operator", "owner", *_GROUP_FIGURES)
 RANGE_KEYS = ("nvtx", *_GROUP_FIGURES)
 METRIC_KEYS = (*_IDENTITY, "name", "value", "unit")
 DETAIL_KEYS = (*_IDENTITY, "section", "label", "name", "value", "unit", "table", "column")
-SOURCE_KEYS = (*_IDENTITY, "file", "line", "text", *_CODE_FIGURES)
-SASS_KEYS = (*_IDENTITY, "file", "line", "text", "offset", "sass", *_CODE_FIGURES)
+SOURCE_KEYS = (*_IDENTITY, "file", "line", "text", *_CODE_FIGURES, "samples_with_inlined")
+SASS_KEYS = (*_IDENTITY, "file", "line", "text", "offset", "sass", *_CODE_FIGURES, *_SURROUNDINGS)
+CODE_TOTAL_KEYS = {
+    "function": (*_IDENTITY, "function", "full_name", *_CODE_TOTALS, "samples_with_inlined"),
+    "file": (*_IDENTITY, "file", *_CODE_TOTALS, "samples_with_inlined"),
+    "loop": (*_IDENTITY, "file", "line", "text", "offset", "depth", "trips", *_CODE_TOTALS),
+}
 FINDING_KEYS = (
     *_IDENTITY,
     "origin",
@@ -128,7 +136,9 @@ def findings(summary: Summary, inspector: Inspector) -> Iterator[Record]:
             yield launch | _finding(finding) | saved | place | {"launch_ids": list(finding.launches or [row.id])}
 
 
-def source(summary: Summary, inspector: Inspector, *, sass: bool, on_note: Callable[[str], object]) -> Iterator[Record]:
+def source(
+    summary: Summary, inspector: Inspector, *, sass: bool, on_note: Callable[[str], object], metrics: Sequence[str] = ()
+) -> Iterator[Record]:
     """Yield a record for each source line or instruction. `on_note` hears of what is missing or was read from disk."""
     # These need numpy, which a summary does not.
     from ..analysis.kernel.code_view import CodeView
@@ -141,8 +151,23 @@ def source(summary: Summary, inspector: Inspector, *, sass: bool, on_note: Calla
             on_note(note)
         if listing.has_sass and not listing.lines and not sass:
             on_note("--sass (in Python, sass=True) gives the instructions without them.")
+        for note in listing.notes_on_metrics(metrics):
+            on_note(note)
         launch = identity(summary, row)
-        for record in code_records(CodeView(listing, by_line=not sass)):
+        for record in code_records(CodeView(listing, by_line=not sass), metrics):
+            yield {**launch, **record}
+
+
+def code_totals(summary: Summary, inspector: Inspector, by: str, on_note: Callable[[str], object]) -> Iterator[Record]:
+    """Yield a record for each function, file or loop."""
+    from .code.records import TOTALS  # It needs numpy, which a summary does not.
+
+    for row in summary.rows:
+        listing = inspector.listing(row)
+        for note in listing.notes:
+            on_note(note)
+        launch = identity(summary, row)
+        for record in TOTALS[by](listing):
             yield {**launch, **record}
 
 

@@ -5,13 +5,10 @@ from functools import partial
 
 from ncutui.code.listing import Listing
 from ncutui.errors import InputError
-from ncutui.render.code.columns import PRESETS, metric_column
-from ncutui.render.text import shorten
+from ncutui.render.code.columns import PRESETS, chosen_column
 
 from ..widgets.dialogs import Choice
 from .code_pane import CodePane
-
-_LONGEST_TITLE = 20
 
 
 class CodeColumns:
@@ -26,7 +23,7 @@ class CodeColumns:
 
     def choices(self) -> list[Choice]:
         """Return the presets, and then each metric that can be added."""
-        choices = [Choice(name.capitalize(), partial(self._use_preset, name), "preset") for name in PRESETS]
+        choices = [Choice(name.capitalize(), partial(self.use_preset, name), "preset") for name in PRESETS]
         sections = self._listing.launch.sections
         labels = {metric.name: metric.label for section in sections for metric in section.other_metrics}
         for name in self._listing.counters.names:
@@ -40,7 +37,7 @@ class CodeColumns:
         self._with_ptx = not self._with_ptx
         self._apply()
 
-    def _use_preset(self, name: str) -> None:
+    def use_preset(self, name: str) -> None:
         self._makers = list(PRESETS[name])
         self._apply()
 
@@ -48,7 +45,7 @@ class CodeColumns:
         values = self._listing.by_instruction(name)
         if values is None or not values.any():
             raise InputError(f"{label} is zero for every instruction")
-        self._makers.insert(0, metric_column(shorten(label, _LONGEST_TITLE), name))
+        self._makers.insert(0, chosen_column(name, label))
         self._apply()
 
     def _apply(self) -> None:

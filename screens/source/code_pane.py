@@ -63,7 +63,7 @@ class CodePane(Table[int]):
         self.place_cursor(bisect_left(self.rows, index))
 
     def link(self, line: int | None) -> None:
-        """Mark the instructions of this source line."""
+        """Mark the instructions that are charged to this source line."""
         if line != self._linked_line:
             self._linked_line = line
             self.refresh_gutter(range(self.top, self.top + self.page_height))
@@ -72,7 +72,7 @@ class CodePane(Table[int]):
         row = super().styled_row(index)
         if self._linked_line is None or index == self.cursor:
             return row
-        if self.view.listing.line_of(self.rows[index]) != self._linked_line:
+        if self._linked_line not in self.view.listing.chain(self.rows[index]):
             return row
         return Text.assemble(("┃", style.ACCENT), row[1:])
 

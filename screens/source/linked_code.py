@@ -1,33 +1,43 @@
 """Keeps the source pane and the SASS pane on the same place in a listing, and moves them together."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from functools import partial
 
 from rich.text import Text
 
 from ncutui.analysis.engine.blame import blamed_spot
 from ncutui.analysis.kernel.code_view import CodeView
+from ncutui.code.libraries import is_library
 from ncutui.code.listing import Listing, SourceLine
+from ncutui.code.pressure import register_peak
 from ncutui.code.spots import Spot, at_instruction, at_line, awaited, by_heat, opening_spot
 from ncutui.errors import InputError
 from ncutui.render import style
-from ncutui.render.code.explanations import describe
+from ncutui.render.code.explanations import chain_of_calls, describe
+from ncutui.render.code.outline import outline_page, peak_sentence
 from ncutui.render.code.table import code_text
 from ncutui.render.page import Page, Prose, ToLine, ToProblem, ToSource
 
+from ..widgets.dialogs import Choice
 from .code_columns import CodeColumns
 from .code_pane import CodePane
+from .related import related_choices
 
 
 class LinkedCode:
     def __init__(
-        self, listing: Listing, explain: Callable[[list[Text]], None], focus: Callable[[CodePane], None]
+        self,
+        listing: Listing,
+        explain: Callable[[list[Text]], None],
+        focus: Callable[[CodePane], None],
+        offer_related: Callable[[], Awaitable[None]],
     ) -> None:
         """`explain` is given the words about each new place, and `focus` the pane that should take the keys."""
+        self._offer_related = offer_related
         self._listing = listing
         self._explain = explain
         self._focus = focus
-        self._source = CodePane(CodeView(listing, by_line=True))
+        self._source = CodePane(CodeView(listing, by_line=True, with_inlined=True))
         self._sass = CodePane(CodeView(listing, by_line=False))
         self._sass.title = "SASS"
         self.panes: list[CodePane] = []
@@ -69,7 +79,7 @@ class LinkedCode:
         if self.lead is self._source:
             place = self._listing.lines[index].place
         else:
-            place = self._listing.place(index)
+            place = chain_of_calls(self._listing, index)
         return [Text(place, f"bold {style.ACCENT}"), *describe(self.lead.view, index)]
 
     def _index_in(self, pane: CodePane) -> int | None:
@@ -79,7 +89,33 @@ class LinkedCode:
     def _spot_in(self, pane: CodePane, index: int) -> Spot:
         if pane is self._source:
             return at_line(self._listing, index)
-        return at_instruction(self._listing, index)
+        return self._at_instruction(index)
+
+    def _at_instruction(self, instruction: int) -> Spot:
+        """Return an instruction with the user's own line, or with its line in the library's file that is being read."""
+        listing = self._listing
+        if self._spot.line is not None and is_library((file := self.current_line().file).path):
+            for line in listing.chain(instruction):
+                if line in listing.lines_of(file):
+                    return Spot(line, instruction)
+        return at_instruction(listing, instruction)
+
+    def outline(self) -> Page:
+        return outline_page(self._listing)
+
+    def related(self) -> list[Choice]:
+        """Return the places that the current instruction leads to."""
+        instruction = self._spot.instruction
+        if instruction is None:
+            return []
+
+        def to_instruction(index: int) -> None:
+            self._jump(self._at_instruction(index), self._sass)
+
+        def to_line(line: int) -> None:
+            self._jump(Spot(line, instruction), self._source)
+
+        return related_choices(self._listing, instruction, to_instruction, to_line)
 
     # Moving
 
@@ -118,6 +154,20 @@ class LinkedCode:
         waiter = f"{listing.opcode(waiting)} at {listing.place(waiting)}"
         return f"Inferred: the {waiter} waits for this {listing.opcode(producer)}."
 
+    def go_to_register_peak(self) -> str:
+        """Go to where most registers are live, show them with the spills, and return a message that gives both."""
+        peak = register_peak(self._listing)
+        if peak is None:
+            raise InputError(self._listing.problem or "this profile has no SASS, from which live registers are counted")
+        self.columns.use_preset("registers")
+        self._jump(at_instruction(self._listing, peak.instruction), self.lead)
+        return peak_sentence(self._listing)
+
+    def follow(self, goal: ToSource) -> None:
+        """Go where a link leads."""
+        if spot := _spot_of(self._listing, goal):
+            self._jump(spot, self.lead)
+
     def go_back(self) -> bool:
         """Undo the last jump, and return whether there was one."""
         if not self._history:
@@ -136,7 +186,7 @@ class LinkedCode:
         current = listing.lines[self._source.current or 0].file
         following = files[(files.index(current) + step) % len(files)]
         lines = listing.lines_of(following)
-        with_code = [line for line in lines if listing.lines[line].instructions]
+        with_code = [line for line in lines if listing.lines[line].instructions or listing.has_inlined(line)]
         self._marked_only = False
         self._go_to(at_line(listing, (with_code or lines)[0]))
 
@@ -146,7 +196,7 @@ class LinkedCode:
         self._follow(self.lead)
 
     async def _go_deeper(self) -> None:
-        """Go from a line to its instructions, or from a branch to its target."""
+        """Go from a line to its instructions, from a branch to its target, or else to a related instruction."""
         instruction = self._spot.instruction
         if instruction is None or self._sass not in self.panes:
             return
@@ -154,8 +204,10 @@ class LinkedCode:
             self._jump(self._spot, self._sass)
             return
         target = self._listing.flow.branch_target(instruction)
-        if target is not None:
-            self._jump(at_instruction(self._listing, target), self._sass)
+        if target is None:
+            await self._offer_related()
+        else:
+            self._jump(self._at_instruction(target), self._sass)
 
     def _jump(self, spot: Spot, pane: CodePane) -> None:
         """Go to a place from which Escape comes back."""

@@ -14,11 +14,12 @@ from ncutui.session import Session
 
 from ..frame.base import ExplorerScreen
 from ..widgets.bars import Paragraphs
-from ..widgets.dialogs import Chooser, Reader
+from ..widgets.dialogs import Choice, Chooser, Reader
 from ..widgets.keys import key
 from ..widgets.page_view import PageView
 from ..widgets.rows import RowList
 from . import editor
+from .outline import Outline
 
 if TYPE_CHECKING:
     from ncutui.code.listing import Listing
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
     from .linked_code import LinkedCode
 
 _PAN_COLUMNS = 16
-_CODE_ACTIONS = ("waits_for", "marked_only", "columns", "ptx", "file", "pan", "edit", "explain")
+_CODE_ACTIONS = ("waits_for", "marked_only", "columns", "ptx", "file", "pan", "edit", "explain", "outline", "peak")
 
 
 class SourceScreen(ExplorerScreen):
@@ -38,6 +39,8 @@ class SourceScreen(ExplorerScreen):
         key("c", "columns", "Choose the columns", "columns"),
         key("e", "edit", "Open this line in $EDITOR", "edit"),
         key("space", "explain", "Show all that is known of this line", "more"),
+        key("o", "outline", "Show loops, functions, files and spills", "outline"),
+        key("P", "peak", "Go to the peak of live registers"),
         key("M", "marked_only", "Show only marked lines, or all"),
         key("t", "ptx", "Show or hide PTX"),
         key("right_square_bracket", "file(1)", "Next source file"),
@@ -113,7 +116,7 @@ class SourceScreen(ExplorerScreen):
     def _show_listing(self, listing: "Listing") -> None:
         from .linked_code import LinkedCode  # It needs numpy, which came with the listing.
 
-        code = LinkedCode(listing, self._explanation.show, self.focus_pane)
+        code = LinkedCode(listing, self._explanation.show, self.focus_pane, self._offer_related)
         self._code = code
         self._waiting.display = False
         self._box.mount(*code.panes)
@@ -142,6 +145,24 @@ class SourceScreen(ExplorerScreen):
 
     def action_waits_for(self) -> None:
         self.say(self.code.go_to_awaited())
+
+    def action_peak(self) -> None:
+        self.say(self.code.go_to_register_peak())
+
+    async def action_outline(self) -> None:
+        await self.app.push_screen(Outline(self.code.outline, self.code.follow))
+
+    def palette_choices(self) -> list[Choice]:
+        choices = super().palette_choices()
+        if self._code:
+            choices.append(Choice("Go to this instruction's writers, readers or call sites", self._offer_related))
+        return choices
+
+    async def _offer_related(self) -> None:
+        if choices := self.code.related():
+            await self.app.push_screen(Chooser("Go to a writer, a reader or a call site", choices))
+        else:
+            self.say("No other instruction shares a register with this one.")
 
     def action_marked_only(self) -> None:
         self.code.toggle_marked_only()

@@ -10,7 +10,21 @@ from textual.screen import Screen
 _KEY_NAMES = {"enter": "⏎", "escape": "esc", "pageup": "pgup", "pagedown": "pgdn"}
 
 _LEADING_HINTS = (
-    *("open", "stop", "log", "zoom", "back", "more", "tree", "next", "waits for", "scroll", "columns", "edit"),
+    *(
+        "open",
+        "stop",
+        "log",
+        "zoom",
+        "back",
+        "more",
+        "tree",
+        "next",
+        "waits for",
+        "scroll",
+        "columns",
+        "outline",
+        "edit",
+    ),
     *("filter", "sort", "source", "search", "baseline", "profile", "rerun"),
 )
 """The footer's order, which loses hints from the right where it is narrow. Any other hint follows these."""

@@ -1,6 +1,6 @@
 """Measures speed, memory and bytes sent, beside a peer where there is one. Linux only; takes about ten minutes.
 
-Usage: python tests/benchmarks/speed.py [commands] [start] [keys] [bytes] [browsing]
+Usage: python tests/benchmarks/speed.py [commands] [start] [keys] [bytes] [sass] [browsing]
 
 It needs 2 GB in the temporary folder, and the peer needs 9 GB of memory.
 """
@@ -152,6 +152,27 @@ def bytes_():
         print(f"  an arrow held at 30 keys a second: {sent / 5:,.0f} a second")
 
 
+def seconds_to_sass(terminal):
+    before, start = len(terminal.received), time.perf_counter()
+    terminal.press("s")
+    while b"Offset" not in terminal.received[before:]:
+        assert terminal.read(60)
+    return time.perf_counter() - start
+
+
+def sass():
+    print("from s to the SASS of a kernel that has not been opened")
+    times = []
+    with Terminal(large("zoo", 9), size=SIZE) as terminal:
+        terminal.wait_for("9 launches", gone=["reading"])
+        for _ in range(9):
+            terminal.read_for(0.5)
+            times.append(seconds_to_sass(terminal))
+            terminal.press("escape", "down")
+    first, *later = (1000 * seconds for seconds in times)
+    print(f"  the first: {first:,.0f} ms; each of the next {len(later)}: {min(later):.0f} to {max(later):.0f} ms")
+
+
 def children(pid):
     return [child for task in Path(f"/proc/{pid}/task").glob("*/children") for child in task.read_text().split()]
 
@@ -179,7 +200,7 @@ def browsing():
 
 
 if __name__ == "__main__":
-    parts = {"commands": commands, "start": start, "keys": keys, "bytes": bytes_, "browsing": browsing}
+    parts = {"commands": commands, "start": start, "keys": keys, "bytes": bytes_, "sass": sass, "browsing": browsing}
     with FOLDER:
         for part in sys.argv[1:] or parts:
             parts[part]()

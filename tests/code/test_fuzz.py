@@ -1,14 +1,18 @@
-"""Seeded fuzzing of the text that disassemblers print. NCUTUI_FUZZ_CASES makes it longer."""
+"""Seeded fuzzing of SASS and of line tables. NCUTUI_FUZZ_CASES makes it longer."""
 
 import os
 
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from ncutui.code import sass
+from ncutui.code import counters, sass
+from ncutui.code.dependencies import readers, writers
+from ncutui.code.disassembler import Disassembly
 from ncutui.code.flow import AWAITED, Flow
-from ncutui.code.inlining import parse_chains
-from ncutui.model import Instruction, Scoreboards
+from ncutui.code.listing import Listing
+from ncutui.model import Instruction, Launch, MetricTable, Scoreboards
+from ncutui.readers.ncu.cubin import _sections, find_kernel
+from support import DATA
 
 SEEDED = settings(
     derandomize=True, max_examples=int(os.environ.get("NCUTUI_FUZZ_CASES", "200")), database=None, deadline=None
@@ -64,12 +68,29 @@ def test_in_any_function_a_stall_s_cause_is_of_the_awaited_kind(function):
             assert cause is None or sass.opcode(instructions[cause].sass) in opcodes
 
 
-PIECES = ['//## File "', '", line ', "/*", "*/", "\n", "a.cu", "..\\", "\x1b", "0010", "7", HUGE]
+@SEEDED
+@given(st.lists(INSTRUCTIONS, max_size=6))
+def test_any_function_has_blocks_registers_loops_and_links(function):
+    instructions = tuple(Instruction(16 * index, text) for index, text in enumerate(function))
+    listing = Listing(Launch(0, "k", MetricTable()), Disassembly(instructions), {})
+    assert [index for block in listing.counters.blocks for index in block.instructions] == [*range(len(function))]
+    assert (listing.by_instruction(counters.LIVE_REGISTERS) is not None) == listing.has_sass
+    assert all({loop.head, loop.latch} <= set(loop.body) for loop in listing.loops)
+    for index in range(len(function)):
+        assert all(index in readers(listing.flow, writer) for writer in writers(listing.flow, index))
+
+
+CUBIN = (DATA / "cubins" / "lineinfo.cubin").read_bytes()
+LINE_TABLE = bytes(_sections(CUBIN)[b".debug_line"])
 
 
 @SEEDED
-@given(st.lists(st.sampled_from(PIECES), max_size=30).map("".join))
-@example(f'//## File "a", line 1\n//## File "\x1b[2J", line {HUGE}\n/*0010*/')
-def test_any_listing_gives_inert_places(output):
-    for chain in parse_chains(output).values():
-        assert all(place.file.isprintable() for place in chain)
+@given(st.dictionaries(st.integers(0, len(LINE_TABLE) - 1), st.integers(0, 255), max_size=6))
+def test_a_damaged_line_table_costs_only_the_lines(changes):
+    cubin = bytearray(CUBIN)
+    for position, byte in changes.items():
+        cubin[CUBIN.index(LINE_TABLE) + position] = byte
+    (name,) = [name[len(".text.") :].decode() for name in _sections(CUBIN) if name.startswith(b".text.")]
+    binary = find_kernel(bytes(cubin), name)
+    assert binary.machine_code and (binary.provenances or changes)
+    assert all(each.place.file.isprintable() for each in binary.provenances.values())

@@ -118,14 +118,25 @@ def test_a_dying_child_is_a_message_and_the_next_try_works():
     launch = report.launch(0)
 
     def kill():
-        while not disassembler._child:
+        while not disassembler._decoder._child:
             time.sleep(0.001)
-        os.kill(disassembler._child.pid, signal.SIGSEGV)
+        os.kill(disassembler._decoder._child.pid, signal.SIGSEGV)
 
     threading.Thread(target=kill).start()
     assert "died (Segmentation fault" in disassembler.disassemble(launch, report.code(launch)).problem
     assert disassembler.disassemble(launch, report.code(launch)).instructions
     assert disassembler.descriptions["gpu__time_duration.sum"]
+
+
+def test_one_child_serves_many_kernels_and_ends_with_its_disassembler():
+    report, disassembler = open_report(sample("zoo")), Disassembler()
+    children = set()
+    for launch in report.launches():
+        assert disassembler.disassemble(launch, report.code(launch)).instructions
+        children.add(disassembler._decoder._child)
+    (child,) = children
+    del disassembler
+    assert child.poll() is not None
 
 
 def test_without_ncu_report_the_pane_says_what_to_install(tmp_path, monkeypatch):

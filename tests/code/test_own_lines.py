@@ -1,10 +1,8 @@
-import shutil
-
 import numpy as np
 import pytest
 from runs import summarised
 
-from ncutui.code import counters, inlining
+from ncutui.code import counters
 from ncutui.code.disassembler import Disassembly
 from ncutui.code.libraries import is_library
 from ncutui.code.listing import Listing
@@ -15,7 +13,6 @@ from ncutui.session import Session, Settings
 from support import SAMPLES, corpus, needs_ncu_report, sample, unpacked
 
 HEADER = "/usr/local/cuda/include/cuda_fp16.hpp"
-needs_nvdisasm = pytest.mark.skipif(inlining.find_nvdisasm() is None, reason="needs nvdisasm")
 
 
 @pytest.mark.parametrize(
@@ -63,20 +60,6 @@ def test_the_users_own_file(path):
     assert not is_library(path)
 
 
-def test_nvdisasms_paths_become_those_of_the_report():
-    output = r"""
-	//## File "/cuda/bin/../include/a.h", line 1 inlined at "/cuda/bin/../include/b.h", line 2
-	//## File "/cuda/bin/../include/b.h", line 2 inlined at "C:\\src\/k.cu", line 3
-	//## File "C:\\src\/k.cu", line 3
-        /*0000*/                   NOP ;
-        /*0010*/                   NOP ;
-	//## File "C:\\src\/k.cu", line 4
-        /*0020*/                   EXIT ;
-"""
-    chain = (("/cuda/include/b.h", 2), ("C:/src/k.cu", 3))
-    assert inlining.parse_chains(output) == {0: chain, 0x10: chain, 0x20: ()}
-
-
 def made_up(*rows):
     """Each row is an instruction's file, line and chain."""
     code = [Instruction(16 * at, "NOP", "", *row) for at, row in enumerate(rows)]
@@ -101,6 +84,14 @@ def test_without_a_chain_the_nearest_own_instruction_is_taken():
     assert hottest(listing, 0, 0, 1, 0) == ("k.py:2", 2, True)
 
 
+def test_a_line_counts_once_for_each_call_around_it():
+    recursive = (Place("helper.cuh", 3), Place("helper.cuh", 3), Place("k.cu", 8))
+    listing = made_up(("k.cu", 8), (HEADER, 1, recursive), ("k.cu", 8, (Place("k.cu", 8),)))
+    places = [[listing.lines[line].place for line in listing.chain(index)] for index in range(3)]
+    assert places == [["k.cu:8"], ["cuda_fp16.hpp:1", "helper.cuh:3", "k.cu:8"], ["k.cu:8"]]
+    assert listing.with_inlined(listing.find_line("k.cu", 8)) == [0, 1, 2]
+
+
 def test_all_of_a_library_no_lines_and_no_heat():
     assert hottest(made_up((HEADER, 5, (Place(HEADER, 9),))), 1) == ("cuda_fp16.hpp:5", 0, False)
     assert own_spot(made_up((), ()), np.array([1.0, 2.0])) == Spot(None, 1)
@@ -120,7 +111,6 @@ def with_a_library(name, folder):
 
 
 @needs_ncu_report
-@needs_nvdisasm
 @pytest.mark.parametrize(("name", "launch"), [("zoo", 1), ("no-source", 0)])
 def test_a_load_in_a_header_is_charged_to_the_line_that_calls_it(name, launch, tmp_path):
     listing = listing_of(with_a_library(name, tmp_path), launch, SAMPLES / "programs")
@@ -134,29 +124,13 @@ def test_a_load_in_a_header_is_charged_to_the_line_that_calls_it(name, launch, t
 
 
 @needs_ncu_report
-@pytest.mark.parametrize("nvdisasm", [None, shutil.which("false"), "/no/such/nvdisasm"])
-def test_all_else_works_without_nvdisasm(nvdisasm, tmp_path, monkeypatch):
-    monkeypatch.setattr(inlining, "find_nvdisasm", lambda: nvdisasm)
-    listing = listing_of(with_a_library("zoo", tmp_path), 1)
-    line, load = own_spot(listing, listing.by_instruction(counters.EXCESS_SECTORS))
-    assert (listing.lines[line].place, listing.is_own_line_inferred(load), listing.notes) == ("zoo.cu:19", True, [])
-
-
-@needs_ncu_report
-def test_nvdisasm_is_not_run_for_a_kernel_without_a_librarys_lines(monkeypatch):
-    monkeypatch.setattr(inlining, "find_nvdisasm", lambda: pytest.fail("nvdisasm was looked for"))
-    listing = listing_of(sample("zoo"), 1)
-    line, _ = own_spot(listing, listing.by_instruction(counters.EXCESS_SECTORS))
-    assert listing.lines[line].place == "index.cuh:5"
-
-
-@needs_ncu_report
 def test_the_compilers_division_is_charged_to_its_call_and_not_to_the_closing_brace():
     listing = listing_of(sample("zoo"), 1)
     opcodes = [listing.opcode(at) for at in range(len(listing.instructions))]
     call, end = opcodes.index("CALL"), opcodes.index("RET")
     assert listing.lines[listing.line_of(end)].text == "}"
     assert listing.own_line_of(end) == listing.line_of(call)
+    assert listing.chain(end) == (listing.line_of(call),)
 
 
 @pytest.mark.parametrize("path", corpus("h200/triton.ncu-rep"))

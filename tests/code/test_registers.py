@@ -1,17 +1,13 @@
 import re
-import shutil
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from life_ranges import register_uses
+from nvdisasm import PROGRAMS, needs_nvdisasm, register_uses
 
 from ncutui.code import sass
-from ncutui.code.inlining import find_nvdisasm
 from ncutui.readers import open_report
 from support import corpus, sample
-
-needs_nvdisasm = pytest.mark.skipif(find_nvdisasm() is None, reason="needs nvdisasm")
 
 
 def spelled_out(registers):
@@ -117,12 +113,11 @@ def agrees(use):
 @needs_nvdisasm
 @pytest.mark.parametrize("path", [pytest.param(sample("before"), id="before"), *corpus("h200/*.ncu-rep", "public/*")])
 def test_every_instruction_agrees_with_the_life_ranges_of_nvdisasm(path, tmp_path):
-    """Each version of nvdisasm gives them for its own cubins, so put CUDA 12's on PATH to check those too."""
     report = open_report(path)
     uses = set()
     for launch in {launch.mangled_name: launch for launch in report.launches()}.values():
         if binary := report.code(launch).binary():
-            for nvdisasm in {find_nvdisasm(), shutil.which("nvdisasm")} - {None}:
+            for nvdisasm in PROGRAMS:
                 uses |= register_uses(nvdisasm, binary, tmp_path)
     if not uses and path != sample("before"):
         pytest.skip("this nvdisasm gives no life ranges for its modules")

@@ -1,10 +1,13 @@
 """A launch's code viewed as source lines or as SASS, with the figures of each row."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from ...code import counters
 from ...code.counters import Column
 from ...code.listing import Listing
+from ...code.loops import Loop
+from ...code.spots import hottest_of, samples_of, stall_shares
 from ...metrics.catalogue.code import GLOBAL_EXCESS, SAMPLES, SHARED_EXCESS
 from ...model import Marker
 from .arithmetic import ratio, share
@@ -18,11 +21,13 @@ class CodeView(NamedTuple):
 
     listing: Listing
     by_line: bool
+    with_inlined: bool = False
+    """A line is charged with the code that was inlined at it too, so the lines add up to more than the whole."""
 
     def column(self, name: str) -> Column | None:
         """Return a figure for every row, or None if it was not collected."""
         if self.by_line:
-            return self.listing.by_line(name)
+            return self.listing.by_line(name, with_inlined=self.with_inlined)
         return self.listing.by_instruction(name)
 
     def value(self, name: str, index: int) -> float | None:
@@ -43,10 +48,41 @@ class CodeView(NamedTuple):
         return self.listing.instruction_markers
 
     def rows_with_code(self) -> list[int]:
-        """Return every instruction, or the lines that have instructions or a marker."""
+        """Return every instruction, or the lines that are charged with some or have a marker."""
         if not self.by_line:
             return list(range(len(self.listing.instructions)))
-        return [index for index, line in enumerate(self.listing.lines) if line.instructions or index in self.markers]
+        lines = enumerate(self.listing.lines)
+        return [index for index, line in lines if line.instructions or index in self.markers or self.has_inlined(index)]
+
+    def has_inlined(self, index: int) -> bool:
+        """Return whether a row's figures include code from other lines."""
+        return self.by_line and self.with_inlined and self.listing.has_inlined(index)
+
+    def instructions_of(self, index: int) -> Sequence[int]:
+        if not self.by_line:
+            return [index]
+        if self.with_inlined:
+            return self.listing.with_inlined(index)
+        return self.listing.lines[index].instructions
+
+    def stall_shares(self, index: int) -> list[tuple[str, float]]:
+        """Return the reasons that a row stalled for, with their part of its samples, largest first."""
+        return stall_shares(self.listing, lambda name: self.value(name, index))
+
+    def loop_at(self, index: int) -> Loop | None:
+        """Return the innermost loop around a row's hottest instruction."""
+        instructions = self.instructions_of(index)
+        if not instructions:
+            return None
+        return self.listing.loop_of(hottest_of(self.listing, instructions))
+
+    def loops_by_row(self) -> dict[int, Loop]:
+        """Return the loop that starts at each row. Of several from one line, it is the hottest."""
+        if not self.by_line:
+            return {loop.head: loop for loop in self.listing.loops}
+        samples = samples_of(self.listing)
+        hottest_last = sorted(self.listing.loops, key=lambda loop: samples[loop.body].sum())
+        return {line: loop for loop in hottest_last if (line := self.listing.own_line_of(loop.latch)) is not None}
 
     def hot_rows(self, most_sampled: int, most_marked: int) -> list[int]:
         """Return so many of the most sampled rows and of the marked ones, together and the hottest first."""

@@ -109,6 +109,7 @@ STALLS = {
     "selected": Stall("issuing", "This is no stall: the warp issued an instruction.", "issuing"),
 }
 _SPELLINGS = {"no_instructions": "no_instruction", "no_inst": "no_instruction", "dispatch": "dispatch_stall"}
+_ACRONYMS = ("lg", "mio", "imc", "gmma")
 _STALL_CYCLES = {reason: scheduler.stall_cycles(reason) for reason in STALLS}
 _AROUND_REASON = re.compile(r"^.*?stalled_|^stall_|(_not_issued|_per_issue_active|_per_warp_active)?(\..*)?$")
 
@@ -119,6 +120,12 @@ def explain_stall(reason: str) -> Stall:
     words = name.replace("_", " ")
     unknown = Stall(words, f"The profiler calls this stall {name}; its manual says what that means.", words)
     return STALLS.get(_SPELLINGS.get(name, name), unknown)
+
+
+def ncu_name(reason: str) -> str:
+    """Return what Nsight Compute calls a reason, such as `Long Scoreboard` or `MIO Throttle`."""
+    words = _SPELLINGS.get(reason, reason).split("_")
+    return " ".join(word.upper() if word in _ACRONYMS else word.capitalize() for word in words)
 
 
 def stall_cycles(launch: Launch) -> dict[str, float]:

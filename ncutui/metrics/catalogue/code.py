@@ -9,6 +9,7 @@ from ..quantity import Quantity
 SAMPLES = Quantity("PC samples", "smsp__pcsamp_sample_count")
 EXECUTED = Quantity("Warp instructions executed", "inst_executed")
 THREADS_EXECUTED = Quantity("Threads that were predicated on", "thread_inst_executed_true")
+THREADS_REACHED = Quantity("Threads, predicated on or off", "thread_inst_executed")
 DIVERGENT_BRANCHES = Quantity("Divergent branches", "smsp__branch_targets_threads_divergent")
 ACCESS_SIZE = Quantity("Access size", "memory_access_size_type")
 ACCESS_TYPE = Quantity("Access type", "memory_access_type")

@@ -6,14 +6,21 @@ from typing import NamedTuple
 from rich.text import Text
 
 from ...analysis.kernel.code_view import CodeView
+from ...analysis.kernel.stalls import ncu_name
 from ...code import counters
-from ...code.spots import stall_shares
+from ...code.totals import figures_of
 from ...metrics.catalogue.code import GLOBAL_EXCESS, SHARED_EXCESS
 from .. import style
 from ..numbers import bar, brief, percent
+from ..text import shorten
+from .outline import trips_label
+from .stall_bars import stall_bar, stall_colour
 
 _FIGURE_WIDTH = 7
 _BAR_WIDTH = 4
+_STALL_BAR_WIDTH = 8
+_LONGEST_TITLE = 20
+_DEEPEST_LOOP = 6
 
 
 class CodeColumn(NamedTuple):
@@ -50,6 +57,103 @@ def metric_column(title: str, name: str, colour: str = style.ACCENT, *, of_sampl
     return make
 
 
+def chosen_column(name: str, label: str = "") -> ColumnMaker:
+    """Return the maker of a column of any metric."""
+    return metric_column(shorten(label or name, _LONGEST_TITLE), name)
+
+
+def _samples_column(view: CodeView) -> CodeColumn | None:
+    """Return each row's share of the samples, with a bar that is split by stall reason."""
+    column = view.column(counters.SAMPLES)
+    if column is None or not column.any():
+        return None
+    peak = column.max()
+
+    def cell(index: int) -> Text:
+        value = float(column[index])
+        if not value:
+            return Text()
+        sample_pct = view.sample_pct(index)
+        figure = brief(value) if sample_pct is None else percent(sample_pct)
+        sign = "↳" if view.has_inlined(index) else ""
+        return Text.assemble((sign, style.MUTED), figure, " ", _split_bar(view, index, value / peak))
+
+    return CodeColumn("Samples", _FIGURE_WIDTH + 1 + _STALL_BAR_WIDTH, cell)
+
+
+def _split_bar(view: CodeView, index: int, fraction: float) -> Text:
+    plain = bar(fraction, _STALL_BAR_WIDTH)
+    shares = view.stall_shares(index)
+    if not shares:
+        return Text(plain, style.ACCENT)
+    whole_cells = plain.count("█")
+    if not whole_cells:  # It is too short to be split.
+        top_reason, _ = shares[0]
+        return Text(plain, stall_colour(view.listing, top_reason))
+    return stall_bar(view, index, whole_cells) + " " * (_STALL_BAR_WIDTH - whole_cells)
+
+
+def _stalls_column(view: CodeView) -> CodeColumn | None:
+    """Return each row's stall reasons at full width, however few its samples."""
+    if not view.listing.counters.stall_reasons:
+        return None
+
+    def cell(index: int) -> Text:
+        if not view.stall_shares(index):
+            return Text()
+        return stall_bar(view, index, _STALL_BAR_WIDTH)
+
+    return CodeColumn("Stalls", _STALL_BAR_WIDTH, cell, align="l")
+
+
+def _live_column(view: CodeView) -> CodeColumn | None:
+    column = view.column(counters.LIVE_REGISTERS)
+    if column is None or not column.any():
+        return None
+    peak = column.max()
+
+    def cell(index: int) -> Text:
+        if not column[index]:
+            return Text()
+        return Text(f"{column[index]:.0f}", style.ATTENTION if column[index] == peak else "")
+
+    return CodeColumn("Live", len("Live"), cell)
+
+
+def _spills_column(view: CodeView) -> CodeColumn | None:
+    """Return how many spill instructions a row has, or without marks of those, how many use local memory."""
+    title, name = "Spills", counters.SPILLS
+    if not view.has_any(name):
+        title, name = "Local", counters.LOCAL_ACCESSES
+    if not view.has_any(name):
+        return None
+
+    def cell(index: int) -> Text:
+        count = view.value(name, index)
+        return Text(f"{count:.0f}" if count else "", style.BAD)
+
+    return CodeColumn(title, len(title), cell)
+
+
+def _loops_column(view: CodeView) -> CodeColumn | None:
+    """Return a line for each loop around a row, and the trips of the one that starts there."""
+    listing = view.listing
+    if not listing.loops:
+        return None
+    starting = view.loops_by_row()
+
+    def cell(index: int) -> Text:
+        if loop := starting.get(index):
+            trips = trips_label(loop.trips, figures_of(listing, [loop.head]).executed)
+            return Text.assemble(("│" * min(loop.depth, _DEEPEST_LOOP) + "╭", style.MUTED), f"×{trips}")
+        if loop := view.loop_at(index):
+            return style.muted("│" * min(loop.depth + 1, _DEEPEST_LOOP))
+        return Text()
+
+    width = max(len(text) for text in ("Trips", *(cell(index).plain for index in starting)))
+    return CodeColumn("Trips", width, cell, align="l")
+
+
 def _excess_column(view: CodeView) -> CodeColumn | None:
     if not view.has_excess:
         return None
@@ -69,13 +173,13 @@ def _top_stall_column(view: CodeView) -> CodeColumn | None:
         return None
 
     def cell(index: int) -> Text:
-        shares = stall_shares(view.listing, index, by_line=view.by_line)
+        shares = view.stall_shares(index)
         if not shares:
             return Text()
         top_reason, _ = shares[0]
-        return Text(top_reason.replace("_", " "))
+        return Text(ncu_name(top_reason))
 
-    width = max(len(text) for text in ("Top stall", *reasons))
+    width = max(len(text) for text in ("Top stall", *map(ncu_name, reasons)))
     return CodeColumn("Top stall", width, cell, align="l")
 
 
@@ -92,11 +196,11 @@ def _threads_column(view: CodeView) -> CodeColumn | None:
     return CodeColumn("Threads", len("Threads"), cell)
 
 
-_SAMPLES_COLUMN = metric_column("Samples", counters.SAMPLES, of_samples=True)
 PRESETS: dict[str, Sequence[ColumnMaker]] = {
-    "overview": [_SAMPLES_COLUMN, _excess_column],
+    "overview": [_samples_column, _excess_column, _live_column],
     "stalls": [
-        _SAMPLES_COLUMN,
+        _samples_column,
+        _stalls_column,
         metric_column("Causes (inferred)", counters.CAUSED_STALLS, style.BAD, of_samples=True),
         _top_stall_column,
     ],
@@ -107,6 +211,8 @@ PRESETS: dict[str, Sequence[ColumnMaker]] = {
         _excess_column,
     ],
     "instructions": [metric_column("Executed", counters.EXECUTED), _threads_column],
+    "registers": [metric_column("Live", counters.LIVE_REGISTERS), _spills_column, _samples_column],
+    "loops": [_loops_column, _samples_column, metric_column("Executed", counters.EXECUTED)],
 }
 
 

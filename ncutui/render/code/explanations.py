@@ -4,15 +4,19 @@ from collections.abc import Iterator
 
 from rich.text import Text
 
+from ...analysis.kernel.arithmetic import share
 from ...analysis.kernel.code_view import CodeView
-from ...analysis.kernel.stalls import explain_stall
-from ...code import counters
+from ...code import counters, sass
 from ...code.flow import AWAITED
-from ...code.spots import awaited, stall_shares
-from ...metrics.catalogue.code import GLOBAL_EXCESS, SHARED_EXCESS
+from ...code.listing import Listing
+from ...code.spots import awaited, hottest_of
+from ...code.totals import figures_of
+from ...metrics.catalogue.code import GLOBAL_EXCESS, SAMPLES, SHARED_EXCESS
 from .. import style
-from ..numbers import brief, percent
+from ..numbers import brief, counted, percent
 from .columns import row_mark
+from .outline import trips_label
+from .stall_bars import named_stall
 
 _SMALLEST_STALL_SHARE = 0.1
 _FEWEST_SAMPLES_PCT = 0.05
@@ -25,8 +29,64 @@ def describe(view: CodeView, index: int) -> list[Text]:
     """Return sentences about one row, the most telling first."""
     markers = sorted(view.markers.get(index, ()), key=lambda marker: "excessive" not in marker.text)
     marked = [Text.assemble(row_mark(view, index), " ", (marker.text, style.HEADING)) for marker in markers]
-    sentences = [*_accesses(view, index), *_stalls(view, index), *_threads(view, index)]
-    return marked + [Text(sentence) for sentence in sentences]
+    parts = (_accesses, _stalls, _inlining, _loop, _registers, _threads)
+    return marked + [Text.assemble(sentence) for part in parts for sentence in part(view, index)]
+
+
+def chain_of_calls(listing: Listing, instruction: int) -> str:
+    """Return an instruction's line and the calls around it, as in `index.cuh:5 ← zoo.cu:19`."""
+    places = [listing.lines[line].place for line in listing.chain(instruction)] or [listing.place(instruction)]
+    if listing.is_own_line_inferred(instruction):
+        places[-1] += " (inferred)"
+    return " ← ".join(places)
+
+
+def _inlining(view: CodeView, index: int) -> Iterator[str]:
+    """Yield what was inlined at a line, and where the line itself was inlined."""
+    if not view.by_line:
+        return
+    listing = view.listing
+    instructions = view.instructions_of(index)
+    if inlined := [each for each in instructions if listing.chain(each)[:1] != (index,)]:
+        hottest = hottest_of(listing, inlined)
+        inferred = " (inferred)" if listing.is_own_line_inferred(hottest) else ""
+        place = listing.lines[listing.chain(hottest)[0]].place
+        yield f"Includes {counted(len(inlined), 'instruction')} inlined here{inferred}, the hottest from {place}."
+    elif view.has_inlined(index):
+        yield "Includes a routine that the compiler calls here."
+    if instructions:
+        chain = listing.chain(hottest_of(listing, instructions))
+        if index in chain[:-1]:
+            calls = [listing.lines[line].place for line in chain[chain.index(index) + 1 :]]
+            inferred = " (inferred)" if listing.is_own_line_inferred(hottest_of(listing, instructions)) else ""
+            yield f"Inlined at {' ← '.join(calls)}{inferred}."
+
+
+def _loop(view: CodeView, index: int) -> Iterator[str]:
+    loop = view.loop_at(index)
+    if loop is None:
+        return
+    figures = figures_of(view.listing, loop.body)
+    facts = [counted(figures.instructions, "instruction")]
+    if loop.trips is not None:
+        facts.insert(0, f"{trips_label(loop.trips, figures.executed)} trips")
+    if sample_pct := share(figures.samples, view.listing.launch.get(SAMPLES)):
+        facts.append(f"{percent(sample_pct)} of samples")
+    yield f"In the loop at {view.listing.own_place(loop.latch)}: {', '.join(facts)}."
+
+
+def _registers(view: CodeView, index: int) -> Iterator[str]:
+    live = view.value(counters.LIVE_REGISTERS, index)
+    if not live:
+        return
+    spills = view.value(counters.SPILLS, index)
+    if view.by_line:
+        beside = f", with {counted(int(spills), 'spill instruction')}" if spills else ""
+        yield f"Up to {counted(int(live), 'register')} live{beside}."
+    elif view.listing.opcode(index) in sass.CALLS:
+        yield f"{counted(int(live), 'register')} live, with all that a callee may change."
+    else:
+        yield f"{counted(int(live), 'register')} live{'; this is a spill' if spills else ''}."
 
 
 def _accesses(view: CodeView, index: int) -> Iterator[str]:
@@ -46,19 +106,19 @@ def _accesses(view: CodeView, index: int) -> Iterator[str]:
         yield f"{its} local accesses take {brief(local)} sectors."
 
 
-def _stalls(view: CodeView, index: int) -> Iterator[str]:
+def _stalls(view: CodeView, index: int) -> Iterator[str | Text]:
     listing = view.listing
-    if view.value(counters.CAUSED_STALLS, index):
-        caused_pct = view.sample_pct(index, counters.CAUSED_STALLS)
+    caused_pct = view.sample_pct(index, counters.CAUSED_STALLS)
+    if caused_pct and caused_pct >= _FEWEST_SAMPLES_PCT:
         yield f"Later instructions wait for its loads in {percent(caused_pct)} of all samples (inferred)."
 
     sample_pct = view.sample_pct(index)
     if sample_pct is None or sample_pct < _FEWEST_SAMPLES_PCT:
         return
-    shares = stall_shares(listing, index, by_line=view.by_line)
-    main = [f"{explain_stall(reason).phrase} ({part:.0%})" for reason, part in shares if part >= _SMALLEST_STALL_SHARE]
+    shares = view.stall_shares(index)
+    main = [named_stall(listing, reason, part) for reason, part in shares if part >= _SMALLEST_STALL_SHARE]
     if main:
-        yield f"{percent(sample_pct)} of all samples: {', '.join(main)}."
+        yield Text.assemble(f"{percent(sample_pct)} of all samples: ", Text(", ").join(main), ".")
     else:
         yield f"{percent(sample_pct)} of all samples."
 
@@ -74,7 +134,7 @@ def _stalls(view: CodeView, index: int) -> Iterator[str]:
 def _threads(view: CodeView, index: int) -> Iterator[str]:
     executed = view.value(counters.EXECUTED, index)
     threads = view.active_threads(index)
-    has_code = not view.by_line or view.listing.lines[index].instructions
+    has_code = view.instructions_of(index)
     if threads is not None:
         yield f"{brief(executed)} warp instructions ran, with {threads:.3g} of {counters.WARP_SIZE} threads active."
     elif executed == 0 and has_code:

@@ -9,6 +9,7 @@ from .. import style
 from ..numbers import counted, percent
 from ..page import Heading, Page, Prose, ToCode, note
 from .columns import row_mark
+from .explanations import chain_of_calls
 from .table import code_text
 
 _MOST_SAMPLED = 8
@@ -47,6 +48,8 @@ def _hot_row(view: CodeView, index: int) -> Page:
         title.append(f"  {percent(sample_pct)} of samples", "not bold")
 
     page: Page = [Heading(title, target=target), Prose(_quoted(code_text(view, index)), 2, target)]
+    if instruction is not None and len(listing.chain(instruction)) > 1:
+        page.append(Prose(style.muted(chain_of_calls(listing, instruction)), 2, target))
     for marker in view.markers.get(index, ()):
         page.append(Prose(Text(marker.text, style.BAD), 2, target))
     return page

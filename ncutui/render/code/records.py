@@ -1,10 +1,14 @@
 """The rows of `ncutui source`. Their keys are public, so they may be added to but never changed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from ...analysis.kernel.arithmetic import share
 from ...analysis.kernel.code_view import CodeView
-from ...code import counters
+from ...code import counters, totals
+from ...code.listing import Listing
+from ...metrics.catalogue.code import SAMPLES
 from ..documents import Record
+from .outline import function_label
 
 _COUNTS = {
     "samples": counters.SAMPLES,
@@ -14,23 +18,95 @@ _COUNTS = {
 }
 
 
-def code_records(view: CodeView) -> Iterator[Record]:
-    """Yield a record for each line that has code, or for each instruction."""
-    for index in view.rows_with_code():
-        record = _source_line(view, index)
+def code_records(view: CodeView, metrics: Sequence[str] = ()) -> Iterator[Record]:
+    """Yield a record for each line that has code or calls some, or for each instruction."""
+    listing = view.listing
+    charged = view._replace(with_inlined=True)
+    for index in charged.rows_with_code():
+        record = _source_line(listing, index if view.by_line else listing.line_of(index))
         if not view.by_line:
-            record["offset"] = view.listing.offset(index)
-            record["sass"] = view.listing.sass(index)
+            record["offset"] = listing.offset(index)
+            record["sass"] = listing.sass(index) or None
         for key, name in _COUNTS.items():
-            count = view.value(name, index)
-            record[key] = None if count is None else round(count)
+            record[key] = _whole(view.value(name, index))
         record["markers"] = [marker.text for marker in view.markers.get(index, ())]
+        record["live_registers"] = _whole(view.value(counters.LIVE_REGISTERS, index)) or None
+        record["stalls"] = _stalls(view, index)
+        if view.by_line:
+            record["samples_with_inlined"] = _whole(charged.value(counters.SAMPLES, index))
+        else:
+            record |= _surroundings(listing, index)
+        for name in metrics:
+            record.setdefault(name, view.value(name, index) if name in listing.counters.names else None)
         yield record
 
 
-def _source_line(view: CodeView, index: int) -> dict[str, object]:
-    line_index = index if view.by_line else view.listing.line_of(index)
+def function_records(listing: Listing) -> Iterator[Record]:
+    for part in totals.by_function(listing):
+        yield {"function": function_label(part.name), "full_name": part.name, **_part_figures(listing, part)}
+
+
+def file_records(listing: Listing) -> Iterator[Record]:
+    for part in totals.by_file(listing):
+        yield {"file": part.name, **_part_figures(listing, part)}
+
+
+def loop_records(listing: Listing) -> Iterator[Record]:
+    for loop in listing.loops:
+        yield {
+            **_source_line(listing, listing.own_line_of(loop.latch)),
+            "offset": listing.offset(loop.head),
+            "depth": loop.depth,
+            "trips": loop.trips,
+            **_figures(listing, loop.body),
+        }
+
+
+TOTALS = {"function": function_records, "file": file_records, "loop": loop_records}
+
+
+def _source_line(listing: Listing, line_index: int | None) -> dict[str, object]:
     if line_index is None:
         return {"file": None, "line": None, "text": None}
-    line = view.listing.lines[line_index]
+    line = listing.lines[line_index]
     return {"file": line.file.path, "line": line.number, "text": line.text}
+
+
+def _stalls(view: CodeView, index: int) -> list[dict[str, object]]:
+    return [
+        {"reason": reason, "samples": _whole(view.value(counters.STALL_PREFIX + reason, index))}
+        for reason, _ in view.stall_shares(index)
+    ]
+
+
+def _surroundings(listing: Listing, index: int) -> dict[str, object]:
+    """Return the function, calls and loop that an instruction lies in, and whether it is a spill."""
+    instruction = listing.instructions[index]
+    own = _source_line(listing, listing.own_line_of(index))
+    loop = listing.loop_of(index)
+    return {
+        "function": function_label(totals.functions_around(listing, index)[0]),
+        "inlined_at": [call._asdict() for call in instruction.inlined_at],
+        "own_file": own["file"],
+        "own_line": own["line"],
+        "own_line_inferred": listing.is_own_line_inferred(index),
+        "loop": listing.offset(loop.head) if loop else None,
+        "spill": instruction.is_spill,
+    }
+
+
+def _part_figures(listing: Listing, part: totals.Part) -> dict[str, object]:
+    with_inlined = totals.figures_of(listing, part.with_inlined)
+    return {**_figures(listing, part.own), "samples_with_inlined": _whole(with_inlined.samples)}
+
+
+def _figures(listing: Listing, instructions: Sequence[int]) -> dict[str, object]:
+    figures = totals.figures_of(listing, instructions)
+    counts = {key: _whole(value) for key, value in figures._asdict().items()}
+    return {**counts, "share_pct": share(figures.samples, listing.launch.get(SAMPLES))}
+
+
+def _whole(count: float | None) -> int | None:
+    if count is None:
+        return None
+    return round(count)

@@ -7,21 +7,24 @@ from rich.text import Text
 
 from ...analysis.kernel.code_view import CodeView
 from .. import style
-from ..page import Cells, Drawing, Grid, Heading, Line, Page, note
+from ..page import Cells, Drawing, Grid, Heading, Line, Page, Prose, note
 from ..text import right_aligned
 from .columns import PRESETS, ColumnMaker, make_columns, row_mark
+from .stall_bars import stall_legend
 from .syntax import sass_text, source_text
 
 _CONTEXT_LINES = 2
-_BAR_CHARACTERS = " ▏▎▍▌▋▊▉█"
+_BAR_CHARACTERS = " ▏▎▍▌▋▊▉█▒▄▆░"
 
 
 def code_page(view: CodeView, makers: Sequence[ColumnMaker] = PRESETS["overview"]) -> Page:
     """Return each file's lines that have code, with a little around them; or all instructions."""
     listing = view.listing
     page: Page = [note(text) for text in listing.notes]
+    if any(column.title == "Samples" for column in make_columns(view, makers)) and (legend := stall_legend(listing)):
+        page.append(Prose(legend))
     if not view.by_line:
-        if listing.instructions:
+        if listing.has_sass:
             page.append(code_table(view, view.rows_with_code(), makers))
         return page
     for path, group in groupby(_lines_in_context(view), key=lambda index: listing.lines[index].file.path):
@@ -56,20 +59,22 @@ def code_table(view: CodeView, indices: Sequence[int], makers: Sequence[ColumnMa
     headers = [column.title for column in columns] + [position_header]
     widths = [column.width for column in columns] + [position_width]
 
+    aligns = "".join(column.align for column in columns) + "r"
+
     rows = {}
     data: list[Cells] = []
     for index in indices:
         cells = [column.cell(index) for column in columns] + [style.muted(position(view, index))]
         rows[index] = cells
-        figures = [cell.plain.rstrip(_BAR_CHARACTERS) for cell in cells]
+        figures = [cell.plain.rstrip(_BAR_CHARACTERS).removeprefix("↳") for cell in cells]
         data.append([*figures, code_text(view, index)])
 
     def draw(width: int) -> list[Line]:
         code_margin = " " * (sum(widths) + len(widths) + 2)
-        texts = [_aligned([style.muted(header) for header in headers], widths)]
+        texts = [_aligned([style.muted(header) for header in headers], widths, aligns)]
         for index, cells in rows.items():
             texts.append(
-                Text.assemble(_aligned(cells, widths), " ", row_mark(view, index), " ", code_text(view, index))
+                Text.assemble(_aligned(cells, widths, aligns), " ", row_mark(view, index), " ", code_text(view, index))
             )
             for marker in view.markers.get(index, ()):
                 texts.append(Text(f"{code_margin}↳ {marker.text}", style.BAD))
@@ -78,7 +83,7 @@ def code_table(view: CodeView, indices: Sequence[int], makers: Sequence[ColumnMa
             text.truncate(width, overflow="ellipsis")
         return [Line(text) for text in texts]
 
-    return Drawing(draw, Grid([*headers, "Code"], data, "r" * len(headers) + "l"))
+    return Drawing(draw, Grid([*headers, "Code"], data, aligns + "l"))
 
 
 def _lines_in_context(view: CodeView) -> list[int]:
@@ -88,5 +93,11 @@ def _lines_in_context(view: CodeView) -> list[int]:
     return sorted(index for index in shown if 0 <= index < len(view.listing.lines))
 
 
-def _aligned(cells: Sequence[Text], widths: Sequence[int]) -> Text:
-    return Text(" ").join(right_aligned(cell, width) for cell, width in zip(cells, widths, strict=True))
+def _aligned(cells: Sequence[Text], widths: Sequence[int], aligns: str) -> Text:
+    padded = []
+    for cell, width, align in zip(cells, widths, aligns, strict=True):
+        if align == "r":
+            padded.append(right_aligned(cell, width))
+        else:
+            padded.append(cell + " " * (width - cell.cell_len))
+    return Text(" ").join(padded)

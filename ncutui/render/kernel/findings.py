@@ -206,11 +206,17 @@ def _blamed_place(problem: Problem, listing: "Listing | None") -> Text | None:
         return None
     if spot.line is not None:
         line = listing.lines[spot.line]
-        return Text.assemble((line.place, style.LINK), "  ", (line.text or "").strip())
+        return Text.assemble((line.place, style.LINK), "  ", _quoted(line.text))
     if spot.instruction is not None:
         sass = sass_text(listing.sass(spot.instruction))
         return Text.assemble((listing.place(spot.instruction), style.LINK), "  ", sass)
     return None
+
+
+def _quoted(source: str | None) -> Text:
+    if source is None:
+        return style.muted("(source not available: pass --source-dir FOLDER)")
+    return Text(source.strip())
 
 
 def _clipped(text: Text, target: ToProblem, lines: int) -> Drawing:
