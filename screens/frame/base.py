@@ -15,7 +15,7 @@ from ncutui.model.text import inert
 from ncutui.render.page import ToScreen
 
 from ..widgets.dialogs import Choice, Chooser, Reader
-from ..widgets.keys import available_actions, key
+from ..widgets.keys import Task, available_actions, key
 from . import sharing, status
 from .frame import Frame
 from .help import help_page
@@ -29,26 +29,26 @@ class ExplorerScreen(Frame):
     """To add a screen, subclass this to take a session and a launch's row, and give it a `visit` key below."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
-        key("escape", "back", "Come back", "back"),
-        key("tab,shift+tab", "switch_pane", "Go to the other pane"),
-        key("f", "filter", "Filter kernels", "filter"),
-        key("slash", "search", "Search this pane", "search"),
-        key("n", "next(1)", "Next match or mark"),
-        key("N", "next(-1)", "Previous match or mark"),
+        key("escape", "back", "Come back", "back", task=Task.GO),
+        key("tab,shift+tab", "switch_pane", "Go to the other pane", task=Task.GO),
+        key("f", "filter", "Filter kernels", "filter", task=Task.FIND),
+        key("slash", "search", "Search this pane", "search", task=Task.FIND),
+        key("n", "next(1)", "Next match or mark", task=Task.FIND),
+        key("N", "next(-1)", "Previous match or mark", task=Task.FIND),
         key("s", "visit('source.screen:SourceScreen')", "Show source and SASS", "source"),
-        key("x", "stop", "Stop profiling, or whatever is taking long", "stop"),
-        key("L", "log", "Show the run's command and output", "log"),
-        key("r", "rerun", "Build and profile again, against this run", "rerun"),
-        key("z", "zoom", "Profile just this kernel in full", "zoom"),
-        key("b", "pin", "Mark this launch as a baseline, or unmark it", "baseline"),
-        key("p", "profile", "Profile a program", "profile"),
-        key("O", "open", "Open another report"),
-        key("R", "reload_rules", "Reload the rules"),
-        key("y", "copy", "Copy this pane"),
-        key("Y", "save", "Save this pane as Markdown, CSV or SVG"),
-        key("colon,ctrl+p", "palette", "Find a command"),
-        key("q,ctrl+c", "app.quit", "Quit", "quit"),
-        key("question_mark", "help", "Help", "help"),
+        key("x", "stop", "Stop profiling, or whatever is taking long", "stop", task=Task.PROFILE),
+        key("L", "log", "Show the run's command and output", "log", task=Task.PROFILE),
+        key("r", "rerun", "Build and profile again, against this run", "rerun", task=Task.PROFILE),
+        key("z", "zoom", "Profile just this kernel in full", "zoom", task=Task.PROFILE),
+        key("b", "pin", "Mark this launch as a baseline, or unmark it", "baseline", task=Task.COMPARE),
+        key("p", "profile", "Profile a program", "profile", task=Task.PROFILE),
+        key("O", "open", "Open another report", task=Task.FILES),
+        key("R", "reload_rules", "Reload the rules", task=Task.FILES),
+        key("y", "copy", "Copy this pane", task=Task.FILES),
+        key("Y", "save", "Save this pane as Markdown, CSV or SVG", task=Task.FILES),
+        key("colon,ctrl+p", "palette", "Find a command", task=Task.GENERAL),
+        key("question_mark", "help", "Help", "help", task=Task.GENERAL),
+        key("q,ctrl+c", "app.quit", "Quit", "quit", task=Task.GENERAL),
     ]
 
     searched = ""
@@ -250,4 +250,6 @@ class ExplorerScreen(Frame):
         ]
 
     async def action_help(self) -> None:
-        await self.app.push_screen(Reader("Help", partial(help_page, available_actions(self))))
+        choices = [*self.palette_choices(), *self._keyless_screens()]
+        keyless = [choice.label for choice in choices if not choice.detail]
+        await self.app.push_screen(Reader("Help", partial(help_page, available_actions(self), keyless)))

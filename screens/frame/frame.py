@@ -130,7 +130,7 @@ class Frame(SessionScreen):
     def _footer_button(self, action: Action) -> Button:
         first_key = action.keys.split()[0]
         label = Text.assemble((first_key, "bold"), (f" {action.hint}", style.MUTED))
-        return Button(label, partial(self.perform, action))
+        return Button(label, partial(self.perform, action), action.need, action.task)
 
     def say(self, message: str, *, is_error: bool = False) -> None:
         """Show a message above the footer until the next key."""

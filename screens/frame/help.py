@@ -1,6 +1,7 @@
 """The page behind `?`."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import groupby
 
 from rich.text import Text
 
@@ -9,6 +10,8 @@ from ncutui.render.page import Grid, Heading, Page, Prose
 
 from ..widgets.keys import Action
 
+_KEYS_WIDTH = len("tab shift+tab")
+"""The longest, so that the groups' tables line up."""
 _FILTERS = {
     "speedup>20  likely>10": "either number, in percent",
     "time>=1ms  compute<30  memory>80": "a launch's time, or throughput in percent",
@@ -24,9 +27,16 @@ _TERMS = {
 }
 
 
-def help_page(actions: Iterable[Action]) -> Page:
+def help_page(actions: Iterable[Action], keyless: Sequence[str]) -> Page:
+    """Return the keys by task, the commands that have only a name, and what the filters and figures mean."""
+    page: Page = []
+    for task, of_task in groupby(actions, key=lambda action: action.task):
+        keys = {action.keys.ljust(_KEYS_WIDTH): action.binding.description for action in of_task}
+        page += [Heading(task.value), _definitions(keys)]
+    if keyless:
+        page += [Heading("By name, after :"), *map(Prose, keyless)]
     return [
-        _definitions({action.keys: action.binding.description for action in actions}),
+        *page,
         Heading("Filters"),
         _definitions(_FILTERS),
         Heading("Figures and marks"),

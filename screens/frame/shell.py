@@ -19,7 +19,7 @@ from ncutui.errors import InputError
 from ncutui.session import Session
 from ncutui.session.workers import Work
 
-from ..widgets.keys import key
+from ..widgets.keys import Task, key
 from ..widgets.workarounds import LineInput, with_terminal
 from .messages import WorkerFailed
 
@@ -46,7 +46,9 @@ class SessionScreen(Screen[None]):
 
 
 class Shell(App[None]):
-    BINDINGS: ClassVar[list[BindingType]] = [key("ctrl+z", "suspend_process", "Suspend; fg comes back")]
+    BINDINGS: ClassVar[list[BindingType]] = [
+        key("ctrl+z", "suspend_process", "Suspend; fg comes back", task=Task.GENERAL)
+    ]
 
     # The ways from one session to another. `Explorer` provides these, as it holds the sessions.
 

@@ -29,7 +29,7 @@ from ncutui.session import Session
 from ..frame import sharing
 from ..frame.base import ExplorerScreen
 from ..widgets.dialogs import Reader
-from ..widgets.keys import key
+from ..widgets.keys import Task, key
 from ..widgets.rows import RowList
 from .topic_view import TopicView
 from .topics import CHANGES, FINDINGS, METRICS, SOURCE, WHAT_IF, OpenLaunch, Topic, section_key
@@ -52,8 +52,8 @@ class _Place(NamedTuple):
 
 class KernelScreen(ExplorerScreen):
     BINDINGS: ClassVar[list[BindingType]] = [
-        key("left,h", "left", "Go to the tree, or fold its node", "tree"),
-        key("right,l", "right", "Unfold the node, or go to its page"),
+        key("left,h", "left", "Go to the tree, or fold its node", "tree", task=Task.GO),
+        key("right,l", "right", "Unfold the node, or go to its page", task=Task.GO),
         key("space", "toggle_fold", "Show more or less", "more"),
         key("m", "metrics", "Show all metrics"),
     ]

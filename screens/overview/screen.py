@@ -20,7 +20,7 @@ from ncutui.session import Session
 from ..frame.base import ExplorerScreen
 from ..widgets.bars import Bar, Button, Buttons, Paragraphs
 from ..widgets.dialogs import Choice, Chooser
-from ..widgets.keys import key
+from ..widgets.keys import Task, key
 from ..widgets.page_view import PageView
 from ..widgets.rows import RowList
 from .columns import figures_in_words
@@ -43,14 +43,14 @@ _MOST_FIXES = 3
 
 class OverviewScreen(ExplorerScreen):
     BINDINGS: ClassVar[list[BindingType]] = [
-        key("o", "sort", "Sort by a column", "sort"),
+        key("o", "sort", "Sort by a column", "sort", task=Task.FIND),
         key("c", "columns", "Add any metric as a column, or remove one", "columns"),
         key("right,l", "fold(True)", "Unfold a kernel's launches"),
         key("left,h", "fold(False)", "Fold them"),
         key("space", "toggle_fold", ""),
-        key("v", "next_view", "Next view (or press its number)"),
+        key("v", "next_view", "Next view (or press its number)", task=Task.GO),
         *(key(str(number), f"view({number})", "") for number in range(1, 10)),
-        key("equals_sign", "pair", "Pair this kernel with one of the baseline"),
+        key("equals_sign", "pair", "Pair this kernel with one of the baseline", task=Task.COMPARE),
     ]
 
     def __init__(self, session: Session) -> None:
@@ -184,7 +184,7 @@ class OverviewScreen(ExplorerScreen):
                 label = Text(f"{number} {title}", "reverse bold")
             else:
                 label = Text.assemble((f"{number} ", style.MUTED), title)
-            tabs.append(Button(label, partial(self.action_view, number)))
+            tabs.append(Button(label, partial(self.action_view, number), need=title in (self.view, STEPS)))
         self._tabs.offer(tabs)
 
     def _show_verdict(self) -> None:

@@ -15,7 +15,7 @@ from ncutui.session import Session
 from ..frame.base import ExplorerScreen
 from ..widgets.bars import Paragraphs
 from ..widgets.dialogs import Choice, Chooser, Reader
-from ..widgets.keys import key
+from ..widgets.keys import Task, key
 from ..widgets.page_view import PageView
 from ..widgets.rows import RowList
 from . import editor
@@ -34,14 +34,14 @@ class SourceScreen(ExplorerScreen):
     HORIZONTAL_BREAKPOINTS = [(0, "stacked"), (130, "side-by-side")]  # noqa: RUF012
     VERTICAL_BREAKPOINTS = [(0, "short"), (36, "tall")]  # noqa: RUF012
     BINDINGS: ClassVar[list[BindingType]] = [
-        key("n", "next(1)", "Next match, or next marked line by heat", "next"),
+        key("n", "next(1)", "Next match, or next marked line by heat", "next", task=Task.FIND),
         key("w", "waits_for", "Go to the instruction that this one waits for (inferred)", "waits for"),
         key("c", "columns", "Choose the columns", "columns"),
-        key("e", "edit", "Open this line in $EDITOR", "edit"),
+        key("e", "edit", "Open this line in $EDITOR", "edit", task=Task.FILES),
         key("space", "explain", "Show all that is known of this line", "more"),
         key("o", "outline", "Show loops, functions, files and spills", "outline"),
         key("P", "peak", "Go to the peak of live registers"),
-        key("M", "marked_only", "Show only marked lines, or all"),
+        key("M", "marked_only", "Show only marked lines, or all", task=Task.FIND),
         key("t", "ptx", "Show or hide PTX"),
         key("right_square_bracket", "file(1)", "Next source file"),
         key("left_square_bracket", "file(-1)", "Previous source file"),

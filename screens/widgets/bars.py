@@ -1,6 +1,7 @@
 """The lines of text around the panes."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
+from itertools import pairwise, starmap
 from typing import NamedTuple
 
 from rich.text import Text
@@ -14,19 +15,18 @@ from ncutui.render.text import wrap
 
 from .cells import fit, spread, to_strip
 
-_GAP = "  "
-_LAST_BUTTONS_KEPT = 2
+_GAP = Text("  ")
+_BETWEEN_GROUPS = style.muted(" │ ")
 _MOST_WRAPPED_LINES = 8
 
 
 class Button(NamedTuple):
     label: Text
     press: Callable[[], object]
-
-    @property
-    def width(self) -> int:
-        """The cells that it takes, with the gap after it."""
-        return self.label.cell_len + len(_GAP)
+    need: int = 0
+    """Where buttons do not fit, those that are needed least give way, from the right."""
+    group: Hashable = None
+    """A line stands between buttons of different groups."""
 
 
 class Bar(Widget):
@@ -51,7 +51,7 @@ class Bar(Widget):
 
 
 class Buttons(Bar):
-    """Keys with their names, each of which can be clicked. Where they do not fit, all but the last two give way."""
+    """Keys with their names, each of which can be clicked."""
 
     def __init__(self, id: str | None = None) -> None:
         super().__init__(id)
@@ -59,25 +59,41 @@ class Buttons(Bar):
 
     def offer(self, buttons: Sequence[Button]) -> None:
         self._buttons = buttons
-        self.show(Text(_GAP).join(button.label for button in self._fitting()))
+        self.show(_joined(self._fitting()))
 
     def on_resize(self) -> None:
         self.offer(self._buttons)
 
     def on_click(self, event: events.Click) -> None:
-        right = 0
-        for button in self._fitting():
-            right += button.width
-            if event.x < right:
+        buttons = self._fitting()
+        for count, button in enumerate(buttons, 1):
+            if event.x <= _width(buttons[:count]) + 1:
                 self.app.call_later(button.press)
                 return
 
     def _fitting(self) -> list[Button]:
-        leading = list(self._buttons[:-_LAST_BUTTONS_KEPT])
-        kept = list(self._buttons[-_LAST_BUTTONS_KEPT:])
-        while leading and sum(button.width for button in leading + kept) > self.size.width:
-            leading.pop()
-        return leading + kept
+        kept = list(self._buttons)
+        while len(kept) > 1 and _width(kept) > self.size.width - 2:
+            kept.remove(min(reversed(kept), key=lambda button: button.need))
+        return kept
+
+
+def _joined(buttons: Sequence[Button]) -> Text:
+    line = Text()
+    for index, button in enumerate(buttons):
+        if index:
+            line.append(_gap(buttons[index - 1], button))
+        line.append(button.label)
+    return line
+
+
+def _width(buttons: Sequence[Button]) -> int:
+    gaps = starmap(_gap, pairwise(buttons))
+    return sum(button.label.cell_len for button in buttons) + sum(map(len, gaps))
+
+
+def _gap(left: Button, right: Button) -> Text:
+    return _GAP if left.group == right.group else _BETWEEN_GROUPS
 
 
 class Paragraphs(Widget):

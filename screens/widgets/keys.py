@@ -1,6 +1,7 @@
 """Key bindings. The footer, the help and the command palette are all made from them."""
 
 from collections import defaultdict
+from enum import Enum
 from typing import Any, NamedTuple
 
 from textual.binding import Binding
@@ -9,27 +10,25 @@ from textual.screen import Screen
 
 _KEY_NAMES = {"enter": "⏎", "escape": "esc", "pageup": "pgup", "pagedown": "pgdn"}
 
-_LEADING_HINTS = (
-    *(
-        "open",
-        "stop",
-        "log",
-        "zoom",
-        "back",
-        "more",
-        "tree",
-        "next",
-        "waits for",
-        "scroll",
-        "columns",
-        "outline",
-        "edit",
-    ),
-    *("filter", "sort", "source", "search", "baseline", "profile", "rerun"),
+_HINTS_BY_NEED = (
+    *("help", "quit"),
+    *("open", "stop", "log", "zoom", "back", "more", "tree", "next", "waits for", "columns", "outline", "edit"),
+    *("filter", "sort", "source", "baseline", "search", "scroll", "profile", "rerun"),
 )
-"""The footer's order, which loses hints from the right where it is narrow. Any other hint follows these."""
-_FINAL_HINTS = ("help", "quit")
-"""These end the footer, and are never lost."""
+"""The most needed first. A narrow footer loses any other hint first, and then these from the end."""
+
+
+class Task(Enum):
+    """What a key is for. The footer, the help and the palette group keys by it, in this order."""
+
+    GO = "Go in and out"
+    FIND = "Find"
+    LOOK = "Look closer"
+    COMPARE = "Compare"
+    PROFILE = "Profile"
+    FILES = "Open, copy and save"
+    GENERAL = "General"
+    MOVE = "Move the cursor"
 
 
 class Action(NamedTuple):
@@ -44,18 +43,30 @@ class Action(NamedTuple):
         """Its word in the footer, if it has one."""
         return self.binding.tooltip
 
+    @property
+    def task(self) -> Task:
+        assert self.binding.group
+        return Task(self.binding.group.description)
 
-def key(keys: str, action: str, description: str, hint: str = "") -> Binding:
+    @property
+    def need(self) -> int:
+        """How much its hint is needed. A narrow footer keeps those that are needed most."""
+        if self.hint not in _HINTS_BY_NEED:
+            return 0
+        return len(_HINTS_BY_NEED) - _HINTS_BY_NEED.index(self.hint)
+
+
+def key(keys: str, action: str, description: str, hint: str = "", task: Task = Task.LOOK) -> Binding:
     """Return a binding. `hint` is its word in the footer; without one it is only in the help and the palette.
 
     Every binding has priority, which makes Textual run it before it looks at the next key. Keys typed ahead
     over a slow link then act on the screen that the earlier ones opened.
     """
-    return Binding(keys, action, description, priority=True, tooltip=hint)
+    return Binding(keys, action, description, priority=True, tooltip=hint, group=Binding.Group(task.value))
 
 
 def available_actions(screen: Screen[Any]) -> list[Action]:
-    """Return what can be done now: the footer's actions first, and moving the cursor last."""
+    """Return what can be done now, by task. Within a task the footer's actions come first."""
     by_action: defaultdict[tuple[DOMNode, str], list[Binding]] = defaultdict(list)
     for owner, binding, _, _ in screen.active_bindings.values():
         is_ours = binding.priority and binding.show  # Textual's own ctrl+q has priority too.
@@ -64,18 +75,12 @@ def available_actions(screen: Screen[Any]) -> list[Action]:
     actions = []
     for (owner, _), bindings in by_action.items():
         actions.append(Action(_key_names(screen, bindings), bindings[0], owner))
-    return sorted(actions, key=lambda action: (_place_of(action.hint), action.owner is not screen))
+    return sorted(actions, key=_place_of)
 
 
-def _place_of(hint: str) -> tuple[int, int]:
-    """Return a key that sorts hints into the footer's order."""
-    if hint in _LEADING_HINTS:
-        return 0, _LEADING_HINTS.index(hint)
-    if hint in _FINAL_HINTS:
-        return 2, _FINAL_HINTS.index(hint)
-    if hint:
-        return 1, 0
-    return 3, 0
+def _place_of(action: Action) -> tuple[int, int, bool]:
+    """Return a key that sorts actions into the footer's order."""
+    return list(Task).index(action.task), -action.need, not action.hint
 
 
 def _key_names(screen: Screen[Any], bindings: list[Binding]) -> str:

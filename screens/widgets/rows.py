@@ -15,7 +15,7 @@ from ncutui.render.page import Page
 from ncutui.render.text import shorten_title
 
 from .cells import fit, to_strip
-from .keys import key
+from .keys import Task, key
 
 _WHEEL_ROWS = 3
 _DEFAULT_WIDTH = 80
@@ -32,13 +32,13 @@ class RowList(Widget, can_focus=True):
     TRACK = " "
     """The scroll bar's background."""
     BINDINGS: ClassVar[list[BindingType]] = [
-        key("enter", "choose", "Go deeper", "open"),
-        key("up,k", "step(-1)", "Up"),
-        key("down,j", "step(1)", "Down"),
-        key("pageup,ctrl+u", "page(-1)", "Page up"),
-        key("pagedown,ctrl+d", "page(1)", "Page down"),
-        key("home,g", "jump(0)", "First row"),
-        key("end,G", "jump(-1)", "Last row"),
+        key("enter", "choose", "Go deeper", "open", task=Task.GO),
+        key("up,k", "step(-1)", "Up", task=Task.MOVE),
+        key("down,j", "step(1)", "Down", task=Task.MOVE),
+        key("pageup,ctrl+u", "page(-1)", "Page up", task=Task.MOVE),
+        key("pagedown,ctrl+d", "page(1)", "Page down", task=Task.MOVE),
+        key("home,g", "jump(0)", "First row", task=Task.MOVE),
+        key("end,G", "jump(-1)", "Last row", task=Task.MOVE),
     ]
 
     def __init__(self, id: str | None = None) -> None:
