@@ -63,7 +63,7 @@ class Connection:
         if status != _SSH_FAILED:  # The login worked, so an account without a shell may have printed the cause.
             printed = inert(last_line.decode(errors="replace"))
             said = f"{said} {printed}".strip()
-        cause = said or f"ssh ended with status {status} and sent no file"
+        cause = said or f"ssh ended with status {status} and said nothing"
         if status == _SSH_FAILED and not self._may_prompt:
             return f"{cause.removesuffix('.')}. {_CANNOT_ASK}"
         return cause
@@ -77,7 +77,7 @@ def connected(host: Host, command: Command, cancellation: Cancellation) -> Itera
         try:
             ssh = host.start(command._replace(stderr=errors.fileno()))
         except OSError as error:
-            raise InputError(f"cannot run ssh, which remote reports need: {error.strerror}") from error
+            raise InputError(f"cannot run ssh, which other hosts need: {error.strerror}") from error
         with ssh:
             connection = Connection(ssh, errors, cancellation, may_prompt=command.may_prompt)
             try:

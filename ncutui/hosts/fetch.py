@@ -21,6 +21,7 @@ from .cache import Copies
 from .connection import Connection, connected
 from .host import Command, Host
 from .pipes import CHUNK_BYTES
+from .shell_words import path_word
 from .transfer import Transfer
 
 # It follows a line that sets `file`, and `cached` to the stamps of the copies that we have.
@@ -60,12 +61,11 @@ _OFFER = re.compile(
 )
 _REFUSAL = re.compile(rb"ncutui-reply (folder|missing|special|unreadable)\n")
 _CAUSES = {
-    b"folder": "it is a folder; name one report in it, as remote folders are not listed",
+    b"folder": "it is a folder",
     b"missing": "No such file or directory",
     b"special": "it is not a file",
     b"unreadable": "Permission denied",
 }
-_HOME = re.compile(r"~(?:[A-Za-z_][\w.-]*)?(?:/|\Z)", re.ASCII)
 
 
 class _Offer(NamedTuple):
@@ -82,8 +82,8 @@ def fetch(host: Host, path: str, name: str, transfer: Transfer) -> Path:
     """Return a private local copy of a file. `name` is its `host:path`, which it is cached and shown under."""
     copies = Copies(name)
     stamps = " ".join(copies.stamps())
-    script = f"file={_shell_word(path)} cached={shlex.quote(stamps)}{_SCRIPT}"
-    command = Command(["sh", "-c", script], environment=_ENVIRONMENT, may_prompt=transfer.may_prompt)
+    script = f"file={path_word(path)} cached={shlex.quote(stamps)}{_SCRIPT}"
+    command = Command(["sh", "-c", script], environment=_ENVIRONMENT)
     with connected(host, command, transfer.cancellation) as connection:
         offer = _await_offer(connection)
         try:
@@ -96,16 +96,6 @@ def fetch(host: Host, path: str, name: str, transfer: Transfer) -> Path:
             raise InputError(
                 f"cannot keep a copy in {copies.folder}: {error.strerror}. XDG_CACHE_HOME names another place"
             ) from error
-
-
-def _shell_word(path: str) -> str:
-    """Return the path quoted, but for a leading `~/` or `~user/`, and never to be taken for an option."""
-    if home := _HOME.match(path):
-        rest = path[home.end() :]
-        return home[0].removesuffix("/") + "/" + shlex.quote(rest)
-    if path.startswith("/"):
-        return shlex.quote(path)
-    return shlex.quote(f"./{path}")
 
 
 def _await_offer(connection: Connection) -> _Offer:

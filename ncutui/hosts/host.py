@@ -3,6 +3,7 @@
 import subprocess
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from .transfer import QUIETLY, Transfer
@@ -37,7 +38,21 @@ class Answer(NamedTuple):
 
 
 class Host(ABC):
-    """A machine that runs commands and holds files."""
+    """A machine that runs commands and holds files.
+
+    Methods on files raise OSError with the cause. Any method raises InputError if the host cannot be reached.
+    """
+
+    name = ""
+    """As the user wrote it. This machine has none."""
+
+    @property
+    @abstractmethod
+    def is_logged_in(self) -> bool: ...
+
+    @abstractmethod
+    def log_in(self, transfer: Transfer = QUIETLY) -> None:
+        """Log in, unless the last login still stands. Raises InputError with the cause, or Cancelled."""
 
     @abstractmethod
     def start(self, command: Command) -> Process:
@@ -49,6 +64,50 @@ class Host(ABC):
 
         Raises OSError or InputError with the cause, to which the caller adds the path, or Cancelled.
         """
+
+    @abstractmethod
+    def find_program(self, name: str, search_path: str | None = None) -> str | None:
+        """Return the absolute path of a program, given by that or by its bare name. PATH is searched by default."""
+
+    @abstractmethod
+    def provide(self, script: Path) -> str:
+        """Return the path there of one of ncutui's own scripts, which is copied over if it has to be."""
+
+    @abstractmethod
+    def read(self, path: str, size: int) -> bytes:
+        """Return the start of a file, up to so many bytes."""
+
+    @abstractmethod
+    def variable(self, name: str) -> str:
+        """Return the value of an environment variable, which is empty if it is not set."""
+
+    @abstractmethod
+    def expand_home(self, path: str) -> str:
+        """Return the path with a leading `~` or `~user` replaced, where there is such a user."""
+
+    @abstractmethod
+    def find_folder(self, path: str) -> str | None:
+        """Return the absolute path of a folder, or None if it is none."""
+
+    @abstractmethod
+    def list_folder(self, path: str) -> list[str]:
+        """Return the names in a folder."""
+
+    @abstractmethod
+    def matching(self, patterns: Sequence[str]) -> list[list[str]]:
+        """Return the paths that match each pattern. These are ncutui's own, as `~`, `$NAME` and `*` are expanded."""
+
+    @abstractmethod
+    def exists(self, path: str) -> bool:
+        """Return whether anything has this path, be it only a broken link."""
+
+    @abstractmethod
+    def create(self, path: str) -> None:
+        """Make an empty file. Raises FileExistsError if the path is taken."""
+
+    @abstractmethod
+    def remove(self, path: str) -> None:
+        """Remove a file, if it is there."""
 
     def run(self, command: Command, timeout: float | None = None) -> Answer:
         """Run the command to its end. Raises OSError as `start` does, or TimeoutExpired after killing it."""

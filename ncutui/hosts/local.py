@@ -1,10 +1,13 @@
 """The machine that ncutui runs on."""
 
 import os
+import shutil
 import stat
 import subprocess
 import sys
 import tempfile
+from collections.abc import Sequence
+from glob import glob
 from pathlib import Path
 from typing import BinaryIO
 
@@ -18,6 +21,13 @@ STDIN = "-"
 
 
 class LocalHost(Host):
+    @property
+    def is_logged_in(self) -> bool:
+        return True
+
+    def log_in(self, transfer: Transfer = QUIETLY) -> None:
+        pass
+
     def start(self, command: Command) -> Process:
         return subprocess.Popen(
             command.words,
@@ -39,6 +49,45 @@ class LocalHost(Host):
         if not stat.S_ISREG(mode):
             raise InputError("it is not a file")
         return Path(path).open("rb")
+
+    def find_program(self, name: str, search_path: str | None = None) -> str | None:
+        found = shutil.which(name, path=search_path)
+        if found is None:
+            return None
+        return str(Path(found).absolute())
+
+    def provide(self, script: Path) -> str:
+        return str(script)
+
+    def read(self, path: str, size: int) -> bytes:
+        with Path(path).open("rb") as file:
+            return file.read(size)
+
+    def variable(self, name: str) -> str:
+        return os.environ.get(name, "")
+
+    def expand_home(self, path: str) -> str:
+        return os.path.expanduser(path)  # noqa: PTH111 (Path raises for an unknown ~user)
+
+    def find_folder(self, path: str) -> str | None:
+        folder = str(Path(self.expand_home(path)).absolute())
+        return folder if os.path.isdir(folder) else None  # noqa: PTH112 (Path raises for a name too long)
+
+    def list_folder(self, path: str) -> list[str]:
+        return [entry.name for entry in Path(path).iterdir()]
+
+    def matching(self, patterns: Sequence[str]) -> list[list[str]]:
+        expanded = [self.expand_home(os.path.expandvars(pattern)) for pattern in patterns]
+        return [glob(pattern) for pattern in expanded]  # noqa: PTH207 (Path takes no absolute pattern)
+
+    def exists(self, path: str) -> bool:
+        return os.path.lexists(path)
+
+    def create(self, path: str) -> None:
+        Path(path).touch(exist_ok=False)
+
+    def remove(self, path: str) -> None:
+        Path(path).unlink(missing_ok=True)
 
 
 LOCAL = LocalHost()

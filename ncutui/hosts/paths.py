@@ -19,7 +19,14 @@ def locate(path: str) -> tuple[Host, str]:
         return LOCAL, path
     if _URL.match(path):
         raise InputError("a remote report is written as for scp: HOST:PATH")
+    return host_named(remote["host"]), remote["file"]
 
-    from .ssh import SshHost  # Slow to import, and most paths are local.
 
-    return SshHost(remote["host"]), remote["file"]
+def host_named(name: str) -> Host:
+    """Return the host that ssh knows by this name, or for no name this machine."""
+    if not name:
+        return LOCAL
+
+    from .ssh import ssh_host  # Slow to import, and most paths are local.
+
+    return ssh_host(name)

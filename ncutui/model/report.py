@@ -44,6 +44,15 @@ class SessionInfo(NamedTuple):
         return given[1].lower() if given else ""
 
 
+class RemoteFile(NamedTuple):
+    """A report's place on another machine."""
+
+    host: str
+    path: str
+    cached: Path | None = None
+    """The copy that is read, if it is to be kept abreast of the file."""
+
+
 class Report:
     """A profile whose launches are in memory. Readers of large files override the methods to read on demand."""
 
@@ -64,6 +73,8 @@ class Report:
         self.name = name
         self.path: Path | None = None
         """Where the file is, if it is a regular file on this machine."""
+        self.remote: RemoteFile | None = None
+        """Where the file is, if on another machine."""
         self.grows = False
         """Whether `launches` also finds what is appended to the file after it was opened."""
         self.has_only_times = False

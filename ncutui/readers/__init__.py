@@ -4,21 +4,22 @@ A reader is a module with `recognises(start: bytes) -> bool` and `read(file, nam
 To add one, give it a line in `_READERS`. What none of them recognises is searched for the output of ncu.
 """
 
-import os
 from collections.abc import Iterable
 from importlib import import_module
 from pathlib import Path
 from typing import BinaryIO
 
 from ..errors import InputError
+from ..hosts.host import Host
 from ..hosts.local import LOCAL, STDIN
 from ..hosts.paths import locate
 from ..hosts.transfer import QUIETLY, Transfer
 from ..model import Report
+from ..model.report import RemoteFile
 from ..model.text import inert
 from .decimal_mark import DecimalMark
 
-__all__ = ["REPORT_SUFFIXES", "DecimalMark", "expand_folders", "is_report", "open_report"]
+__all__ = ["REPORT_SUFFIXES", "DecimalMark", "expand_folders", "expand_remote_folder", "is_report", "open_report"]
 
 _JSON_SUFFIXES = (".json", ".json.gz")
 # Each reader's module, and the suffixes by which its files are picked out of a folder.
@@ -48,7 +49,9 @@ def open_report(path: str, *, decimal: DecimalMark | None = None, transfer: Tran
         except BaseException:
             file.close()
             raise
-        if host is LOCAL and path != STDIN and Path(path).is_file():
+        if host is not LOCAL:
+            report.remote = RemoteFile(host.name, path_on_host, Path(file.name))
+        elif path != STDIN and Path(path).is_file():
             report.path = Path(path).absolute()
         return report
     except OSError as error:
@@ -62,32 +65,50 @@ def expand_folders(paths: Iterable[str]) -> list[str]:
     found: list[str] = []
     for path in paths:
         if path != STDIN and Path(path).is_dir():
-            found += _reports_in(path)
+            found += _reports_in(LOCAL, path, path)
         else:
             found.append(path)
     return list(dict.fromkeys(found))
 
 
-def is_report(path: str) -> bool:
+def expand_remote_folder(path: str, transfer: Transfer = QUIETLY) -> list[str]:
+    """Return the reports directly inside `host:folder`, or any other path as it is. Raises InputError or Cancelled."""
+    try:
+        host, path_on_host = locate(path)
+        host.log_in(transfer)
+        is_folder = host is not LOCAL and host.find_folder(path_on_host)
+    except InputError as error:
+        raise InputError(f"{inert(path)}: {error}") from error
+    if not is_folder:
+        return [path]
+    return [f"{host.name}:{file}" for file in _reports_in(host, path_on_host, path)]
+
+
+def is_report(path: str, host: Host = LOCAL) -> bool:
     """Return whether a file in a folder passes for a report. Most JSON is none, so there the content decides."""
     if not path.endswith(_JSON_SUFFIXES):
         return path.endswith(REPORT_SUFFIXES)
-    if not Path(path).is_file() or not os.access(path, os.R_OK):
+    if host is LOCAL and not Path(path).is_file():
         return False
-    with Path(path).open("rb") as file:
-        return bool(import_module(".pytorch", __name__).recognises(file.read(_SNIFFED_BYTES)))
+    try:
+        start = host.read(path, _SNIFFED_BYTES)
+    except OSError:
+        return False
+    return bool(import_module(".pytorch", __name__).recognises(start))
 
 
-def _reports_in(folder: str) -> list[str]:
+def _reports_in(host: Host, folder: str, name: str) -> list[str]:
     """Return a folder's reports or, if it has none, its exports. Beside a report, such a file is likely its log."""
     try:
-        files = sorted(str(file) for file in Path(folder).iterdir())
+        files = sorted(str(Path(folder, file)) for file in host.list_folder(folder))
     except OSError as error:
-        raise InputError(f"{inert(folder)}: {error.strerror}") from error
-    if reports := list(filter(is_report, files)) or [file for file in files if file.endswith(_EXPORT_SUFFIXES)]:
-        return reports
+        raise InputError(f"{inert(name)}: {error.strerror}") from error
+    reports = [file for file in files if is_report(file, host)]
+    exports = [file for file in files if file.endswith(_EXPORT_SUFFIXES)]
+    if reports or exports:
+        return reports or exports
     known = ", ".join((*REPORT_SUFFIXES, *_EXPORT_SUFFIXES))
-    raise InputError(f"{inert(folder)}: this folder holds no report or export ({known})")
+    raise InputError(f"{inert(name)}: this folder holds no report or export ({known})")
 
 
 def _read(file: BinaryIO, name: str, decimal: DecimalMark | None) -> Report:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from ..cancellation import Cancellation, Cancelled
 from ..errors import InputError
 from ..readers import open_report
+from .remote_growth import RemoteGrowth
 from .run_reader import RunReader
 from .settings import Settings
 from .state import State
@@ -29,6 +30,7 @@ class Follower:
         self._run = run
         self._settings = settings
         self._on_error = on_error
+        self._remote_growth = RemoteGrowth()
         self._was_running = False
         """Whether the profiler was at work when this round of reading began."""
 
@@ -38,6 +40,7 @@ class Follower:
         while not cancellation.is_requested:
             readers_changed.clear()
             self._catch_up(self._state.readers, cancellation)
+            self._remote_growth.look(self._state.readers[0])
             readers_changed.wait(POLL_SECONDS)
 
     def _catch_up(self, readers: list[RunReader], cancellation: Cancellation) -> None:

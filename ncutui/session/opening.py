@@ -1,13 +1,13 @@
 """Opens the files, folders and remote paths that the user named."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from typing import NamedTuple
 
 from ..errors import InputError
 from ..hosts.transfer import Transfer
 from ..model import Report
-from ..readers import DecimalMark, expand_folders, open_report
+from ..readers import DecimalMark, expand_folders, expand_remote_folder, open_report
 
 
 class Opened(NamedTuple):
@@ -20,7 +20,7 @@ def open_paths(paths: Iterable[str], decimal: DecimalMark | None, transfer: Tran
     """Open what can be read. Raises InputError if nothing can, and Cancelled if the transfer is cancelled."""
     opened = Opened([], [])
     with ExitStack() as on_failure:
-        for path in expand_folders(paths):
+        for path in _files(paths, transfer, opened.errors):
             try:
                 report = _open_readable(path, decimal, transfer)
             except InputError as error:
@@ -33,6 +33,15 @@ def open_paths(paths: Iterable[str], decimal: DecimalMark | None, transfer: Tran
     if opened.errors and not opened.reports:
         raise InputError(opened.errors[0])
     return opened
+
+
+def _files(paths: Iterable[str], transfer: Transfer, errors: list[str]) -> Iterator[str]:
+    """Yield each file, with folders expanded. A host that cannot be reached adds to the errors."""
+    for path in expand_folders(paths):
+        try:
+            yield from expand_remote_folder(path, transfer)
+        except InputError as error:
+            errors.append(str(error))
 
 
 def _open_readable(path: str, decimal: DecimalMark | None, transfer: Transfer) -> Report:

@@ -41,6 +41,7 @@ class RunReader:
         self._summarised: tuple[object, ...] = ()
         """How things stood when the summary was made."""
         self._stand_in: RunReader | None = None
+        self._noted_warnings: dict[str, None] = {}
         self._watches: dict[Report, Watch] = {}
         for report in reports:
             self.add_report(report)
@@ -117,6 +118,9 @@ class RunReader:
         if str(error) not in self.errors:
             self.errors.append(str(error))
 
+    def note_warning(self, warning: str) -> None:
+        self._noted_warnings[warning] = None
+
     def summary(self) -> Summary:
         """Return what has been read. It is the same object for as long as nothing has changed."""
         if self._stand_in and self._stand_in._rows:
@@ -156,7 +160,7 @@ class RunReader:
         replaced = [report.name for report, watch in self._watches.items() if watch.is_replaced]
         changes = [f"{name} has changed on disk, and this is the old one; O opens it again" for name in replaced]
         of_reports = [f"{report.name}: {warning}" for report in self.reports for warning in report.warnings]
-        return (*changes, *of_reports, *self._rule_failures.values())
+        return (*changes, *self._noted_warnings, *of_reports, *self._rule_failures.values())
 
     def _read_in_parallel(self) -> Iterator[LaunchRow]:
         from .parallel import rows_in_parallel  # multiprocessing is slow to import.

@@ -1,24 +1,24 @@
 """What holds for every host: this machine, and one behind a real sshd."""
 
 import subprocess
+from pathlib import Path
 
 import pytest
 from sshd import HOST
 
 from ncutui.hosts.host import Answer, Command
 from ncutui.hosts.local import LOCAL
-from ncutui.hosts.ssh import SshHost
+from ncutui.hosts.ssh import ssh_host
 
 ODD_TEXT = "a 'b' \"c\" $(touch made) `x` * \\ ; é\n-n"
 
 
 @pytest.fixture(params=["local", "ssh"])
-def host(request, monkeypatch):
+def host(request):
     if request.param == "local":
         return LOCAL
-    for name, value in request.getfixturevalue("sshd").env.items():
-        monkeypatch.setenv(name, value)
-    return SshHost(HOST)
+    request.getfixturevalue("server")
+    return ssh_host(HOST)
 
 
 def test_words_reach_the_program_as_they_are(host):
@@ -55,3 +55,43 @@ def test_a_file_is_read_at_random(host, tmp_path):
     with host.open(str(tmp_path / "a file")) as file:
         file.seek(7)
         assert file.read() == b"789"
+
+
+def test_files_are_made_listed_read_and_removed(host, tmp_path):
+    folder = tmp_path / "it's *"
+    folder.mkdir()
+    (folder / ".hidden").write_bytes(b"\0\xff345")
+    file = str(folder / ODD_TEXT)
+    host.create(file)
+    with pytest.raises(FileExistsError):
+        host.create(file)
+    assert (host.exists(file), sorted(host.list_folder(str(folder)))) == (True, [".hidden", ODD_TEXT])
+    assert host.read(str(folder / ".hidden"), 3) == b"\0\xff3"
+    host.remove(file)
+    host.remove(file)
+    assert not host.exists(file)
+    assert (host.find_folder(str(folder)), host.find_folder(file)) == (str(folder), None)
+    with pytest.raises(OSError):
+        host.create(f"{file}/a")
+
+
+def test_programs_are_found_by_path_by_name_and_by_pattern(host, tmp_path):
+    (tmp_path / "a b").mkdir()
+    program = tmp_path / "a b" / "it's"
+    program.touch(0o755)
+    (tmp_path / "it's").touch(0o644)
+    assert host.find_program("it's", f"{tmp_path}:{program.parent}") == str(program)
+    assert (host.find_program(str(program)), host.find_program("it's")) == (str(program), None)
+    assert Path(host.find_program("sh")).samefile("/bin/sh")
+    assert host.matching([f"{tmp_path}/*/it*", "$NCUTUI_UNSET/bin/sh"]) == [[str(program)], []]
+
+
+def test_home_is_the_hosts_own(host):
+    home = host.variable("HOME")
+    assert [host.expand_home(path) for path in ("~/a b", "a/~", "~ x")] == [f"{home}/a b", "a/~", "~ x"]
+
+
+def test_a_script_of_ours_arrives_whole(host, tmp_path):
+    script = tmp_path / "script.py"
+    script.write_bytes(b"-" + bytes(range(256)) + b"\\0%s7")
+    assert Path(host.provide(script)).read_bytes() == script.read_bytes()

@@ -18,6 +18,7 @@ from ncutui.errors import InputError
 from ncutui.hosts import cache as remote_cache
 from ncutui.hosts.local import LOCAL
 from ncutui.hosts.paths import locate
+from ncutui.hosts.ssh import ssh_host
 from ncutui.hosts.transfer import Transfer
 from support import rows, run, sample
 
@@ -26,14 +27,14 @@ POSIX_TOOLS = ("sh", "cat", "wc", "tr", "ls", "cksum")
 
 
 @pytest.fixture
-def server(sshd, monkeypatch, tmp_path):
-    for name, value in {**sshd.env, "XDG_CACHE_HOME": str(tmp_path / "cache")}.items():
-        monkeypatch.setenv(name, value)
-    (sshd.home / "a").write_bytes(NOISE)
-    config = sshd.ssh_config.read_text()
-    yield sshd
-    sshd.login_script.unlink(missing_ok=True)
-    sshd.ssh_config.write_text(config)
+def server(server):
+    (server.home / "a").write_bytes(NOISE)
+    return server
+
+
+def through(command):
+    """A line for the login script that pipes what a transfer sends through a command."""
+    return f'if [ "$SSH_ORIGINAL_COMMAND" = sh ]; then sh | {command}; exit 0; fi\n'
 
 
 def far_tools(server, folder, *names, **scripts):
@@ -114,7 +115,7 @@ def test_a_copy_lasts_until_the_file_changes(server, tmp_path, tools):
 
 def test_the_transfer_is_compressed(server, tmp_path):
     (server.home / "zeros").write_bytes(bytes(1_000_000))
-    server.login_script.write_text(f"sh | tee {tmp_path}/sent; exit\n")
+    server.login_script.write_text(through(f"tee {tmp_path}/sent"))
     assert fetch(f"{HOST}:zeros").read_bytes() == bytes(1_000_000)
     assert (tmp_path / "sent").stat().st_size < 20_000
 
@@ -224,7 +225,7 @@ def test_missing_ssh_and_urls_are_explained(monkeypatch, tmp_path):
 def test_a_broken_transfer_is_not_kept(server, tmp_path, tools):
     far_tools(server, tmp_path, *tools)
     with server.login_script.open("a") as script:
-        script.write(f"sh | {shutil.which('head')} -c 300000; exit 0\n")
+        script.write(through(f"{shutil.which('head')} -c 300000"))
     with pytest.raises(InputError, match=r"failed after [\d,]+ of 600,000 bytes"):
         fetch(f"{HOST}:a")
     assert cached(tmp_path) == []
@@ -248,7 +249,7 @@ def test_cancelling_ends_a_stalled_copy_and_keeps_none_of_it(server, tmp_path, t
     half = "sys.stdout.buffer.write(sys.stdin.buffer.read(400_000)); sys.stdout.flush()"
     wait = "link = select.poll(); link.register(1, 0); link.poll(60_000)"
     with server.login_script.open("a") as script:
-        script.write(f"sh | {sys.executable} -c 'import select, sys; {half}; {wait}'; exit\n")
+        script.write(through(f"{sys.executable} -c 'import select, sys; {half}; {wait}'"))
     cancellation = Cancellation()
     progress = []
     with ThreadPoolExecutor() as pool:
@@ -259,6 +260,7 @@ def test_cancelling_ends_a_stalled_copy_and_keeps_none_of_it(server, tmp_path, t
         cancellation.request()
         assert cached(tmp_path) == []
         assert isinstance(fetching.exception(10), Cancelled)
+    ssh_host(HOST).log_out()
     assert (cached(tmp_path), running(server.ssh_config)) == ([], [])
 
 
