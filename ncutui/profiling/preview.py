@@ -28,6 +28,10 @@ def _profiler_words(request: Request) -> list[str]:
         words += ["--via", shlex.join(request.via)]
     if request.mode:
         words += ["--mode", str(request.mode)]
+    if request.context:
+        words += ["--context", request.context]
+    if request.hook:
+        words += ["--hook", request.hook]
     if request.python:
         words += ["--python", request.python]
     return [*words, "--"]

@@ -12,6 +12,7 @@ from .request import ProtonRequest
 
 LAUNCHER = Path(__file__).with_name("scripts") / "proton_launcher.py"
 _SUFFIXES = {"tree": ".hatchet", "trace": ".chrome_trace"}
+_START_OPTIONS = {"context": ("shadow", "python"), "hook": ("triton",)}
 _PYTHON = re.compile(r"python[0-9.]*")
 
 
@@ -19,6 +20,7 @@ def plan(request: ProtonRequest) -> Plan:
     """Return the command for the request, with a name reserved for its profile."""
     if request.data not in _SUFFIXES:
         raise InputError(f"the data cannot be '{inert(request.data)}'; it is {' or '.join(_SUFFIXES)}")
+    start_options = _start_options(request)
     python, (script, *arguments) = python_and_script(request)
     script = expand_home(script)
     folder = folder_of(request)
@@ -29,7 +31,19 @@ def plan(request: ProtonRequest) -> Plan:
     stem = report_stem((script, *arguments))
     name = FreshName(folder / (stem + _SUFFIXES[request.data]), numbered=True)
     mode = str(request.mode or "plain")
-    return Plan((python, "-u", str(LAUNCHER), str(name.path), mode, script, *arguments), name)
+    return Plan((python, "-u", str(LAUNCHER), str(name.path), mode, *start_options, script, *arguments), name)
+
+
+def _start_options(request: ProtonRequest) -> list[str]:
+    """Return the context and the hook, where they are chosen, as the launcher takes them."""
+    words = []
+    for name, choices in _START_OPTIONS.items():
+        value = getattr(request, name)
+        if value in choices:
+            words.append(f"--{name}={value}")
+        elif value:
+            raise InputError(f"the {name} cannot be '{inert(value)}'; it is {' or '.join(choices)}")
+    return words
 
 
 def python_and_script(request: ProtonRequest) -> tuple[str, tuple[str, ...]]:

@@ -60,6 +60,9 @@ class ProtonRequest:
     environment: Mapping[str, str] = field(default_factory=dict)
     mode: Mode | None = None
     data: Literal["tree", "trace"] = "tree"
+    context: str = ""
+    """What kernels are grouped by. By default, as the script's own `proton.start` says, or else by scopes."""
+    hook: str = ""
     python: str = ""
     via: tuple[str, ...] = ()
     ncu: str = ""

@@ -34,6 +34,8 @@ FIELDS = {
     "options": Field("ncu options", "--clock-control none", NCU),
     "mode": Field("Mode", "none, or pcsampling, default, mma; NAME:KEY=VALUE", PROTON),
     "data": Field("Data", "tree, or trace", PROTON),
+    "context": Field("Context", "shadow, or python", PROTON),
+    "hook": Field("Hook", "none, or triton", PROTON),
     "python": Field("Python", "the interpreter that has Triton", PROTON),
     "via": Field("Launcher", "sudo, or srun -G1"),
     "ncu": Field("Path of ncu", "found by itself"),
@@ -52,7 +54,13 @@ def to_fields(request: Request) -> dict[str, str]:
         "ncu": request.ncu,
     }
     if isinstance(request, ProtonRequest):
-        return fields | {"mode": str(request.mode or ""), "data": request.data, "python": request.python}
+        return fields | {
+            "mode": str(request.mode or ""),
+            "data": request.data,
+            "context": request.context,
+            "hook": request.hook,
+            "python": request.python,
+        }
     return fields | {
         "collect": " ".join(request.groups) or request.preset,
         "kernel": request.kernel,
@@ -86,7 +94,8 @@ def _proton_request(fields: dict[str, str], shared: dict[str, Any]) -> ProtonReq
     mode = None
     if fields["mode"] not in ("", "none"):
         mode = parse_mode(fields["mode"])
-    return ProtonRequest(mode=mode, data=data, python=fields["python"], **shared)
+    hook = "" if fields["hook"] == "none" else fields["hook"]
+    return ProtonRequest(mode=mode, data=data, context=fields["context"], hook=hook, python=fields["python"], **shared)
 
 
 def _ncu_request(fields: dict[str, str], shared: dict[str, Any]) -> NcuRequest:

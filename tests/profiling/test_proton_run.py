@@ -46,6 +46,10 @@ def request_for(tmp_path):
     return request_for
 
 
+def starts(run):
+    return [json.loads(line.removeprefix("start")) for line in run.output() if line.startswith("start")]
+
+
 @pytest.mark.parametrize(
     ("mode", "expected"),
     [
@@ -59,7 +63,7 @@ def request_for(tmp_path):
 )
 def test_the_backend_follows_from_the_mode(request_for, finish, mode, expected):
     run = finish(request_for("", mode=parse_mode(mode)))
-    assert json.loads(run.output()[0].removeprefix("start")) == {"data": "tree", **expected}
+    assert starts(run) == [{"data": "tree", **expected}]
     assert (run.status().failure, run.report_path.name, run.grows) == (None, "train-1.hatchet", False)
 
 
@@ -99,6 +103,26 @@ def test_a_script_that_starts_proton_shares_our_session(request_for, finish):
     assert (run.output()[1:], run.status().failure) == (["activate 7", "7"], None)
 
 
+@pytest.mark.parametrize(
+    ("fields", "calls", "expected"),
+    [
+        ({"context": "python", "hook": "triton"}, [], [{"context": "python", "hook": "triton"}]),
+        ({}, ["hook='triton', context='python'"], [{}, {"context": "python", "hook": "triton"}]),
+        ({}, ["context='shadow', hook=None", "hook='triton'"], [{}]),  # Starting again would lose the first part.
+        ({"context": "shadow"}, ["context='python'"], [{"context": "shadow"}]),
+    ],
+)
+def test_context_and_hook_come_from_the_request_or_else_the_script(request_for, finish, fields, calls, expected):
+    code = "import triton.profiler as proton\n" + "".join(f"proton.start('mine', {call})\n" for call in calls)
+    run = finish(request_for(code, **fields))
+    assert starts(run) == [{"data": "tree", **options} for options in expected]
+    assert run.status().failure is None
+
+
+def test_an_interval_is_said_to_be_ignored(request_for, finish):
+    assert "ignores it" in finish(request_for("", mode=parse_mode("pcsampling:interval=500"))).output()[0]
+
+
 def test_leaving_without_saving_is_explained(request_for, finish):
     assert "os._exit" in finish(request_for("import os; os._exit(0)")).status().failure.advice
 
@@ -115,6 +139,7 @@ def test_a_python_without_proton_is_explained(request_for, finish, tmp_path):
         ({"program": ("absent.py",)}, "no script absent.py"),
         ({"program": ("python", "-c", "pass")}, "-m MODULE"),
         ({"python": "no-such-python"}, "--python"),
+        ({"hook": "mine"}, "it is triton"),
         ({"data": "graph"}, "tree or trace"),
     ],
 )

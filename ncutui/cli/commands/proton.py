@@ -17,6 +17,8 @@ from .running import Running, run_request, running_options
     help="pcsampling, default or mma, with options as in default:buffer_type=global. Without it, kernels are timed.",
 )
 @click.option("--data", type=click.Choice(["tree", "trace"]), default="tree", help="A call tree, or a timeline.")
+@click.option("--context", type=click.Choice(["shadow", "python"]), help="Group kernels by scopes, or by Python calls.")
+@click.option("--hook", type=click.Choice(["triton"]), help="Record each kernel's launch_metadata: flops and bytes.")
 @click.option("--python", default="", type=click.Path(), help="The Python that has Triton, if not the one on PATH.")
 @running_options
 @source_dir_option
@@ -26,6 +28,8 @@ def command(
     script: tuple[str, ...],
     mode: str,
     data: Literal["tree", "trace"],
+    context: str | None,
+    hook: str | None,
     python: str,
     running: Running,
     source_dirs: tuple[str, ...],
@@ -40,5 +44,13 @@ def command(
     """
     from ...profiling import ProtonRequest, parse_mode
 
-    request = ProtonRequest(script, mode=parse_mode(mode), data=data, python=python, **running.request_fields())
+    request = ProtonRequest(
+        script,
+        mode=parse_mode(mode),
+        data=data,
+        context=context or "",
+        hook=hook or "",
+        python=python,
+        **running.request_fields(),
+    )
     run_request(request, running.baseline, source_dirs, reading, printing)
