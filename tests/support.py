@@ -17,6 +17,8 @@ SAMPLES = ROOT / "sample_reports"
 DATA = ROOT / "tests" / "data"
 CORPUS = Path(os.environ["NCUTUI_CORPUS"]) if os.environ.get("NCUTUI_CORPUS") else None
 
+NCU = os.environ.get("NCUTUI_NCU") or shutil.which("ncu")
+needs_ncu = pytest.mark.skipif(not NCU, reason="ncu is not on PATH, and NCUTUI_NCU is not set")
 needs_corpus = pytest.mark.skipif(CORPUS is None, reason="NCUTUI_CORPUS is not set")
 needs_gpu = [
     pytest.mark.gpu,

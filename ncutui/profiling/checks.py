@@ -19,7 +19,7 @@ from ..metrics.catalogue.capture import TRIAL_COUNTER
 from ..model.text import inert
 from . import sudo
 from .failures import Failure
-from .ncu import find_ncu
+from .ncu import VERSION, find_ncu
 from .plan import expand_home
 from .request import SURVEY, NcuRequest
 from .run import Run
@@ -29,7 +29,6 @@ _PATIENCE_SECONDS = 120
 _QUOTED_LINES = 3
 _NO_ANSWER = f"no answer in {_PATIENCE_SECONDS} s"
 _TRIAL_OPTIONS = ("--clock-control", "none", "--metrics", TRIAL_COUNTER.name)
-_VERSION = re.compile(r"^Version (\S+)", re.MULTILINE)
 _DRIVER_AND_GPU = re.compile(r"([0-9.]+), (.*)")
 _CUDA_ERROR = re.compile(r"cu\w+ failed: |OSError: ")
 
@@ -74,7 +73,7 @@ def _check_ncu(trial: NcuRequest) -> Check:
         cause, _, advice = str(error).partition("; ")
         return Check("ncu", "failed", cause, advice)
     probe = _probe(trial.host, *sudo.never_asking(trial.via), path, "--version")
-    version = _VERSION.search("\n".join(probe.lines))
+    version = VERSION.search("\n".join(probe.lines))
     if probe.worked and version:
         return Check("ncu", "ok", f"{version[1]} at {inert(path)}")
     # npm-check-updates installs an `ncu` too.

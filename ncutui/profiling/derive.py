@@ -85,6 +85,8 @@ def request_from(session: SessionInfo) -> NcuRequest | None:
     options = options.without("force-overwrite", "export", "log-file", "launch-skip", "launch-count", "nvtx")
     if options.value("import-source") in ("yes", "on", "1"):
         options = options.without("import-source")
+    if options.value("target-processes") == "all":
+        options = options.without("target-processes")
     kernel = options.value("kernel-name")
     if kernel.startswith("regex:"):
         request = replace(request, kernel=kernel.removeprefix("regex:"))

@@ -69,7 +69,7 @@ NCU = (
     Known(
         "not supported on device",
         "This ncu does not know this GPU.",
-        "Choose another version with `--ncu`: a newer one for a new GPU, and one from before 2026 for Volta.",
+        "Choose another version with `--ncu`: a newer one for a new GPU, and one from before 2025.3 for Volta.",
     ),
     Known(
         "failed to connect to the CUDA driver",

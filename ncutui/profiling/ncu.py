@@ -1,17 +1,22 @@
 """Finds ncu and writes its command line."""
 
+import os
 import re
+import subprocess
+from functools import cache, partial
 from glob import glob
 from os.path import expandvars
 from pathlib import Path
 
 from ..errors import InputError, RunError
+from ..hosts.host import Command, Host
 from ..metrics.catalogue.timing import DURATION
 from ..metrics.derived import OUR_PREFIX
 from ..metrics.groups import GROUPS
 from ..model.text import inert
 from . import sudo
 from .ncu_options import COLLECTION, Options, split_command
+from .option_files import options_in, with_configuration, with_response_files
 from .plan import FreshName, Plan, expand_home, find_program, folder_of, report_stem
 from .request import PRESETS, SURVEY, NcuRequest
 
@@ -29,6 +34,9 @@ INSTALL_FOLDERS = (
     "$CONDA_PREFIX/nsight-compute*",
     "~/NVIDIA-Nsight-Compute*",
 )
+VERSION = re.compile(r"^Version (\S+)", re.MULTILINE)
+"""In what Nsight Compute answers to --version."""
+_PATIENCE_SECONDS = 10
 _SUFFIX = ".ncu-rep"
 _PACKED_SUFFIX = ".ncu-repz"
 # In the report's name, ncu replaces these with the host, the process ID, a number or a variable.
@@ -40,10 +48,10 @@ def find_ncu(request: NcuRequest) -> str:
     if request.ncu:
         candidates = [request.ncu, f"{request.ncu}/ncu"]
     else:
-        candidates = ["ncu", *_installed()]
-    for candidate in candidates:
-        if found := find_program(candidate, request):
-            return found
+        candidates = [*_on_path(request), *_installed()]
+    programs = [find_program(candidate, request) for candidate in candidates]
+    if found := list(dict.fromkeys(filter(None, programs))):
+        return _first_that_works(found, request.host)
     if sudo.may_leave_the_host(request.via):  # It may be installed only where the launcher goes.
         return request.ncu or "ncu"
     if request.ncu:
@@ -52,6 +60,28 @@ def find_ncu(request: NcuRequest) -> str:
         "ncu is not on PATH or in the usual folders; install Nsight Compute (it comes with the CUDA Toolkit), "
         "or give its path with --ncu"
     )
+
+
+def _first_that_works(programs: list[str], host: Host) -> str:
+    """Return the first that answers as Nsight Compute, or else the first, whose own error then tells what is wrong."""
+    if len(programs) == 1:
+        return programs[0]
+    return next((program for program in programs if _answers(program, host)), programs[0])
+
+
+@cache
+def _answers(program: str, host: Host) -> bool:
+    """The CUDA Toolkit's `ncu` is a script that may lead nowhere, and npm-check-updates installs an `ncu` too."""
+    try:
+        answer = host.run(Command([program, "--version"]), _PATIENCE_SECONDS)
+    except (OSError, subprocess.TimeoutExpired):
+        return False
+    return answer.status == 0 and bool(VERSION.search(answer.output))
+
+
+def _on_path(request: NcuRequest) -> list[str]:
+    folders = os.get_exec_path({**os.environ, **request.environment})
+    return [str(Path(folder, "ncu").absolute()) for folder in folders]
 
 
 def _installed() -> list[str]:
@@ -68,17 +98,23 @@ def _version(path: str) -> list[int]:
 
 
 def options_of(request: NcuRequest) -> Options:
-    """Return the user's own options, with the request's kernel, skip and count among them."""
-    options, stray = split_command(request.options)
-    if stray:
-        raise InputError(f"'{inert(stray[0])}' is among the ncu options, but is no option or value")
+    """Return the user's own options, with the request's kernel, skip and count and those of ncu's option files."""
+    read = partial(_read_file, request)
+    options = with_response_files(options_in(request.options, "among the ncu options"), read)
     words = list(options.words)
     for name, value in _launch_filters(request).items():
         if options.has(name):
             raise InputError(f"--{name} is given twice: in its own field, and among the ncu options")
         words += [f"--{name}", value]
     options, _ = split_command(words)
-    return options
+    return with_configuration(options, read)
+
+
+def _read_file(request: NcuRequest, path: str) -> str | None:
+    try:
+        return (Path(expand_home(request.folder)) / expand_home(path)).read_text(errors="replace")
+    except (OSError, ValueError):
+        return None
 
 
 def _launch_filters(request: NcuRequest) -> dict[str, str]:
@@ -170,11 +206,13 @@ def _defaults(request: NcuRequest, options: Options) -> list[str]:
     elif follows_preset:
         words += ["--set", request.preset]
 
-    refuses_source = "range" in options.value("replay-mode") or options.has("import-sass")
+    refuses_source = "range" in options.value("replay-mode") or options.is_off("import-sass")
     if not (is_survey or refuses_source or options.has("import-source")):
         words += ["--import-source", "yes"]
     if not options.has("nvtx"):
         words.append("--nvtx")
+    if not options.has("target-processes"):  # Before 2023.3, ncu does not follow a launcher or a script by itself.
+        words += ["--target-processes", "all"]
     return words
 
 

@@ -30,13 +30,50 @@ _SHORT = {
     "s": "launch-skip",
     "v": "version",
 }
-# ncu takes any unambiguous start of a name, so the options that matter here are matched that way too.
-_WATCHED = (*_SHORT.values(), *COLLECTION, "import-source", "log-file", "replay-mode", "launch-skip-before-match")
-_TAKES_NO_VALUE = re.compile(
-    r"help|version|force-overwrite|nvtx|call-stack|quiet|verbose|csv|null-stdin|forward-signals|support-32bit"
-    r"|open-in-ui|details-all|query-metrics|section-folder-restore|lockstep-kernel-launch"
-    r"|(list|disable)-.*|print-(fp|rule-details|metric-attribution)"
+RESPONSE_FILE = "response file"
+"""The name of an `@FILE` option."""
+_FLAGS = (
+    "call-stack",
+    "csv",
+    "details-all",
+    "force-overwrite",
+    "forward-signals",
+    "help",
+    "lockstep-kernel-launch",
+    "null-stdin",
+    "nvtx",
+    "open-in-ui",
+    "print-fp",
+    "print-metric-attribution",
+    "print-rule-details",
+    "query-metrics",
+    "quiet",
+    "section-folder-restore",
+    "support-32bit",
+    "verbose",
+    "version",
 )
+_FLAG_FAMILIES = ("list-", "dis")  # Each --list-... and --disable-... is a flag too.
+_OTHERS = (
+    "app-replay-buffer",
+    "cache-control",
+    "call-stack-type",
+    "clock-control",
+    "communicator",
+    "config-file",
+    "config-file-path",
+    "filter-mode",
+    "import-sass",
+    "import-source",
+    "kernel-name-base",
+    "launch-skip-before-match",
+    "log-file",
+    "replay-mode",
+    "section-folder",
+    "target-processes",
+)
+# ncu takes any unambiguous start of a name, so the options that matter here are matched that way too.
+_WATCHED = frozenset([*_SHORT.values(), *COLLECTION, *FILTERS, *_FLAGS, *_OTHERS])
 _LOOKS_LIKE_AN_OPTION = re.compile("-[-a-zA-Z]")
 
 
@@ -59,6 +96,10 @@ class Options(tuple[Option, ...]):
             if option.name == name:
                 return option.value
         return ""
+
+    def is_off(self, name: str) -> bool:
+        """Return whether an option is given as no, in any of ncu's spellings."""
+        return self.value(name).lower() in ("no", "off", "false", "0")
 
     def without(self, *names: str) -> "Options":
         return Options(option for option in self if option.name not in names)
@@ -92,7 +133,7 @@ def _is_followed_by_its_value(word: str, next_word: str, others: Mapping[str, bo
     if word in others:
         return others[word]
     name, attached_value = _name_and_value(word)
-    if attached_value is not None or _TAKES_NO_VALUE.fullmatch(name):
+    if attached_value is not None or name in _FLAGS or name.startswith(_FLAG_FAMILIES):
         return False
     return not _LOOKS_LIKE_AN_OPTION.match(next_word)
 
@@ -100,7 +141,7 @@ def _is_followed_by_its_value(word: str, next_word: str, others: Mapping[str, bo
 def _name_and_value(word: str) -> tuple[str, str | None]:
     """Return an option's long name, and its value if that is in the same word, as in `-c2` or `--set=full`."""
     if word.startswith("@"):
-        return "response file", word[1:]
+        return RESPONSE_FILE, word[1:]
     if not word.startswith("--"):
         letter = word[1:2]
         return _SHORT.get(letter, word), word[2:] or None

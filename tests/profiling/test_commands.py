@@ -39,7 +39,7 @@ def test_what_is_not_ours_goes_to_ncu_or_the_program_untouched(ncu, separator):
     ours = [f"--ncu={ncu}", "--kernel", "strided", "--format", "json", "--ascii"]
     result = invoke("profile", *theirs[:4], *ours, *theirs[4:], "--ascii", *separator, *program)
     (call,) = stand_in.calls(ncu)
-    assert call[5:] == [*theirs, "-o", str(Path("zoo-1.ncu-rep").absolute()), *program]
+    assert call[7:] == [*theirs, "-o", str(Path("zoo-1.ncu-rep").absolute()), *program]
     assert [row["kernel"] for row in json.loads(result.stdout)] == ["copy_strided"]
 
 

@@ -1,12 +1,16 @@
 """The command line that ncu is given."""
 
+import re
 import shlex
 from pathlib import Path
+from subprocess import check_output
 
 import pytest
 
 from ncutui.errors import InputError
 from ncutui.profiling import NcuRequest, Run, ncu, parse_environment, split_words
+from ncutui.profiling.ncu_options import split_command
+from support import NCU, needs_ncu
 
 
 @pytest.fixture
@@ -18,7 +22,8 @@ def prepare(script):
 
 
 def settings(run):
-    return shlex.join(run.command[1 : run.command.index("-o")])
+    words = shlex.join(run.command[1 : run.command.index("-o")])
+    return words.replace("--target-processes all", "").replace("  ", " ").strip()
 
 
 @pytest.mark.parametrize(
@@ -29,7 +34,9 @@ def settings(run):
         ("--set=basic --nvtx", {}, "--import-source yes --set=basic --nvtx"),
         ("--section Occupancy --import-source no", {}, "--nvtx --section Occupancy --import-source no"),
         ("--metric a.sum", {"preset": "survey"}, "--import-source yes --nvtx --metric a.sum"),
-        ("-f --force -kfoo @more", {}, "--set full --import-source yes --nvtx -kfoo @more"),
+        ("-f --force -kfoo", {}, "--set full --import-source yes --nvtx -kfoo"),
+        ("--import-sass yes", {}, "--set full --import-source yes --nvtx --import-sass yes"),
+        ("--import-sa=off", {}, "--set full --nvtx --import-sa=off"),
         ("--replay-mode app-range", {}, "--set full --nvtx --replay-mode app-range"),  # ncu refuses source there.
         (
             "",
@@ -48,6 +55,80 @@ def test_the_users_options_win_over_ours(prepare, options, fields, expected):
     assert settings(prepare(options, **fields)) == expected
 
 
+def test_child_processes_are_followed_unless_the_user_says_otherwise(prepare):
+    assert "--target-processes all" in shlex.join(prepare().command)
+    assert "all" not in prepare("--target-processes=application-only").command
+
+
+def test_abbreviated_options_are_known():
+    options, program = split_command(["--nvtx-inc", "step/", "--prof=off", "--kernel-name-b", "mangled", "--qui", "a"])
+    assert [option.name for option in options] == ["nvtx-include", "profile-from-start", "kernel-name-base", "quiet"]
+    assert program == ("a",)
+
+
+@needs_ncu
+def test_every_option_of_the_real_ncu_is_read_as_its_help_has_it():
+    listed = re.findall(r"^  (?:-\w \[ )?--([\w-]+)(?: \])?( arg)?", check_output([NCU, "--help"], text=True), re.M)
+    names = [name for name, _ in listed]
+    assert len(names) > 50
+    for name, takes_value in listed:
+        starts = [name[:end] for end in range(1, len(name))]
+        unambiguous = [start for start in starts if sum(other.startswith(start) for other in names) == 1]
+        for spelling in (name, *unambiguous):
+            _, program = split_command([f"--{spelling}", "word"])
+            assert program == (() if takes_value else ("word",)), spelling
+
+
+def test_a_response_file_s_options_count_as_given(prepare):
+    Path("more").write_text("--set basic\n--nvtx -f\t-o out\n")
+    run = prepare("@more -c 2")
+    assert (settings(run), run.report_path.name) == ("--import-source yes --set basic --nvtx -c 2", "out.ncu-rep")
+
+
+CONFIGURATION = """
+[Import]
+--page = raw
+[Launch-and-attach, import]
+; A comment
+-c = 1
+--section = LaunchStats, Occupancy
+--import-sass=no
+--nvtx
+"""
+
+
+@pytest.mark.parametrize(
+    ("path", "options"),
+    [
+        ("config.ncu-cfg", ""),
+        ("home/.config/NVIDIA Corporation/config.ncu-cfg", ""),
+        ("mine", "--config-file-path mine"),
+    ],
+)
+def test_a_configuration_file_wins_over_ours_but_not_over_the_user_s(prepare, monkeypatch, path, options):
+    monkeypatch.setenv("HOME", str(Path("home").absolute()))
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    Path(path).write_text(CONFIGURATION)
+    assert settings(prepare(f"{options} --section SpeedOfLight", count=3)) == (
+        "--config-file off --section LaunchStats --section Occupancy --import-sass no --nvtx "
+        "--section SpeedOfLight --launch-count 3"
+    )
+    assert settings(prepare("--config-file 0")) == "--set full --import-source yes --nvtx --config-file 0"
+
+
+def test_a_broken_ncu_hides_no_working_one(script, tmp_path, monkeypatch):
+    monkeypatch.setattr(ncu, "INSTALL_FOLDERS", ())
+    broken = script("first/ncu", "echo 'nsight-compute directory is not found'; exit 1")
+    script("npm/ncu", "echo 17.1.0")
+    working = script("last/ncu", "echo 'Version 2025.3.1.0'")
+
+    def found(*folders):
+        path = ":".join(str(tmp_path / folder) for folder in folders)
+        return Run(NcuRequest(("./app",), environment={"PATH": path})).command[0]
+
+    assert (found("first", "npm", "last"), found("first", "npm")) == (working, broken)
+
+
 def test_ncu_is_not_asked_for_metrics_that_we_derive(prepare):
     assert "ncutui__" not in settings(prepare(groups=("memory", "roofline")))
 
@@ -56,7 +137,8 @@ def test_ncu_is_not_asked_for_metrics_that_we_derive(prepare):
 def test_a_taken_name_gets_a_fresh_one(prepare, options):
     Path("out.ncu-rep").write_text("mine")
     run = prepare(options)
-    assert run.command[1:] == (*split_words(settings(prepare())), "-o", str(Path.cwd() / "out-2.ncu-rep"), "./app")
+    assert settings(run) == settings(prepare())
+    assert run.command[-3:] == ("-o", str(Path.cwd() / "out-2.ncu-rep"), "./app")
 
 
 def test_reports_are_numbered_upward_and_runs_at_once_differ(prepare):
@@ -121,6 +203,7 @@ def test_ncu_may_exist_only_beyond_the_launcher(prepare):
         ({"program": ("a\0",)}, "NUL"),
         ({"folder": "absent"}, "no folder"),
         ({"options": "-o absent/report"}, "cannot write a report in"),
+        ({"options": "@absent"}, "absent, which cannot be read"),
         ({"options": "-o"}, "needs a name"),
         ({"options": "--nvtx stray"}, "'stray' is among the ncu options"),
         ({"options": "-i old.ncu-rep"}, "ncutui REPORT"),

@@ -108,7 +108,7 @@ def test_a_trace_then_ncu(folder, mode, kernel, code):
         terminal.type(f"f{kernel}\rz")
         terminal.wait_for("Which command made this trace?")
         terminal.type(f"\t {mode} trace {trace.name}\t\t\t\t\t{UNLOCKED}")
-        see(terminal, f"--nvtx {UNLOCKED}")
+        see(terminal, f"--target-processes all {UNLOCKED}")
         terminal.press("enter")
         see(terminal, "1 launch ", "Profiled in")
         terminal.press("escape")
