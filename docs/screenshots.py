@@ -18,6 +18,8 @@ FOLDER = Path(__file__).parent / "images"
 COLOURS = ["282c34", "e06c75", "98c379", "e5c07b", "61afef", "c678dd", "56b6c2", "dcdfe4", "6b717d"]
 RGB = [tuple(bytes.fromhex(colour)) for colour in COLOURS]
 THEME = TerminalTheme(RGB[0], RGB[7], RGB[:8], [RGB[8], *RGB[1:8]])
+MARK_STEPS = "b down b down b down b down b 6"
+TO_SIDES = f"{MARK_STEPS} down down enter enter"
 # By name: the sample, its baseline, the terminal's size and the keys to press.
 PICTURES = {
     "explorer": ("zoo", None, (110, 24), "down enter"),
@@ -25,6 +27,10 @@ PICTURES = {
     "findings": ("before", None, (110, 22), "down down enter"),
     "source": ("before", None, (110, 28), "down down enter enter"),
     "changes": ("after", "before", (110, 30), "3"),
+    "steps": ("gemm", None, (110, 24), MARK_STEPS),
+    "sides-source": ("gemm", None, (150, 25), TO_SIDES),
+    "sides-sass": ("gemm", None, (150, 25), f"{TO_SIDES} wait tab"),
+    "sides-registers": ("gemm", None, (150, 33), f"{TO_SIDES} right_square_bracket"),
     "what-if": ("zoo", None, (90, 23), "/ c o a l enter : w h a t space i f enter" + " left" * 7),
     "memory": ("zoo", None, (120, 34), "down enter left / m e m o r y enter right down"),
 }
@@ -38,8 +44,9 @@ async def draw(name, sample, baseline, size, keys):
     app = Explorer(session)
     async with app.run_test(size=size) as pilot:
         await pilot.pause(1)
-        await pilot.press(*keys.split())
-        await pilot.pause(4)  # For the disassembler.
+        for burst in keys.split("wait"):
+            await pilot.press(*burst.split())
+            await pilot.pause(4)  # For the disassembler.
         console = Console(width=size[0], height=size[1], file=io.StringIO(), force_terminal=True, record=True)
         console.print(app.screen._compositor.render_full_update(simplify=True))
     app.shut_down()

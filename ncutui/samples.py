@@ -8,6 +8,7 @@ SAMPLES = {
     "before": "an image pipeline with three mistakes",
     "after": "the same pipeline, mended",
     "basic": "the zoo with ncu's default sections",
+    "gemm": "five versions of a matrix product, each faster than the last",
     "train": "two training steps, traced by torch.profiler",
 }
 _TRACES = ("train",)

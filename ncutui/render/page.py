@@ -60,6 +60,7 @@ class ToSetting(NamedTuple):
 class ToScreen(Enum):
     """Another screen for the same launch, as `module:Class`."""
 
+    SIDES = "sides.screen:SidesScreen"
     WHAT_IF = "what_if.screen:WhatIfScreen"
 
 

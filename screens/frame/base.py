@@ -22,7 +22,10 @@ from .help import help_page
 
 _FILTER_EXAMPLE = "speedup>20  likely>10  time>1ms  NAME  nvtx:RANGE  METRIC>N"
 _NARROWEST_COPY = 100
-_KEYLESS_SCREENS = {ToScreen.WHAT_IF: "What if: the occupancy calculator"}
+_KEYLESS_SCREENS = {
+    ToScreen.SIDES: "Side by side: this code and the baseline's",
+    ToScreen.WHAT_IF: "What if: the occupancy calculator",
+}
 
 
 class ExplorerScreen(Frame):

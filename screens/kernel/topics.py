@@ -11,7 +11,7 @@ from ncutui.analysis.engine.assessment import Assessment, Problem
 from ncutui.analysis.kernel.what_if import obstacle
 from ncutui.analysis.summary.rows import LaunchRow
 from ncutui.metrics.groups import with_groups
-from ncutui.model import Launch, Section, Severity
+from ncutui.model import Contents, Launch, Section, Severity
 from ncutui.render import style
 from ncutui.render.compare.legend import baseline_name, baselines_legend
 from ncutui.render.kernel.details import by_address
@@ -156,6 +156,8 @@ class OpenLaunch:
             page.insert(
                 0, note(f"Against {baseline_name(comparison, self.baselines.previous_letter, self.counterpart)}")
             )
+        if Contents.CODE in self.row.measured_in.contents:
+            page.insert(0, Prose(Text("⏎ Source and SASS, side by side", style.LINK), target=ToScreen.SIDES))
         listing_before = self._session.inspections.listing(self.counterpart)
         if listing is None or listing_before is None:
             return [*page, Prose(""), _WAITING]

@@ -12,7 +12,8 @@ _KEY_NAMES = {"enter": "⏎", "escape": "esc", "pageup": "pgup", "pagedown": "pg
 
 _HINTS_BY_NEED = (
     *("help", "quit"),
-    *("open", "stop", "log", "zoom", "back", "more", "tree", "next", "waits for", "columns", "outline", "edit"),
+    *("open", "stop", "log", "zoom", "back", "more", "tree", "next", "source/SASS", "step"),
+    *("waits for", "columns", "outline", "edit"),
     *("filter", "sort", "source", "baseline", "search", "scroll", "profile", "rerun"),
 )
 """The most needed first. A narrow footer loses any other hint first, and then these from the end."""

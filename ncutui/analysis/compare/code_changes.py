@@ -12,7 +12,7 @@ from .metric_changes import per_launch
 if TYPE_CHECKING:
     from ...code.listing import Listing
 
-_NOTABLE = 0.01
+NOTABLE = 0.01
 """The least change of a line that is worth listing, as a fraction of all lines together."""
 
 
@@ -100,7 +100,7 @@ def _notable_changes(pairs: Sequence[LinePair], old: Sequence[float], new: Seque
     changes = []
     for old_line, new_line in pairs:
         changes.append(LineChange(old_line, new_line, _cost_of(old_line, old), _cost_of(new_line, new)))
-    least = _NOTABLE * max(sum(old), sum(new))
+    least = NOTABLE * max(sum(old), sum(new))
     notable = [change for change in changes if _size(change) > least]
     return sorted(notable, key=_size, reverse=True)
 

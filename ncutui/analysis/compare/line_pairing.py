@@ -5,7 +5,7 @@ from difflib import SequenceMatcher
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
-    from ...code.listing import Listing
+    from ...code.listing import Listing, SourceLine
 
 LinePair = tuple[int | None, int | None]
 """Indices into each listing's lines. One is None for a line that was added or removed."""
@@ -23,8 +23,7 @@ class _Edit(NamedTuple):
 
 def pair_lines(before: "Listing", after: "Listing") -> list[LinePair]:
     """Return the pairs of lines that have code: by their text, and if edited, by their place among the rest."""
-    files = [line.file for listing in (before, after) for line in listing.lines]
-    textless = {file.name for file in files if not file.lines}
+    textless = textless_files(before, after)
     old = _keys(before, textless)
     new = _keys(after, textless)
     pairs, edits = _unchanged_and_edits(old, new)
@@ -44,17 +43,20 @@ def pair_lines(before: "Listing", after: "Listing") -> list[LinePair]:
     return pairs
 
 
+def textless_files(before: "Listing", after: "Listing") -> set[str]:
+    """Return the names of the files whose text is missing on either side."""
+    return {file.name for file in (*before.files, *after.files) if not file.lines}
+
+
+def line_key(line: "SourceLine", textless: set[str]) -> str:
+    """Return what a line is known by: its text without spaces, or failing that, its file and number."""
+    if line.text is None or line.file.name in textless:
+        return line.place
+    return "".join(line.text.split())
+
+
 def _keys(listing: "Listing", textless: set[str]) -> _Keys:
-    """Return what each line with code is known by: its text without spaces, or failing that, its file and number."""
-    keys = {}
-    for index, line in enumerate(listing.lines):
-        if not line.instructions:
-            continue
-        if line.text is None or line.file.name in textless:
-            keys[index] = line.place
-        else:
-            keys[index] = "".join(line.text.split())
-    return keys
+    return {index: line_key(line, textless) for index, line in enumerate(listing.lines) if line.instructions}
 
 
 def _unchanged_and_edits(old: _Keys, new: _Keys) -> tuple[list[LinePair], list[_Edit]]:

@@ -9,7 +9,7 @@ from ..summary.rows import KernelRow, LaunchRow, kernel_rows
 from ..summary.summary import Summary
 from .baselines import letter
 from .pairing import pair_kernels
-from .pairs import ChosenPairs, TimeChange, pair_of, with_lone_pair
+from .pairs import ChosenPairs, Pair, TimeChange, pair_of, with_lone_pair
 from .timing import Timing, median_launch, timing_of
 
 
@@ -30,6 +30,12 @@ Trail = list[Step]
 
 _Lineage = dict[int, KernelRow]
 """The versions of one kernel in order, by the place of each one's letter in the alphabet."""
+
+
+def step_of(pair: Pair) -> Step:
+    """Return a paired kernel as a step by itself."""
+    before, after = pair.typical
+    return Step(letter(1), pair.kernel, after, pair, before)
 
 
 def trail_through_launches(rows: Sequence[LaunchRow], names: Mapping[str, str], first_index: int) -> Trail:

@@ -46,6 +46,7 @@ def _name_pairs(_context: click.Context, _option: click.Parameter, texts: Sequen
     metavar="KERNEL",
     help="With one path: a version of the kernel; repeat it for each.",
 )
+@click.option("--sass", is_flag=True, help="Print the instructions side by side; --top gives the largest changes.")
 @click.option(
     "--fail-above",
     callback=percentage,
@@ -72,6 +73,7 @@ def command(
     paths: tuple[str, ...],
     name_pairs: list[NamePair],
     steps: tuple[str, ...],
+    sass: bool,
     fail_above: float | None,
     fail_total_above: float | None,
     ignore_below: float,
@@ -98,14 +100,14 @@ def command(
     if len(paths) != 2:
         if fail_above is not None or fail_total_above is not None or budgets:
             raise click.UsageError("a gate takes two profiles, BEFORE and AFTER")
-        print_steps([[path] for path in paths], reading, printing, name_pairs, steps)
+        print_steps([[path] for path in paths], reading, printing, name_pairs, steps, sass=sass)
         return
 
     before, after = paths
     if ignore_below and fail_above is None:
         warn("--ignore-below does nothing without --fail-above")
     gate = Gate(fail_above, fail_total_above, ignore_below, budgets)
-    print_diff((before,), (after,), source_dirs, reading, printing, name_pairs, gate)
+    print_diff((before,), (after,), source_dirs, reading, printing, name_pairs, gate, sass=sass)
 
 
 def print_diff(
@@ -116,6 +118,8 @@ def print_diff(
     printing: Printing,
     name_pairs: Sequence[NamePair] = (),
     gate: "Gate | None" = None,
+    *,
+    sass: bool = False,
 ) -> None:
     """Print the comparison of two runs. If they fail the gate, so does the command at its end."""
     from ...analysis.compare.gate import Gate, gate_failures
@@ -134,7 +138,12 @@ def print_diff(
     fail_gate(failure.reason for failure in failures)
     _warn_of_unpaired(diff, gate)
 
-    if printing.fields or not printing.is_for_people:
+    if sass:
+        from ...analysis.compare.steps import step_of
+        from ..sass_diff import print_sass_diff  # It needs numpy.
+
+        print_sass_diff([step_of(pair) for pair in diff.with_status("paired")], diff.warnings(), inspector, printing)
+    elif printing.fields or not printing.is_for_people:
         for warning in diff.warnings():  # A page has them at its top.
             warn(warning)
         emit(printing, PAIR_KEYS, lambda: pair_records(diff.pairs), list)
@@ -150,6 +159,8 @@ def print_steps(
     printing: Printing,
     name_pairs: Sequence[NamePair] = (),
     kernels: Sequence[str] = (),
+    *,
+    sass: bool = False,
 ) -> None:
     """Print what each step changed: from run to run, or given their names, from kernel to kernel of one run."""
     from ...analysis.compare.steps import trail_through_kernels
@@ -166,7 +177,12 @@ def print_steps(
     assess = snapshot.inspector.assessment
     trails = [trail_through_kernels(snapshot.summary, kernels)] if kernels else snapshot.comparison.trails
 
-    if printing.fields or not printing.is_for_people:
+    if sass:
+        from ..sass_diff import print_sass_diff  # It needs numpy.
+
+        steps = [step for trail in trails for step in trail]
+        print_sass_diff(steps, step_warnings(snapshot.comparison.runs), snapshot.inspector, printing)
+    elif printing.fields or not printing.is_for_people:
         for warning in step_warnings(snapshot.comparison.runs):  # A page has them at its top.
             warn(warning)
         records = step_records(trails[: printing.top], assess)
