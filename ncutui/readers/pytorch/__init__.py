@@ -13,7 +13,7 @@ GZIP_MAGIC = b"\x1f\x8b"
 
 _JSON = re.compile(r'\s*(\[\s*)?\{\s*"')
 _OWN_KEYS = re.compile(
-    r'"(schemaVersion|deviceProperties|distributedInfo|baseTimeNanoseconds)"\s*:'
+    r'"(deviceProperties|computeProperties|distributedInfo|baseTimeNanoseconds)"\s*:'
     r'|"cat"\s*:\s*"(cpu_op|user_annotation|python_function|cuda_runtime|ac2g|Operator)"'
 )
 _LEGACY = re.compile(r'"pid"\s*:\s*"CPU functions"')

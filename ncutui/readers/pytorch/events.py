@@ -27,7 +27,8 @@ class Details(Struct, gc=False):
     device: int | None = None
     stream: int | str | None = None
     """ROCm's runtime gives an address."""
-    grid: tuple[int, ...] = ()
+    grid: tuple[int, ...] | str = ()
+    """Some versions of Inductor give its operator the expression, as text."""
     block: tuple[int, ...] = ()
     registers: int | None = field(default=None, name="registers per thread")
     shared_memory: int | None = field(default=None, name="shared memory")

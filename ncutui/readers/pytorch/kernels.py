@@ -136,7 +136,7 @@ def _number_in(stored: int | str) -> int | None:
     return int(number[0]) if number else None
 
 
-def _shape(sizes: tuple[int, ...]) -> Shape | None:
-    if len(sizes) != 3 or not all(0 < size < 1 << 32 for size in sizes):
+def _shape(sizes: tuple[int, ...] | str) -> Shape | None:
+    if isinstance(sizes, str) or len(sizes) != 3 or not all(0 < size < 1 << 32 for size in sizes):
         return None
     return sizes[0], sizes[1], sizes[2]

@@ -57,7 +57,7 @@ class Setup(NamedTuple):
     name: str
     device: int | str
     stream: int | str
-    grid: tuple[int, ...]
+    grid: tuple[int, ...] | str
     block: tuple[int, ...]
     registers: int | None
     shared_memory: int | None

@@ -80,6 +80,15 @@ def test_shapes_that_were_saved_again_as_floats_or_text(tmp_path):
     assert [each.shape for each in trace.open(tmp_path).launch(0).call.inputs] == [(8, 16), ()]
 
 
+def test_inductors_call_may_give_its_grid_as_text(tmp_path):
+    trace = Trace()
+    trace.operator("triton_poi_fused_add_0", 0, 9, args={"grid": "grid(4096,)", "stream": 0, "kernel_file": "k.py"})
+    trace.launch("triton_poi_fused_add_0", 1, 10, 1, grid=[4, 1, 1])
+    report = trace.open(tmp_path)
+    assert (report.warnings, report.incomplete) == ([], False)
+    assert (report.launch(0).grid, report.launch(0).call.generated_file) == ((4, 1, 1), "k.py")
+
+
 def test_pytorch_1(tmp_path):
     def event(category, name, thread, start, duration, args, pid=50):
         start += 1621401187223000
@@ -128,6 +137,7 @@ def test_a_folder_gives_its_ranks_and_no_other_json(tmp_path):
         trace.header["distributedInfo"] = {"rank": rank}
         trace.write(tmp_path, f"worker{rank}.pt.trace.json")
     (tmp_path / "config.json").write_text('{"layers": 2}')
+    (tmp_path / "badge.json").write_text('{"schemaVersion": 1, "label": "speed"}')
     reports = map(open_report, expand_folders([str(tmp_path)]))
     assert [report.launch(0).process.name for report in reports] == ["rank 0", "rank 1"]
 
