@@ -83,7 +83,7 @@ def test_the_comment_leaves_out_what_ncu_says_of_every_kernel():
 def test_the_manuals_budgets_can_be_checked():
     manual = (ROOT / "docs" / "comparing.md").read_text(encoding="utf-8")
     budgets = re.findall(r"\| `'(.+)'` \|", manual)
-    result = invoke("summary", FAST, *(f"--fail-if={budget}" for budget in budgets))
+    result = invoke("summary", FAST, *(f"--fail-if={budget.replace('gemm', 'rotate')}" for budget in budgets))
     assert (len(budgets), result.exit_code, result.stderr) == (4, 0, "")
 
 
@@ -180,3 +180,24 @@ def test_bad_limits_are_explained(option, cause):
 def test_every_format_warns_of_times_that_were_measured_differently(options):
     result = invoke("diff", sample("triton"), DATA / "proton" / "pcsampling.hatchet", *options)
     assert result.output.count("Times are measured differently") == 1
+
+
+@pytest.mark.parametrize(
+    ("budget", "status"),
+    [
+        ("rotat_e time>1s", 1),
+        ("nvtx:absent time>1s", 1),
+        ("rotate time>1s", 0),
+        ("verdict:absent time>1us", 0),
+        ("absent", 0),
+    ],
+)
+def test_a_limit_for_what_did_not_run_is_no_pass(budget, status):
+    result = invoke("summary", FAST, "--fail-if", budget)
+    assert (result.exit_code, "was not checked" in result.stderr) == (status, bool(status))
+
+
+def test_a_limit_needs_the_metric_of_its_own_kernel(tmp_path):
+    path = export(tmp_path / "run.csv", [("timed", 1, 1000), ("crashed", 1, "nan")])
+    result = invoke("summary", path, "--fail-if", "crashed time>1ms")
+    assert result.exit_code == 1 and "no such launch has a value for time" in result.stderr

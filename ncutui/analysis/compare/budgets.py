@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from ..summary.metric_columns import MetricColumns
-from ..summary.query import NumberTerm, Query
+from ..summary.query import NumberTerm, Query, TextTerm
 from ..summary.rows import LaunchRow, kernel_rows
 from ..summary.summary import Summary
 
@@ -21,8 +21,8 @@ def broken_budgets(run: Summary, budgets: Sequence[Query], columns: MetricColumn
         for kernel in kernel_rows(matching, run.names):
             where = _launches(kernel.rows) + _values(kernel.rows[0], budget, columns)
             yield f"{kernel.kernel} matches '{budget.text}' in {where}"
-        for subject in _unknown_subjects(run, budget, columns):
-            yield f"no launch has a value for {subject}, so '{budget.text}' was not checked"
+        for doubt in _doubts(run, budget, columns):
+            yield f"{doubt}, so '{budget.text}' was not checked"
 
 
 def incomplete_reports(run: Summary) -> list[str]:
@@ -44,10 +44,17 @@ def _values(row: LaunchRow, budget: Query, columns: MetricColumns) -> str:
     return "" if value is None else f", with {round(value, 2):,.15g}"
 
 
-def _unknown_subjects(run: Summary, budget: Query, columns: MetricColumns) -> Iterator[str]:
-    """Yield what a budget compares that no launch has. A mistyped or uncollected metric would pass for ever."""
-    subjects = [term.subject for term in budget.terms if isinstance(term, NumberTerm)]
-    for subject in dict.fromkeys(subjects):
+def _doubts(run: Summary, budget: Query, columns: MetricColumns) -> Iterator[str]:
+    """Yield why no launch could have broken a limit. A mistyped name or an uncollected metric would pass for ever."""
+    subjects = dict.fromkeys(term.subject for term in budget.terms if isinstance(term, NumberTerm))
+    if not subjects:  # It forbids a name, which is then rightly absent.
+        return
+    naming = tuple(term for term in budget.terms if isinstance(term, TextTerm) and term.place != "verdict")
+    named = Query(terms=naming).select(run.rows, run.names, columns)
+    if not named:
+        yield "no launch has the names in this budget"
+        return
+    for subject in subjects:
         is_known = Query(terms=(NumberTerm(subject, lambda _value: True, negated=False),))
-        if not any(is_known.select([row], run.names, columns) for row in run.rows):
-            yield subject
+        if not any(is_known.select([row], run.names, columns) for row in named):
+            yield f"no {'such ' if naming else ''}launch has a value for {subject}"

@@ -2,7 +2,7 @@
 
 import operator
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from ...errors import InputError
 from ...metrics.families import RAW_NAME
@@ -36,12 +36,16 @@ _AMOUNT = re.compile(r"(?P<number>[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)(?P<
 _NUMBERED = re.compile(rf"({'|'.join(_IDENTIFIERS)}):(\d[\d,]*)")
 # `gemm<128` is the start of a name, but `duration<20us` is not.
 _MISTYPED_COMPARISON = re.compile(r"([\w.]+)(?:(?:>=?|<=|==?)[\d.]+[%a-zA-Zµμ]*|<[\d.]+(?:%|[nuµμm]?s))")
+_SPACED_COMPARISON = re.compile(r"[-!]?([\w.]+) (?:[<>]=?|[=!]?=) ?[\d.]+[%a-zA-Zµμ]*(?: |$)")
+_CONNECTIVES = ("and", "or", "&", "&&", "|", "||")
 
 
 def parse_query(text: str) -> Query:
     """Return the filter that a text spells. Raises InputError if it has a mistake."""
     text = inert(text).strip()
-    return Query(text, tuple(map(_term, _TERM.finditer(text))))
+    matches = list(_TERM.finditer(text))
+    _check_words([match[0] for match in matches])
+    return Query(text, tuple(map(_term, matches)))
 
 
 def parse_time(text: str) -> float | None:
@@ -50,6 +54,21 @@ def parse_time(text: str) -> float | None:
         return _amount("time", text.replace(" ", ""))
     except InputError:
         return None
+
+
+def _check_words(words: Sequence[str]) -> None:
+    """Raise InputError for the syntax of other languages. As parts of a name, it would match nothing."""
+    for word in words[1:-1]:
+        if word.lower() in _CONNECTIVES:
+            raise InputError(f"a filter has no '{word}': all its words must hold. For either name, use name~a|b")
+    for start, word in enumerate(words):
+        mistyped = _SPACED_COMPARISON.match(" ".join(words[start : start + 3]))
+        if mistyped and " " not in word:  # A known comparison is one word, blanks and all.
+            raise _cannot_compare(mistyped[1])
+
+
+def _cannot_compare(subject: str) -> InputError:
+    return InputError(f"cannot compare '{subject}': use {', '.join(FIELDS)} or a metric's full name")
 
 
 def _term(match: re.Match[str]) -> Term:
@@ -63,7 +82,7 @@ def _term(match: re.Match[str]) -> Term:
         return NumberTerm(numbered[1], _number_test(numbered[1], "=", numbered[2]), negated)
     mistyped = _MISTYPED_COMPARISON.fullmatch(word)
     if mistyped and not match["place"]:
-        raise InputError(f"cannot compare '{mistyped[1]}': use {', '.join(FIELDS)} or a metric's full name")
+        raise _cannot_compare(mistyped[1])
     return TextTerm(match["place"] or "name", _text_test(match["how"], word or match["quoted"]), negated)
 
 

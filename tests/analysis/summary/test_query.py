@@ -99,6 +99,11 @@ def test_a_kernel_option_means_the_same_as_a_filter_word(pattern):
         ("sped>20", "cannot compare 'sped'"),
         ("tim<20us", "cannot compare 'tim'"),
         ("regs=32", "cannot compare 'regs'"),
+        ("regs > 32", "cannot compare 'regs'"),
+        ("gemm -regs <=32 time>1us", "cannot compare 'regs'"),
+        ("time>1ms or likely>30", "has no 'or'"),
+        ("gemm AND time>1ms", "has no 'AND'"),
+        ("gemm || relu", "has no '..'"),
         ("name~(", "not a regular expression"),
     ],
 )
@@ -149,3 +154,8 @@ def test_any_pattern_splits_the_rows_or_gives_one_line(pattern):
         assert str(error).isprintable()
     else:
         assert sorted(both) == [row.id for row in SUMMARY.rows]
+
+
+@pytest.mark.parametrize("text", ["or", "reduce or", 'a "or" b', "a name:and b", "gemm <128,", "gemm<128, 64>", "a >"])
+def test_parts_of_names_are_no_mistakes(text):
+    assert len(parse_query(text).terms) == len(text.split())
