@@ -8,8 +8,14 @@ from difflib import SequenceMatcher
 from ..summary.names import split_name
 from ..summary.rows import KernelRow
 
-# TorchInductor's and XLA's names. In a name that a person chose, such as gemm_128, the number means something.
-_NUMBERED = re.compile(r"(?P<stem>triton_[a-z]{3}(?:_fused\w*)?|(?:\w+_)?fusion)[._](?P<number>\d{1,9})")
+# In a name that a person chose, such as gemm_128, the number means something.
+_NUMBERED = (
+    # TorchInductor. Older Tritons add which arguments are aligned, as in _0d1d2de.
+    re.compile(r"(?P<stem>triton(?:_[a-z]{3}(?:_fused\w*?)?)?)_(?P<number>\d{1,9})(?:_0[cde]{0,2}1[\dcde]*)?"),
+    # XLA, which leaves the first of a name without a number.
+    re.compile(r"(?P<stem>(?:\w+_)?fusion(?:_dot)?|wrapped_[a-z_]*[a-z])(?:[._](?P<number>\d{1,9})(?:_0)?)?"),
+    re.compile(r"(?P<stem>nvfuser_[a-z_]+)_f(?P<number>\d{1,9})_c\d+_r\d+_(?P<part>g\d+)"),
+)
 
 
 def pair_renumbered(before: Sequence[KernelRow], after: Sequence[KernelRow]) -> dict[str, KernelRow]:
@@ -25,12 +31,20 @@ def pair_renumbered(before: Sequence[KernelRow], after: Sequence[KernelRow]) -> 
 
 def _families(kernels: Sequence[KernelRow]) -> dict[str, list[KernelRow]]:
     """Return the numbered kernels by the rest of their name, each family in the order of its numbers."""
-    matches = [(_NUMBERED.fullmatch(split_name(kernel.full_name).base), kernel) for kernel in kernels]
-    numbered = [(int(match["number"]), match["stem"], kernel) for match, kernel in matches if match]
+    numbered = [(*found, kernel) for kernel in kernels if (found := _number_and_stem(kernel))]
     families: defaultdict[str, list[KernelRow]] = defaultdict(list)
     for _, stem, kernel in sorted(numbered, key=lambda each: each[0]):
         families[stem].append(kernel)
     return families
+
+
+def _number_and_stem(kernel: KernelRow) -> tuple[int, str] | None:
+    """Return a compiler's number for the kernel and the rest of its name, if it has such a name."""
+    name = split_name(kernel.full_name).base
+    for pattern in _NUMBERED:
+        if match := pattern.fullmatch(name):
+            return int(match["number"] or -1), match["stem"] + match.groupdict().get("part", "")
+    return None
 
 
 def _kept_numbers(old: Sequence[KernelRow], new: Sequence[KernelRow]) -> bool:
