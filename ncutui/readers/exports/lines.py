@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 
 from .prefixes import Prefix, find_prefixes
 
@@ -68,14 +69,25 @@ def _first_match(prefixes: Iterable[Prefix], text: str) -> tuple[Prefix, re.Matc
 def _by_label(lines: Sequence[tuple[Sequence[str], Line]]) -> list[list[Line]]:
     """Return the lines, each given with the numbers in its prefix, grouped by those numbers that tell who wrote it."""
     columns = list(zip(*(numbers for numbers, _ in lines), strict=True))
-    label_columns = [index for index, column in enumerate(columns) if _is_label(column)]
+    label_columns = list(_label_columns(columns))
     streams: defaultdict[tuple[str, ...], list[Line]] = defaultdict(list)
     for numbers, line in lines:
         streams[tuple([numbers[index] for index in label_columns])].append(line)
     return [streams[label] for label in sorted(streams, key=lambda label: [*map(int, label)])]
 
 
-def _is_label(numbers: Sequence[str]) -> bool:
-    """Return whether a number in a prefix is a rank or the like. A line's number or an elapsed time never falls."""
-    values = list(map(int, numbers))
-    return values != sorted(values)
+def _label_columns(columns: Sequence[Sequence[str]]) -> Iterator[int]:
+    """Yield the places of the numbers in a prefix that are a rank or the like. The others count time or lines."""
+    carries: set[int] = set()
+    for index, column in enumerate(columns):
+        values = list(map(int, column))
+        changes = {line: now - before for line, (before, now) in enumerate(pairwise(values)) if now != before}
+        # Seconds fall only as the minutes rise, and mostly rise on their own.
+        own_changes = [change for line, change in changes.items() if line not in carries]
+        falls = any(change < 0 for change in own_changes)
+        # After a line's number or a fine clock, hardly any change is a number's own. There, a label is what recurs.
+        recurs = len(changes) >= len(set(values))
+        if falls or (recurs and len(own_changes) <= len(changes) / 2):
+            yield index
+        else:
+            carries |= changes.keys()

@@ -20,10 +20,11 @@ _MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
 _CALENDAR_WORD = "(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun|[AP]M)"
 _DATE = rf"(?:\d{{1,4}}[-/.]\d\d?[-/.]\d{{1,4}}|\d\d?[-/ ]{_MONTH}(?![a-z])|{_MONTH} {{1,2}}\d\d?)"
 _CLOCK = r"(?:\d{1,4}:\d\d:\d\d(?:[.,]\d{1,9})?|\d\d:\d\d(?:\.\d{1,9})?)"
-_SECONDS = r"\d{1,12}(?:\.\d{1,9}|(?=m?s\b))"
+_SECONDS = r"(?:\d{1,4}h ?)?(?:\d{1,4}m ?)?\d{1,12}(?:\.\d{1,9}|(?=m?s\b))"
 _NUMBER = r"\d{1,20}"
 _PART = re.compile(
-    rf"(?P<word>(?<![A-Za-z]){_CALENDAR_WORD}(?![A-Za-z]))|(?P<date>{_DATE}(?![\d.]))|(?P<clock>(?<![A-SU-Za-z]){_CLOCK}(?!\d))"
+    rf"(?P<word>(?<![A-Za-z]){_CALENDAR_WORD}(?![A-Za-z]))|(?P<date>(?<!\d\.){_DATE}(?![\d.]))"
+    rf"|(?P<clock>(?<![A-SU-Za-z]){_CLOCK}(?!\d))"
     rf"|(?P<seconds>(?<![\w.]){_SECONDS}(?![\d.]))|(?P<number>{_NUMBER})|(?P<other>\S)"
 )
 # Only plain numbers are captured, as a time says nothing of who wrote a line.
@@ -66,6 +67,8 @@ def _before_ncus_text(line: str) -> str | None:
     before = indent.strip()
     if not before and "\t" in indent:
         return "\t"
+    if match.re is _BORDER and '"' not in before:
+        return before
     # A spreadsheet leaves the first cells unquoted, and a terminal wraps a row anywhere.
     is_part_of_the_row = before.endswith((",", ";", '"')) or before.count('"') % 2 or '",' in before
     return None if is_part_of_the_row else before

@@ -17,6 +17,7 @@ from .text_rows import Columns, Row, columns_under, loose_row, starts_with_label
 _PROCESS = re.compile(r"\[(?P<pid>[0-9]{1,10})\] (?P<name>[^@\[]{0,999})@(?P<host>\S{1,999})$")
 _DEVICE = re.compile(r"Device \d+, CC (?P<capability>[\d.]+)")
 _MESSAGE = re.compile(r"(?P<tag>OPT|INF|WRN|ERR|OK |   ) {3}(?P<text>\S.*)")
+_SQUEEZED_MESSAGE = re.compile(r"(?P<tag>OPT|INF|WRN|ERR|OK) +(?P<text>\S.*)")
 _FOLDED_LENGTHS = (109, 110)
 _MAX_MESSAGE_CHARACTERS = 1 << 16
 _ESTIMATE = re.compile(r"Est\. (?P<local>Local )?Speedup: (?P<percent>\S+?) ?%")
@@ -62,8 +63,17 @@ class _Parser:
                 self._close_table()
         elif self._message_indent is not None and indent >= self._message_indent:
             self._continue_message(text)
-        elif not (self._feed_heading(text, indent, number) or self._feed_layout(line, text, number)):
+        elif self._feed_heading(text, indent, number) or self._feed_layout(line, text, number):
+            pass
+        elif self._message_goes_on and self._message_indent is not None and self._has_lost_indents:
+            self._continue_message(text)
+        else:
             self._feed_row(line, text, number, is_last)
+
+    @property
+    def _has_lost_indents(self) -> bool:
+        """Whether a chat or a web page has taken the blanks before each line, or squeezed them into one."""
+        return self._section_indent <= 1
 
     def _feed_heading(self, text: str, indent: int, number: int) -> bool:
         """Take the line if it says whose values follow, and return whether it does."""
@@ -159,7 +169,8 @@ class _Parser:
         """Return the tag and text of the message that starts on this line. Inside a table, one needs a tag."""
         if not (self._section and self.launches.current):
             return None
-        message = _MESSAGE.fullmatch(line, self._section_indent)
+        pattern = _SQUEEZED_MESSAGE if self._has_lost_indents else _MESSAGE
+        message = pattern.fullmatch(line, self._section_indent)
         if message and self._columns and message["tag"].isspace():
             return None
         return message

@@ -34,6 +34,8 @@ RANKED = {
     "kubectl": lambda n, rank: f"[pod/job-{'xqzw'[rank % 4]}7k{rank}/main] 2026-03-04T{clock(n)}.{n * 7919}Z ",
     "time-and-rank": lambda n, rank: f"[{clock(n + 3 * rank)}] {rank}: ",
     "syslog": lambda n, rank: f"{'Mar 31' if n < 20 else 'Apr  1'} {clock(n)} node app[{700 + rank}]: ",
+    "address": lambda n, rank: f"10.0.0.{rank}: ",
+    "compact-time": lambda n, rank: f"20260304-{clock(n // 9).replace(':', '')} {rank}: ",
     "numbered": lambda n, rank: f"{n:6}\t{rank}: ",
 }
 PREFIXES = RANKED | {
@@ -47,6 +49,9 @@ PREFIXES = RANKED | {
     "logging": lambda n, rank: f"2026-03-04 {clock(n)},{n % 1000:03} - bench - INFO - ",
     "twelve-hours": lambda n, rank: f"3/4/2026 {clock(n)} {'AM' if n < 30 else 'PM'} ",
     "elapsed": lambda n, rank: f"[+{n * 37 % 91}ms] ",
+    "minutes": lambda n, rank: f"[{n // 60}m{n % 60}s] " if n >= 60 else f"[{n}s] ",
+    "chinese": lambda n, rank: "2026年3月4日 {}时{}分{}秒 ".format(*clock(n).split(":")),
+    "midnight": lambda n, rank: f"{'20260131-235959' if n < 20 else '20260201-000000'} ",
     "mail": lambda n, rank: "> ",
     "comment": lambda n, rank: "// ",
     "indent": lambda n, rank: "\t",
@@ -348,3 +353,17 @@ def test_a_notebooks_output(export, saved):
 def test_a_notebook_without_launches_says_why(text, message, saved):
     with pytest.raises(InputError, match=message):
         open_report(saved(text))
+
+
+def test_a_prefix_may_end_in_a_comma(saved):
+    lines = [(0, line) for line in text_of("basic.txt").splitlines()]
+    assert contents(saved(prefixed(lines, lambda n, rank: f"{1700000000000 + n},"))) == contents(EXPORTS / "basic.txt")
+
+
+@pytest.mark.parametrize(("blanks", "left"), [("(?m)^ +", ""), (" +", " ")], ids=["unindented", "squeezed"])
+def test_a_paste_that_lost_its_blanks_keeps_its_findings(blanks, left, saved):
+    def messages(path):
+        return [[" ".join(finding.message.split()) for finding in launch.findings] for launch in launches(path)]
+
+    expected = messages(EXPORTS / "basic.txt")
+    assert all(expected) and messages(saved(re.sub(blanks, left, text_of("basic.txt")))) == expected
