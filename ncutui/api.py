@@ -3,13 +3,15 @@
 import os
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Literal
+from pathlib import Path
+from typing import get_args
 
 import pandas as pd
 
 from .analysis.summary.advice import kernels_that_matter
 from .analysis.summary.summary import Summary
 from .errors import InputError
+from .readers.decimal_mark import DecimalMark
 from .render import records
 from .render.compare.records import PAIR_KEYS, pair_records
 from .render.documents import Record, markdown
@@ -40,14 +42,15 @@ class Profile:
         paths: Iterable[Paths],
         rules: Iterable[PathName],
         source_dirs: Iterable[PathName],
-        decimal: Literal["point", "comma"] | None,
+        decimal: DecimalMark | None,
     ) -> None:
-        names = [name for path in paths for name in _names(path)]
+        names = [name for path in paths for name in _paths(path)]
         if not names:
             raise InputError("name a report to open")
-        self._paths = names
+        self._paths = list(map(_anchored, names))
+        self._decimal = decimal
         self._is_closed = False
-        self._session = Session(Settings(_names(rules), _names(source_dirs), decimal))
+        self._session = Session(Settings(_paths(rules), _paths(source_dirs), _checked(decimal)))
         try:
             self._session.open(names)
             snapshot = self._session.read()
@@ -104,7 +107,7 @@ class Profile:
             found = list(named_records(summary.selecting([row]), globs))
             rows.append(records.identity(summary, row) | {str(each["name"]): each["value"] for each in found})
             units |= {str(each["name"]): each["unit"] for each in found}
-        for warning in globs.warnings():
+        for warning in globs.warnings() if rows else ["no launch matches"]:
             warnings.warn(warning, stacklevel=2)
 
         columns = globs.choose(units)
@@ -159,26 +162,46 @@ def diff(
     after: Paths | Profile,
     where: str,
     pairs: Mapping[str, str],
-    decimal: Literal["point", "comma"] | None,
+    decimal: DecimalMark | None,
 ) -> pd.DataFrame:
     """Return the rows of `ncutui diff`, and warn of what the command warns of."""
     old_paths, new_paths = _paths_of(before), _paths_of(after)
-    with Session(Settings(decimal=decimal)) as session:
+    for run in (before, after):
+        if isinstance(run, Profile):
+            decimal = decimal or run._decimal
+    with Session(Settings(decimal=_checked(decimal))) as session:
         session.set_filter(where)
         session.open_baseline(old_paths)
         session.open(new_paths)
         snapshot = session.read()
-        compared = diff_with_pairs(session, list(pairs.items()), is_one_report=old_paths == new_paths)
+        is_one_report = list(map(_anchored, old_paths)) == list(map(_anchored, new_paths))
+        compared = diff_with_pairs(session, list(pairs.items()), is_one_report=is_one_report)
         for warning in (*snapshot.warnings, *compared.warnings()):
             warnings.warn(warning, stacklevel=3)
         return _frame(pair_records(compared.pairs), PAIR_KEYS)
 
 
 def _paths_of(run: Paths | Profile) -> list[str]:
-    paths = run._paths if isinstance(run, Profile) else _names(run)
+    paths = run._paths if isinstance(run, Profile) else _paths(run)
     if not paths:
         raise InputError("name a report on each side")
     return paths
+
+
+def _paths(paths: Paths) -> list[str]:
+    """Return one path or several as a list, with `~` expanded as a shell would have."""
+    return list(map(os.path.expanduser, _names(paths)))
+
+
+def _anchored(path: str) -> str:
+    """Return a path that names the same file after a change of folder. A remote one stays as it is."""
+    return str(Path(path).absolute()) if os.path.lexists(path) else path
+
+
+def _checked(decimal: DecimalMark | None) -> DecimalMark | None:
+    if decimal not in (None, *get_args(DecimalMark)):
+        raise InputError(f"decimal is 'point' or 'comma', not {decimal!r}")
+    return decimal
 
 
 def _names(paths: Paths) -> list[str]:

@@ -103,3 +103,39 @@ def test_a_notebook_shows_the_summary():
     assert "| brighten | 2 |" in shown and "Uncoalesced global access" in shown
     assert repr(profile) == "<Profile before.ncu-repz · H200 · 6 launches · 1.30 ms (closed)>"
     assert profile._repr_markdown_() == shown
+
+
+def export(path, duration):
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(
+        f'"ID","Kernel Name","gpu__time_duration.sum","x__y.sum"\n"","","us",""\n"0","k","{duration}","1"\n'
+    )
+    return path
+
+
+def test_a_profile_is_compared_as_it_was_opened(tmp_path, monkeypatch):
+    export(tmp_path / "old" / "run.csv", "1.500")
+    export(tmp_path / "new" / "run.csv", "3.000")
+    monkeypatch.chdir(tmp_path / "old")
+    with ncutui.open("run.csv", decimal="point") as before:
+        monkeypatch.chdir(tmp_path / "new")
+        assert ncutui.diff(before, "run.csv").change_pct.tolist() == [100]
+
+
+def test_a_path_may_start_at_home(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    export(tmp_path / "run.csv", "2")
+    with ncutui.open("~/run.csv") as profile:
+        assert ncutui.diff(profile, "~/run.csv").after_ns.tolist() == [2000]
+
+
+def test_an_unknown_decimal_mark_is_refused():
+    with pytest.raises(ncutui.InputError, match="'point' or 'comma'"):
+        ncutui.open(sample("basic"), decimal=",")
+    with pytest.raises(ncutui.InputError, match="'point' or 'comma'"):
+        ncutui.diff(sample("basic"), sample("basic"), decimal=",")
+
+
+def test_an_empty_table_blames_the_filter():
+    with ncutui.open(sample("basic")) as profile, pytest.warns(UserWarning, match="no launch matches"):
+        assert profile.metric_table("launch__grid_size", where="absent").empty
