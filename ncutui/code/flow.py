@@ -32,7 +32,8 @@ _SEARCH_LIMIT = 4000
 class Flow:
     """The paths through a function, along its branches and its registers. Instructions are named by their index."""
 
-    def __init__(self, instructions: Sequence[Instruction]) -> None:
+    def __init__(self, instructions: Sequence[Instruction], kernel_addresses: Sequence[int] = ()) -> None:
+        self._kernel_addresses = kernel_addresses
         self.instructions = instructions
         self.index_of = {instruction.address: index for index, instruction in enumerate(instructions)}
 
@@ -50,8 +51,9 @@ class Flow:
 
     @cached_property
     def function_entries(self) -> set[int]:
-        """The first instruction of the kernel, and of each function that it calls."""
-        return {0, *self.calls_to}
+        """The first instruction of each kernel (a range has several), and of each function that is called."""
+        kernels = [self.index_of[address] for address in self._kernel_addresses if address in self.index_of]
+        return {0, *kernels, *self.calls_to}
 
     def branch_target(self, index: int) -> int | None:
         """Return the instruction that a branch, call or convergence point names."""

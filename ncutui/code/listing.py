@@ -59,7 +59,9 @@ class Listing:
         self.instructions = disassembly.instructions
         self.problem = disassembly.problem
         self.has_sass = any(instruction.sass for instruction in self.instructions)
-        self.flow = Flow(self.instructions)
+        self.has_machine_code = self.has_sass or bool(self.problem)
+        """Otherwise an instruction only stands for a sampled line, as in Proton's profiles."""
+        self.flow = Flow(self.instructions, launch.function_starts)
         self.counters = Counters(launch, self.flow)
         self._own_places = own_places(self.flow, self.by_instruction(EXECUTED))
 

@@ -13,7 +13,7 @@ from .sources import base_name
 class Figures(NamedTuple):
     """Of some instructions together. Each is None where it was not collected."""
 
-    instructions: int
+    instructions: int | None
     samples: float | None
     executed: float | None
     excessive_sectors: float | None
@@ -43,7 +43,7 @@ def figures_of(listing: Listing, instructions: Sequence[int]) -> Figures:
     if live is not None and instructions:
         most_live = float(live[list(instructions)].max())
     return Figures(
-        instructions=len(instructions),
+        instructions=len(instructions) if listing.has_machine_code else None,
         samples=total(counters.SAMPLES),
         executed=total(counters.EXECUTED),
         excessive_sectors=total(counters.EXCESS_SECTORS),
@@ -83,8 +83,7 @@ def _parts(listing: Listing, names_of: Callable[[int], Iterable[str]]) -> list[P
             own[names[0]].append(index)
 
     def weight(part: Part) -> tuple[float, int]:
-        figures = figures_of(listing, part.with_inlined)
-        return figures.samples or 0, figures.instructions
+        return figures_of(listing, part.with_inlined).samples or 0, len(part.with_inlined)
 
     parts = [Part(name, own[name], instructions) for name, instructions in with_inlined.items()]
     return sorted(parts, key=weight, reverse=True)

@@ -80,6 +80,11 @@ def test_voltas_sass_is_explained_and_not_shown_as_question_marks(path):
     assert "ncu-report==2025.3.1" in text and "???" not in text
 
 
+@pytest.mark.parametrize("path", corpus("h200/triton.ncu-rep"))
+def test_a_triton_kernels_calls_are_said_to_be_inferred(path):
+    assert "so their lines are inferred" in " ".join(run("source", path, "--launch", 0).stdout.split())
+
+
 def test_a_finding_without_its_source_says_how_to_get_it(tmp_path):
     text = run("findings", sample("no-source"), "--launch", 0, cwd=tmp_path).stdout
     assert "index.cuh:5  (source not available: pass --source-dir FOLDER)" in text

@@ -14,7 +14,7 @@ from support import corpus, needs_ncu_report, sample
 START = 0x1000
 
 
-def made_up(*rows):
+def made_up(*rows, kernels=(START,)):
     """Each row is an instruction, or one with the threads that reached it and those that were predicated on."""
     rows = [row if isinstance(row, tuple) else (row, 0, 0) for row in rows]
     addresses = tuple(START + 16 * index for index in range(len(rows)))
@@ -23,6 +23,7 @@ def made_up(*rows):
         counters.THREADS_REACHED: Instances(addresses, reached),
         counters.THREADS_EXECUTED: Instances(addresses, predicated_on),
     }
+    instances["launch__function_pcs"] = Instances(tuple(range(len(kernels))), kernels)
     launch = Launch(0, "k", MetricTable([Metric(name, 0, "") for name in instances], instances))
     return Listing(launch, Disassembly(tuple(map(Instruction, addresses, texts))), {})
 
@@ -52,6 +53,11 @@ def test_a_branch_on_an_operand_is_counted_by_the_way_in():
 
 def test_a_slow_path_that_branches_back_is_no_loop():
     assert made_up("@P0 BRA 0x1030", "NOP", "EXIT", "NOP", "BRA 0x1010").loops == []
+
+
+def test_each_kernel_of_a_range_has_its_loops():
+    listing = made_up("EXIT", "NOP", "@P0 BRA 0x1010", "EXIT", kernels=(START, START + 16))
+    assert [loop.body for loop in listing.loops] == [[1, 2]]
 
 
 def test_writers_and_readers_follow_every_path():

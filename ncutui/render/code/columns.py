@@ -62,23 +62,36 @@ def chosen_column(name: str, label: str = "") -> ColumnMaker:
     return metric_column(shorten(label or name, _LONGEST_TITLE), name)
 
 
+def _shares_column(view: CodeView) -> CodeColumn | None:
+    """Return each row's share of the samples."""
+    if not view.has_any(counters.SAMPLES):
+        return None
+
+    def cell(index: int) -> Text:
+        samples = view.value(counters.SAMPLES, index)
+        if not samples:
+            return Text()
+        sample_pct = view.sample_pct(index)
+        sign = "↳" if view.has_inlined(index) else ""
+        return Text.assemble((sign, style.MUTED), brief(samples) if sample_pct is None else percent(sample_pct))
+
+    return CodeColumn("Samples", _FIGURE_WIDTH, cell)
+
+
 def _samples_column(view: CodeView) -> CodeColumn | None:
     """Return each row's share of the samples, with a bar that is split by stall reason."""
+    shares = _shares_column(view)
     column = view.column(counters.SAMPLES)
-    if column is None or not column.any():
+    if shares is None or column is None:
         return None
     peak = column.max()
 
     def cell(index: int) -> Text:
-        value = float(column[index])
-        if not value:
+        if not column[index]:
             return Text()
-        sample_pct = view.sample_pct(index)
-        figure = brief(value) if sample_pct is None else percent(sample_pct)
-        sign = "↳" if view.has_inlined(index) else ""
-        return Text.assemble((sign, style.MUTED), figure, " ", _split_bar(view, index, value / peak))
+        return Text.assemble(shares.cell(index), " ", _split_bar(view, index, float(column[index] / peak)))
 
-    return CodeColumn("Samples", _FIGURE_WIDTH + 1 + _STALL_BAR_WIDTH, cell)
+    return shares._replace(width=shares.width + 1 + _STALL_BAR_WIDTH, cell=cell)
 
 
 def _split_bar(view: CodeView, index: int, fraction: float) -> Text:
@@ -115,9 +128,10 @@ def _live_column(view: CodeView) -> CodeColumn | None:
     def cell(index: int) -> Text:
         if not column[index]:
             return Text()
-        return Text(f"{column[index]:.0f}", style.ATTENTION if column[index] == peak else "")
+        colour = style.ATTENTION if column[index] == peak else style.ACCENT
+        return Text.assemble(f"{column[index]:.0f} ", (bar(float(column[index] / peak), _BAR_WIDTH), colour))
 
-    return CodeColumn("Live", len("Live"), cell)
+    return CodeColumn("Live", len("255 ") + _BAR_WIDTH, cell)
 
 
 def _spills_column(view: CodeView) -> CodeColumn | None:
@@ -197,9 +211,9 @@ def _threads_column(view: CodeView) -> CodeColumn | None:
 
 
 PRESETS: dict[str, Sequence[ColumnMaker]] = {
-    "overview": [_samples_column, _excess_column, _live_column],
+    "overview": [_samples_column, _excess_column],
     "stalls": [
-        _samples_column,
+        _shares_column,
         _stalls_column,
         metric_column("Causes (inferred)", counters.CAUSED_STALLS, style.BAD, of_samples=True),
         _top_stall_column,
@@ -211,7 +225,7 @@ PRESETS: dict[str, Sequence[ColumnMaker]] = {
         _excess_column,
     ],
     "instructions": [metric_column("Executed", counters.EXECUTED), _threads_column],
-    "registers": [metric_column("Live", counters.LIVE_REGISTERS), _spills_column, _samples_column],
+    "registers": [_live_column, _spills_column, _samples_column],
     "loops": [_loops_column, _samples_column, metric_column("Executed", counters.EXECUTED)],
 }
 

@@ -29,37 +29,45 @@ def describe(view: CodeView, index: int) -> list[Text]:
     """Return sentences about one row, the most telling first."""
     markers = sorted(view.markers.get(index, ()), key=lambda marker: "excessive" not in marker.text)
     marked = [Text.assemble(row_mark(view, index), " ", (marker.text, style.HEADING)) for marker in markers]
-    parts = (_accesses, _stalls, _inlining, _loop, _registers, _threads)
+    parts = (_accesses, _stalls, _inlined_here, _inlined_at, _loop, _registers, _threads)
     return marked + [Text.assemble(sentence) for part in parts for sentence in part(view, index)]
 
 
 def chain_of_calls(listing: Listing, instruction: int) -> str:
     """Return an instruction's line and the calls around it, as in `index.cuh:5 ← zoo.cu:19`."""
     places = [listing.lines[line].place for line in listing.chain(instruction)] or [listing.place(instruction)]
-    if listing.is_own_line_inferred(instruction):
-        places[-1] += " (inferred)"
-    return " ← ".join(places)
+    return " ← ".join(places) + _if_inferred(listing, instruction)
 
 
-def _inlining(view: CodeView, index: int) -> Iterator[str]:
-    """Yield what was inlined at a line, and where the line itself was inlined."""
-    if not view.by_line:
+def _inlined_here(view: CodeView, index: int) -> Iterator[str]:
+    if not view.has_inlined(index):
         return
     listing = view.listing
+    inlined = [each for each in view.instructions_of(index) if listing.line_of(each) != index]
+    hottest = hottest_of(listing, inlined)
+    innermost = listing.chain(hottest)[0]
+    if innermost == index:
+        yield f"Includes a routine of the compiler's{_if_inferred(listing, hottest)}."
+    else:
+        place = listing.lines[innermost].place
+        yield f"Includes inlined code{_if_inferred(listing, hottest)}, the hottest from {place}."
+
+
+def _inlined_at(view: CodeView, index: int) -> Iterator[str]:
+    """Yield the calls around a line's hottest instruction."""
     instructions = view.instructions_of(index)
-    if inlined := [each for each in instructions if listing.chain(each)[:1] != (index,)]:
-        hottest = hottest_of(listing, inlined)
-        inferred = " (inferred)" if listing.is_own_line_inferred(hottest) else ""
-        place = listing.lines[listing.chain(hottest)[0]].place
-        yield f"Includes {counted(len(inlined), 'instruction')} inlined here{inferred}, the hottest from {place}."
-    elif view.has_inlined(index):
-        yield "Includes a routine that the compiler calls here."
-    if instructions:
-        chain = listing.chain(hottest_of(listing, instructions))
-        if index in chain[:-1]:
-            calls = [listing.lines[line].place for line in chain[chain.index(index) + 1 :]]
-            inferred = " (inferred)" if listing.is_own_line_inferred(hottest_of(listing, instructions)) else ""
-            yield f"Inlined at {' ← '.join(calls)}{inferred}."
+    if not view.by_line or not instructions:
+        return
+    listing = view.listing
+    hottest = hottest_of(listing, instructions)
+    chain = listing.chain(hottest)
+    if index in chain[:-1]:
+        calls = [listing.lines[line].place for line in chain[chain.index(index) + 1 :]]
+        yield f"Inlined at {' ← '.join(calls)}{_if_inferred(listing, hottest)}."
+
+
+def _if_inferred(listing: Listing, instruction: int) -> str:
+    return " (inferred)" if listing.is_own_line_inferred(instruction) else ""
 
 
 def _loop(view: CodeView, index: int) -> Iterator[str]:
@@ -67,7 +75,7 @@ def _loop(view: CodeView, index: int) -> Iterator[str]:
     if loop is None:
         return
     figures = figures_of(view.listing, loop.body)
-    facts = [counted(figures.instructions, "instruction")]
+    facts = [counted(len(loop.body), "instruction")]
     if loop.trips is not None:
         facts.insert(0, f"{trips_label(loop.trips, figures.executed)} trips")
     if sample_pct := share(figures.samples, view.listing.launch.get(SAMPLES)):

@@ -13,7 +13,7 @@ from ...code.sources import base_name
 from ...code.spots import hottest_of
 from ...metrics.catalogue.code import SAMPLES
 from ...metrics.catalogue.launch import REGISTERS_PER_THREAD
-from ..numbers import UNKNOWN, brief, counted, percent
+from ..numbers import UNKNOWN, brief, counted, number, percent
 from ..page import Cells, Grid, Heading, Page, Prose, Target, ToCode, ToLine, blank_line, note
 from ..text import shorten
 
@@ -132,7 +132,7 @@ def _parts_page(listing: Listing, title: str, names: Sequence[str], parts: Seque
 
 
 def _sizes(figures: totals.Figures) -> list[str]:
-    return [f"{figures.instructions:,}", brief(figures.executed), brief(figures.live_registers)]
+    return [number(figures.instructions), brief(figures.executed), brief(figures.live_registers)]
 
 
 def _share(listing: Listing, figures: totals.Figures) -> str:

@@ -21,8 +21,8 @@ def code_page(view: CodeView, makers: Sequence[ColumnMaker] = PRESETS["overview"
     """Return each file's lines that have code, with a little around them; or all instructions."""
     listing = view.listing
     page: Page = [note(text) for text in listing.notes]
-    if any(column.title == "Samples" for column in make_columns(view, makers)) and (legend := stall_legend(listing)):
-        page.append(Prose(legend))
+    if any(column.title == "Samples" for column in make_columns(view, makers)):
+        page += _legend(view)
     if not view.by_line:
         if listing.has_sass:
             page.append(code_table(view, view.rows_with_code(), makers))
@@ -34,6 +34,20 @@ def code_page(view: CodeView, makers: Sequence[ColumnMaker] = PRESETS["overview"
         if file.note:
             page.append(note(file.note))
         page.append(code_table(view, lines, makers))
+    return page
+
+
+def _legend(view: CodeView) -> Page:
+    """Return what the bars and signs beside the samples mean."""
+    listing = view.listing
+    page: Page = []
+    if stalls := stall_legend(listing):
+        page.append(Prose(stalls))
+    if any(map(view.has_inlined, view.rows_with_code())):
+        sign = "↳ before a share: it includes the code inlined at that line."
+        if any(map(listing.is_own_line_inferred, range(len(listing.instructions)))):
+            sign += " Some calls were not recorded, so their lines are inferred."
+        page.append(note(sign))
     return page
 
 
