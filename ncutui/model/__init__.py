@@ -3,7 +3,7 @@
 from .call import Argument, Call, Frame
 from .code import Binary, Build, Code, Instruction, Place, Provenance, Scoreboards
 from .finding import Excess, Finding, FindingTable, FocusMetric, Grade, Kind, Marker, Origin, Scope, Severity
-from .launch import DURATION_METRIC, Launch, Process
+from .launch import DURATION_METRIC, Launch, NvtxDomain, Process
 from .metric import Instances, Metric, Metrics, MetricTable, Value
 from .report import Contents, Device, Report, SessionInfo
 from .section import MetricRef, Section
@@ -35,6 +35,7 @@ __all__ = [
     "MetricRef",
     "MetricTable",
     "Metrics",
+    "NvtxDomain",
     "Origin",
     "Place",
     "Process",

@@ -23,6 +23,14 @@ class Process(NamedTuple):
     host: str = ""
 
 
+class NvtxDomain(NamedTuple):
+    """The names of a domain's ranges that are open at a launch."""
+
+    name: str
+    pushed: tuple[str, ...] = ()
+    started: tuple[str, ...] = ()
+
+
 @dataclass(frozen=True, eq=False)
 class Launch:
     """A kernel, range, command list, graph, copy or memset, with what was measured of it."""

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from ..errors import InputError
 from .code import Build, Code
-from .launch import Launch
+from .launch import Launch, NvtxDomain
 from .metric import Value
 from .timeline import CallNode, Gap, Span, Sync
 
@@ -113,6 +113,10 @@ class Report:
 
     def code(self, launch: Launch) -> Code:
         return self._code.get(launch.id, Code())
+
+    def nvtx_domains(self, launch: Launch) -> Mapping[int, NvtxDomain]:
+        """Return a launch's ranges by their domain's ID. Where a file tells no domains, all are in the default."""
+        return {0: NvtxDomain("<default domain>", launch.ranges)} if launch.ranges else {}
 
     def build(self, launch: Launch) -> Build:
         """Return how a launch's module was compiled, as far as the report tells. Nothing is disassembled."""

@@ -9,9 +9,13 @@ from .rule_thread import RuleStopped
 _PACKAGE = str(Path(__file__).parents[2])
 
 
+class NotLoaded(Exception):
+    """A file of rules could not be loaded. Its text says where and why."""
+
+
 def describe(error: BaseException) -> str:
     """Return `file:line: cause`, for the last place in the rule's own folder."""
-    if isinstance(error, RuleStopped):
+    if isinstance(error, RuleStopped | NotLoaded):
         return str(error)
     kind = type(error).__name__
     if isinstance(error, SyntaxError) and error.filename:

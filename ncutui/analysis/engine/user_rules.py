@@ -13,10 +13,11 @@ from ...model import Finding
 from ...model.text import inert
 from ..rule import Rule, Subject
 from . import nvrules
-from .faults import describe
+from .faults import NotLoaded, describe
 from .rule_thread import RuleStopped, RuleThread
 from .user_findings import checked
 
+_NO_RULE = "it holds no rule: no @rule function, and no get_identifier() with apply()"
 _REPLACED_BY_OURS = ("NvRules.py", "RequestedMetrics.py")
 """Copies of NVIDIA's helpers often lie beside scripts. They work only inside Nsight Compute."""
 
@@ -24,21 +25,32 @@ _REPLACED_BY_OURS = ("NvRules.py", "RequestedMetrics.py")
 def load_rules(paths: Iterable[str], thread: RuleThread) -> list[Rule]:
     """Return the rules in each file that is named, or directly inside a folder that is.
 
-    Raises InputError if one cannot be used.
+    Raises InputError if a path gives no rule. A file that fails beside others that load becomes a rule that says why.
     """
     by_file: dict[Path, list[Rule]] = {}
+    failures: dict[Path, str] = {}
     for path in map(Path, paths):
         try:
-            files = _files_in(path)
-            for file in files:
-                if file.resolve() not in by_file:
-                    by_file[file.resolve()] = _load(file, thread)
+            files = {file.resolve(): file for file in _files_in(path)}
         except OSError as error:
             raise InputError(inert(f"{error.filename or path}: {error.strerror}")) from error
-        if not any(by_file[file.resolve()] for file in files):
-            cause = "it holds no rule: no @rule function, and no get_identifier() with apply()"
-            raise InputError(inert(f"{path}: {cause}"))
-    return [_contained(rule, thread) for rules in by_file.values() for rule in rules]
+        for key, file in files.items():
+            if key in by_file or key in failures:
+                continue
+            try:
+                by_file[key] = _load(file, thread)
+            except NotLoaded as error:
+                failures[key] = str(error)
+        if not any(map(by_file.get, files)):
+            causes = [failures[key] for key in files if key in failures]
+            raise InputError(causes[0] if causes else inert(f"{path}: {_NO_RULE}"))
+    loaded = [rule for rules in by_file.values() for rule in rules]
+    failed = {file.name: Rule(file.name, partial(_fail, cause)) for file, cause in failures.items()}
+    return [_contained(rule, thread) for rule in (*loaded, *failed.values())]
+
+
+def _fail(cause: str, _subject: Subject) -> None:
+    raise NotLoaded(cause)
 
 
 def _files_in(path: Path) -> list[Path]:
@@ -49,16 +61,22 @@ def _files_in(path: Path) -> list[Path]:
 
 
 def _load(file: Path, thread: RuleThread) -> list[Rule]:
+    """Return a file's rules. Raises NotLoaded if it fails, and InputError if it is stopped."""
     name = inert(str(file))
-    if file.exists() and not file.is_file():
-        raise InputError(f"{name}: it is not a file")
-    source = file.read_bytes()
+    try:
+        if file.exists() and not file.is_file():
+            raise NotLoaded(f"{name}: it is not a file")
+        source = file.read_bytes()
+    except OSError as error:
+        raise NotLoaded(f"{name}: {error.strerror}") from error
     try:
         with _importing_from(file.resolve().parent):
             return thread.call(f"loading {inert(file.name)}", partial(_execute, file, source))
+    except RuleStopped as error:
+        raise InputError(f"{name}: {error}") from error
     except (Exception, SystemExit) as error:
         cause = describe(error)
-        raise InputError(cause if cause.startswith(name) else f"{name}: {cause}") from error
+        raise NotLoaded(cause if cause.startswith(name) else f"{name}: {cause}") from error
 
 
 def _execute(file: Path, source: bytes) -> list[Rule]:

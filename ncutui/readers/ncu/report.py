@@ -2,7 +2,7 @@
 
 import sys
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from itertools import count
 from typing import BinaryIO
@@ -10,11 +10,12 @@ from typing import BinaryIO
 from google.protobuf.message import DecodeError
 
 from ...errors import InputError
-from ...model import Build, Code, Contents, Launch, Process, Report
+from ...model import Build, Code, Contents, Launch, NvtxDomain, Process, Report
 from . import container, schema
 from .cubin import build_of, find_kernel
 from .index import Index, Slot
 from .labels import Labels
+from .nvtx import domains_of
 from .results import module_references, parse_result, to_launch
 from .storage import ZSTD_MAGIC, Storage, UnpackingStorage
 from .values import lines, text
@@ -82,6 +83,11 @@ class NcuReport(Report):
             key=(self, slot.process, references, launch.mangled_name, launch.function_starts),
             binary=lambda: find_kernel(_cubin(modules), launch.mangled_name),
         )
+
+    def nvtx_domains(self, launch: Launch) -> Mapping[int, NvtxDomain]:
+        slot = self._index.slots[launch.id]
+        assert slot
+        return domains_of(parse_result(slot.kind, self._read(launch.id, slot)))
 
     def build(self, launch: Launch) -> Build:
         slot = self._index.slots[launch.id]

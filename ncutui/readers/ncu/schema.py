@@ -49,6 +49,7 @@ class Executable(Message):
     path: bytes = field(1)
     folder: bytes = field(2)
     arguments: bytes = field(3)
+    environment: bytes = field(4)
 
 
 @message
@@ -250,6 +251,7 @@ class NvtxPushedRange(Message):
 
 @message
 class NvtxStack(Message):
+    domain: int = field(1)
     ranges: list[NvtxPushedRange] = field(3)
 
 
@@ -266,11 +268,19 @@ class NvtxStartedRange(Message):
 
 @message
 class NvtxStartedRanges(Message):
+    domain: int = field(1)
     ranges: list[NvtxStartedRange] = field(3)
 
 
 @message
+class NvtxDomain(Message):
+    id: int = field(1)
+    name: bytes = field(2)
+
+
+@message
 class Nvtx(Message):
+    domains: list[NvtxDomain] = field(1)
     threads: list[NvtxThread] = field(2)
     started: list[NvtxStartedRanges] = field(3)
 

@@ -94,6 +94,10 @@ def test_parents_run_first_whatever_their_files_are_called(assess):
         script("action.metric_by_name('no__such.sum').as_double()"),
         script("action['no__such.sum']"),
         script("RequestedMetricsParser(handle, action).parse([MetricRequest('no__such.sum')])"),
+        script(
+            "request = MetricRequest('no__such.sum', 'a', Importance.OPTIONAL, None)",
+            "RequestedMetricsParser(handle, action).parse([request])['a'].value()",
+        ),
         script("1 / 0") + "def evaluate(handle): NvRules.require_metrics(handle, ['no__such.sum'])",
     ],
 )
@@ -107,7 +111,7 @@ def test_a_rule_that_lacks_a_metric_is_skipped(assess, text):
     [
         ("1 / 0", "mine.py:10: ZeroDivisionError"),
         ("raise SystemExit(3)", "mine.py:10: SystemExit"),
-        ("action.nvtx_state()", "does not support NvRules.IAction.nvtx_state"),
+        ("action.timed_warp_samples()", "does not support NvRules.IAction.timed_warp_samples"),
         ("NvRules.nonsense()", "does not support NvRules.nonsense"),
     ],
 )
@@ -145,6 +149,32 @@ def test_a_new_rule_book_reads_rules_and_their_helpers_again(assess):
 def test_rules_that_cannot_be_loaded(assess, files, cause):
     with pytest.raises(InputError, match=cause):
         assess(**files)
+
+
+def test_a_file_that_cannot_be_loaded_does_not_sink_its_folder(assess):
+    said, failure = theirs(assess(broken="\nimport nowhere", mine=script("frontend.message('kept')")))
+    assert (said.message, failure.title) == ("kept", "Rule broken.py failed")
+    assert "broken.py:2: ModuleNotFoundError" in failure.message
+
+
+def test_a_missing_optional_metric_is_zero_with_one_warning(assess):
+    requests = "[MetricRequest(name, None, Importance.OPTIONAL) for name in 'ab']"
+    body = f"found = RequestedMetricsParser(handle, action).parse({requests})", "frontend.message(found['b'].value())"
+    warning, said = theirs(assess(mine=script(*body)))
+    assert (warning.title, said.message) == ("Missing metric", "0.0")
+
+
+def test_a_script_adds_metrics_for_those_after_it(assess):
+    parent = script(
+        "added, kind = action.add_metric('mine'), NvRules.IMetric",
+        "assert added.set_double(kind.ValueKind_DOUBLE, 2.5) and not added.set_double(kind.ValueKind_STRING, 1)",
+        "added.set_uint64(1, kind.ValueKind_UINT64, 7)",
+        "added.mutable_correlation_ids().set_uint64(1, kind.ValueKind_ANY, 32)",
+        name="Parent",
+    )
+    read = "[m.value(), m.num_instances(), m.as_uint64(1), m.correlation_ids().as_uint64(1), 'mine' in list(action)]"
+    child = script("m = action['mine']", f"frontend.message({read})", parents=["Parent"])
+    assert [finding.message for finding in theirs(assess(a=child, b=parent))] == ["[2.5, 2, 7, 32, True]"]
 
 
 def test_a_path_that_does_not_exist(tmp_path):

@@ -36,7 +36,7 @@ def _apply(script: ModuleType, title: str, subject: Subject) -> list[Finding]:
     context = api.IContext(subject, title)
     if hasattr(script, "evaluate"):
         script.evaluate(context)
-    missing = [inert(metric) for metric in context.evaluator.metrics if metric not in subject.launch.metrics]
+    missing = [inert(metric) for metric in context.evaluator.metrics if metric not in context.action]
     if missing:
         raise MissingMetrics(*missing)
     try:

@@ -2,15 +2,19 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from weakref import WeakKeyDictionary
 
 from ....model import Instruction
 from ....model.text import inert
 from ...rule import MissingMetrics, Subject
-from .interface import Interface
-from .metric import IMetric
+from .interface import Interface, Map
+from .metric import IMetric, IMutableMetric
+from .nvtx import INvtxState
 
 _WORKLOADS = ("kernel", "range", "command list", "graph")
 """In the order of the `WorkloadType` constants."""
+_ADDED: WeakKeyDictionary[Subject, dict[str, IMutableMetric]] = WeakKeyDictionary()
+"""The metrics that scripts have added to a launch, for those that run after them."""
 
 
 class ISourceInfo(Interface):
@@ -33,6 +37,7 @@ class IAction(Interface):
         self._subject = subject
         self._launch = subject.launch
         self._metrics: dict[str, IMetric] = {}
+        self._added = _ADDED.setdefault(subject, {})
         self.last_missing = ""
         """The latest metric that was asked for in vain."""
 
@@ -44,13 +49,13 @@ class IAction(Interface):
         raise MissingMetrics(inert(key))
 
     def __contains__(self, name: str) -> bool:
-        return name in self._launch.metrics
+        return name in self._launch.metrics or name in self._added
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._launch.metrics)
+        return iter(self.metric_names())
 
     def __len__(self) -> int:
-        return len(self._launch.metrics)
+        return len(self.metric_names())
 
     def __str__(self) -> str:
         return self.name()
@@ -64,7 +69,7 @@ class IAction(Interface):
         return _WORKLOADS.index(self._launch.kind)
 
     def metric_names(self) -> tuple[str, ...]:
-        return tuple(self)
+        return tuple(dict.fromkeys([*self._launch.metrics, *self._added]))
 
     def metric_by_name(self, metric_name: str) -> IMetric | None:
         if metric_name not in self:
@@ -73,15 +78,35 @@ class IAction(Interface):
 
     def find(self, name: str) -> IMetric | None:
         """Return a metric if it was collected. This is not part of the API, and notes nothing as missing."""
+        if name in self._added:
+            return self._added[name]
         metrics = self._launch.metrics
         if name not in self._metrics and name in metrics:
             self._metrics[name] = IMetric(metrics[name], lambda: metrics.instances(name))
         return self._metrics.get(name)
 
-    def source_files(self) -> dict[str, str]:
+    def add_metric(self, value_name: str) -> IMutableMetric:
+        """Return a new metric. It hides any of that name, as a report holds those that ncu's own scripts added."""
+        self._added[value_name] = IMutableMetric(value_name)
+        return self._added[value_name]
+
+    def add_integer_metric(self, value_name: str, value_kind: int, value: int) -> bool:
+        return self.add_metric(value_name).set_uint64(value_kind, value)
+
+    def add_double_metric(self, value_name: str, value_kind: int, value: float) -> bool:
+        return self.add_metric(value_name).set_double(value_kind, value)
+
+    def add_string_metric(self, value_name: str, value_kind: int, value: str) -> bool:
+        return self.add_metric(value_name).set_string(value_kind, value)
+
+    def nvtx_state(self) -> INvtxState | None:
+        domains = self._subject.report.nvtx_domains(self._launch)
+        return INvtxState(domains) if domains else None
+
+    def source_files(self) -> Map[str]:
         """Return each file's text, which is empty where the report does not embed it."""
         named = {instruction.file: "" for instruction in self._instructions.values() if instruction.file}
-        return named | dict(self._subject.code().sources)
+        return Map(named | dict(self._subject.code().sources))
 
     def source_info(self, address: int) -> ISourceInfo | None:
         instruction = self._instruction(address)

@@ -1,21 +1,27 @@
 """What a script gets from `import NvRules`. The handle that it is given is the context itself."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NoReturn
 
 from ...rule import Subject
 from .action import IAction, ISourceInfo
 from .frontend import IFrontend, MarkerKind, MsgType
-from .interface import Container, Interface, Unsupported
-from .metric import IMetric
+from .interface import Container, Interface, Map, Unsupported
+from .metric import IMetric, IMutableMetric
+from .nvtx import INvtxDomainInfo, INvtxRange, INvtxState
 
 __all__ = [
     "IAction",
+    "IBackend",
     "IContext",
     "IController",
     "IEvaluator",
     "IFrontend",
     "IMetric",
+    "IMutableMetric",
+    "INvtxDomainInfo",
+    "INvtxRange",
+    "INvtxState",
     "IRange",
     "ISourceInfo",
     "MarkerKind",
@@ -23,12 +29,18 @@ __all__ = [
     "get_context",
     "get_evaluator",
     "get_version",
+    "map_string_double",
+    "map_string_string",
+    "raise_exception",
     "require_metrics",
     "require_rules",
 ]
 
 MANUAL_VERSION = "2026.1.0"
 """The version of Nsight Compute whose manual this follows."""
+
+map_string_string = Map[str]
+map_string_double = Map[float]
 
 
 class IRange(Container[IAction]):
@@ -55,6 +67,12 @@ class IController(Interface):
         """Do nothing: every rule runs anyway."""
 
 
+class IBackend(Interface):
+    def get_opcodes(self, action: IAction, pipeline: str) -> tuple[str, ...]:
+        """Return none: which opcodes a pipeline runs is known only inside Nsight Compute."""
+        return ()
+
+
 class IContext(Container[IRange]):
     def __init__(self, subject: Subject, title: str) -> None:
         self.action = IAction(subject)
@@ -74,6 +92,9 @@ class IContext(Container[IRange]):
     def controller(self) -> IController:
         return IController()
 
+    def backend(self) -> IBackend:
+        return IBackend()
+
 
 def get_context(handle: IContext) -> IContext:
     return handle
@@ -85,6 +106,10 @@ def get_evaluator(handle: IContext) -> IEvaluator:
 
 def get_version(handle: IContext | None = None) -> str:
     return MANUAL_VERSION
+
+
+def raise_exception(handle: IContext, message: str) -> NoReturn:
+    raise SystemError(message)
 
 
 def require_metrics(handle: IContext, metrics: Iterable[str]) -> None:

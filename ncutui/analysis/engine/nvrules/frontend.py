@@ -8,7 +8,7 @@ from typing import Any, Literal
 from ....model import Finding, FindingTable, FocusMetric, Marker, Severity
 from ....model.text import inert
 from ...rule import Subject
-from .interface import Interface
+from .interface import Interface, Map
 
 _FOCUS_SEVERITIES: tuple[Literal["default", "low", "high"], ...] = ("default", "low", "high")
 
@@ -91,13 +91,14 @@ class IFrontend(Interface):
             self._markers.append(marker._replace(address=int(address_or_line)))
 
     def load_chart_from_file(self, filename: str) -> None:
-        self.message(f"This script's chart, {filename}, is not drawn: ncutui does not support charts in rules.")
+        text = f"This script's chart, {filename}, is not drawn: ncutui does not support charts in rules."
+        self.message(text, "Chart not drawn")
 
     def send_dict_to_children(self, dict: Mapping[str, Any]) -> None:
         self._subject.share(dict)
 
-    def receive_dict_from_parent(self, parent_id: str) -> dict[str, Any]:
-        return self._subject.parent(parent_id)
+    def receive_dict_from_parent(self, parent_id: str) -> Map[Any]:
+        return Map(self._subject.parent(parent_id))
 
     def finish(self) -> list[Finding]:
         """Return the findings. As in a report, a script's markers belong to all of its messages."""

@@ -20,6 +20,22 @@ class Interface:
         raise Unsupported(f"NvRules.{type(self).__name__}.{name}")
 
 
+class Map(dict[str, Item]):
+    """A dictionary of the API, which comes from C++ and so has a few more methods."""
+
+    def has_key(self, key: str) -> bool:
+        return key in self
+
+    def size(self) -> int:
+        return len(self)
+
+    def empty(self) -> bool:
+        return not self
+
+    def asdict(self) -> dict[str, Item]:
+        return dict(self)
+
+
 class Container(Interface, Generic[Item]):
     """An object of the API that is indexed and iterated like a tuple."""
 

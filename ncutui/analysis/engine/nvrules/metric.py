@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property
+from typing import Any
 
 from ....model import Instances, Metric, Value
 from ....model.metric import as_number
@@ -80,3 +81,50 @@ class IMetric(Interface):
             return None
         keys = Instances(values=self._instances.keys)
         return IMetric(Metric(self.name(), None, ""), lambda: keys)
+
+
+class IMutableMetric(IMetric):
+    """A metric that a script adds. Each setter takes `[instance,] kind, value`."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(Metric(name, None, ""))
+        self._values: dict[int | None, Value] = {}
+        """By instance. The metric's own value is under None."""
+        self._count = 0
+        self._keys: IMutableMetric | None = None
+
+    def value(self, idx: int | None = None) -> Value:
+        return self._values.get(idx)
+
+    def num_instances(self) -> int:
+        return self._count
+
+    def has_correlation_ids(self) -> bool:
+        return self._keys is not None and self._keys.num_instances() > 0
+
+    def correlation_ids(self) -> IMetric | None:
+        return self._keys if self.has_correlation_ids() else None
+
+    def mutable_correlation_ids(self) -> "IMutableMetric":
+        if self._keys is None:
+            self._keys = IMutableMetric(self.name())
+        return self._keys
+
+    def set_uint64(self, *args: Any) -> bool:
+        return self._set(args, int, (self.ValueKind_UINT32, self.ValueKind_UINT64))
+
+    def set_double(self, *args: Any) -> bool:
+        return self._set(args, float, (self.ValueKind_FLOAT, self.ValueKind_DOUBLE))
+
+    def set_string(self, *args: Any) -> bool:
+        return self._set(args, str, (self.ValueKind_STRING,))
+
+    def _set(self, args: tuple[Any, ...], convert: Callable[[Any], Value], kinds: tuple[int, ...]) -> bool:
+        """Set a value, and return whether its kind suits the setter."""
+        instance, kind, value = args if len(args) == 3 else (None, *args)
+        if kind not in (*kinds, self.ValueKind_ANY):
+            return False
+        self._values[instance] = convert(value)
+        if instance is not None:
+            self._count = max(self._count, instance + 1)
+        return True

@@ -22,8 +22,22 @@ class MetricRequest(NamedTuple):
     name: str
     alias: str | None = None
     importance: Importance = Importance.REQUIRED
-    default_value: Value = None
+    default_value: Value = 0.0
     warn_when_missing: bool = True
+
+
+class _Found(dict[str, IMetric | None]):
+    """Metrics by name and by alias. A script that trips over a missing one is then known to have needed it."""
+
+    def __init__(self, action: IAction) -> None:
+        self.names: dict[str, str] = {}
+        self._action = action
+
+    def __getitem__(self, key: str) -> IMetric | None:
+        metric = super().__getitem__(key)
+        if metric is None:
+            self._action.last_missing = inert(self.names.get(key, key))
+        return metric
 
 
 class RequestedMetricsParser:
@@ -38,19 +52,26 @@ class RequestedMetricsParser:
         missing = [inert(name) for name in required if name not in self._action]
         if missing:
             raise MissingMetrics(*missing)
-        found = {}
+        self._warn_of_the_first_missing(requests)
+        found = _Found(self._action)
         for request in requests:
-            metric = self._action.find(request.name) or self._stand_in(request)
+            metric = self._action.find(request.name) or _default(request)
             found[request.name] = metric
             if request.alias:
                 found[request.alias] = metric
+                found.names[request.alias] = request.name
         return found
 
-    def _stand_in(self, request: MetricRequest) -> IMetric | None:
-        """Return the default of an optional metric that is missing, if it has one."""
-        if request.warn_when_missing:
-            text = f"{request.name} was not collected, so this rule may say less. Add it with --metrics {request.name}"
-            self._frontend.message(MsgType.WARNING, text, "Missing metric")
-        if request.default_value is None:
-            return None
-        return IMetric(Metric(request.name, request.default_value, ""))
+    def _warn_of_the_first_missing(self, requests: Iterable[MetricRequest]) -> None:
+        for name, *_, should_warn in requests:
+            if should_warn and name not in self._action:
+                text = f"{name} was not collected, so this rule may say less. Add it with --metrics {name}"
+                self._frontend.message(MsgType.WARNING, text, "Missing metric")
+                return
+
+
+def _default(request: MetricRequest) -> IMetric | None:
+    """Return what stands in for an optional metric that is missing, unless its default is None."""
+    if request.default_value is None:
+        return None
+    return IMetric(Metric(request.name, request.default_value, ""))
