@@ -249,13 +249,21 @@ class _Parser:
 
 def parse_text(lines: Sequence[Line]) -> Printout:
     """Return the launches that are printed among the lines."""
-    lines = join_headings(lines)
+    lines = join_headings(_as_laid_out(lines))
     parser = _Parser(has_borders=any("--- ---" in text for _, text in lines))
     for index, (number, text) in enumerate(lines, 1):
         parser.feed(text, number, is_last=index == len(lines))
     printout = parser.launches.printout()
     printout.lost_lines += parser.lost_lines
     return printout
+
+
+def _as_laid_out(lines: Sequence[Line]) -> list[Line]:
+    """Return the lines without the tabs that an editor put for blanks, or the empty lines of a double-spaced paste."""
+    is_double_spaced = not any(text.strip() for _, text in lines[1::2])
+    if is_double_spaced:
+        lines = [*lines[:-1:2], *lines[-1:]]  # The last one tells whether the file is cut short.
+    return [(number, text.expandtabs()) for number, text in lines]
 
 
 def _message(section: str, tag: str, text: str, line: int) -> Message:

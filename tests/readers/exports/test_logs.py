@@ -367,3 +367,16 @@ def test_a_paste_that_lost_its_blanks_keeps_its_findings(blanks, left, saved):
 
     expected = messages(EXPORTS / "basic.txt")
     assert all(expected) and messages(saved(re.sub(blanks, left, text_of("basic.txt")))) == expected
+
+
+def with_tabs(line):
+    """As `unexpand -a` writes it."""
+    stops = [line[start : start + 8] for start in range(0, len(line), 8)]
+    return "".join(re.sub("  +$", "\t", stop) if len(stop) == 8 else stop for stop in stops)
+
+
+@pytest.mark.parametrize("export", ["basic.txt", "basic-raw.txt"])
+@pytest.mark.parametrize("change", [with_tabs, lambda line: f"{line}\n"], ids=["tabs", "double-spaced"])
+def test_text_that_an_editor_laid_out_again(export, change, saved):
+    text = "".join(f"{change(line)}\n" for line in text_of(export).splitlines())
+    assert contents(saved(text)) == contents(EXPORTS / export)
