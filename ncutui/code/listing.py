@@ -115,7 +115,13 @@ class Listing:
     def with_inlined(self, line: int) -> list[int]:
         """Return a line's instructions, with those that were inlined at it."""
         lines, instructions = self._charges
-        return [int(index) for index in instructions[lines == line]]
+        return list(instructions[lines == line].tolist())
+
+    def inlined_into(self, line: int) -> list[int]:
+        """Return the instructions that are charged to a line, but recorded for another."""
+        lines, instructions = self._charges
+        charged = instructions[lines == line]
+        return list(charged[self._line_of[charged] != line].tolist())
 
     def has_inlined(self, line: int) -> bool:
         return line in self._call_sites

@@ -60,7 +60,9 @@ def by_heat(listing: Listing, *, by_line: bool) -> list[int]:
 
 def hottest_of(listing: Listing, instructions: Sequence[int]) -> int:
     """Return the one with most samples, of at least one."""
-    return instructions[int(samples_of(listing)[list(instructions)].argmax())]
+    hottest = _hottest_of(instructions, samples_of(listing))
+    assert hottest is not None
+    return hottest
 
 
 def opening_spot(listing: Listing) -> Spot:

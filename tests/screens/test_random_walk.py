@@ -17,7 +17,7 @@ STEPS = int(os.environ.get("NCUTUI_WALK_STEPS", "300"))
 COMMON = ["enter", "down", "down", "up", "right", "left", "tab", "escape", "space"]
 RARE = [
     *["pagedown", "pageup", "home", "end", "backspace", "slash", "colon", "question_mark", "equals_sign"],
-    *["left_square_bracket", "right_square_bracket", *"fnNsbovmwctMeyYRxLrpz1234567"],
+    *["left_square_bracket", "right_square_bracket", *"fnNPsbovmwctMeyYRxLrpz1234567"],
 ]
 SIZES = [(80, 24), (160, 50), (200, 60), (120, 40), (40, 12), (12, 5)]
 INPUTS = {

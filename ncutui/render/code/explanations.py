@@ -43,8 +43,7 @@ def _inlined_here(view: CodeView, index: int) -> Iterator[str]:
     if not view.has_inlined(index):
         return
     listing = view.listing
-    inlined = [each for each in view.instructions_of(index) if listing.line_of(each) != index]
-    hottest = hottest_of(listing, inlined)
+    hottest = hottest_of(listing, listing.inlined_into(index))
     innermost = listing.chain(hottest)[0]
     if innermost == index:
         yield f"Includes a routine of the compiler's{_if_inferred(listing, hottest)}."
