@@ -12,7 +12,7 @@ from ncutui.analysis.sequence.runs import is_compiled
 CHANNELS_LAST = (
     "Use channels_last",
     "The tensor cores want NHWC, so each convolution transposes its tensors and back. "
-    "Convert the model and its input with .to(memory_format=torch.channels_last).",
+    "Keep them in NHWC: in PyTorch, convert the model and its input with .to(memory_format=torch.channels_last).",
 )
 CAST = (
     "Avoid the cast",
@@ -46,7 +46,7 @@ def copies(program: Program) -> Iterator[Proposal]:
             yield Proposal(*CHANNELS_LAST, [launch], Saving(time, time / 2, time), "the transpose goes")
         elif _is_worth_avoiding(program, launch):
             title, message = _advice(launch)
-            yield Proposal(title, message, [launch], Saving(time / 2, 0, time), "all of it, if it can be avoided")
+            yield Proposal(title, message, [launch], Saving(time / 2, 0, time), "half of it, as some copies are needed")
 
 
 def _is_worth_avoiding(program: Program, launch: Dispatch) -> bool:

@@ -13,11 +13,14 @@ REACHED = 0.75
 """The power of the peaks' ratio that a product gains: the faster the pipe, the harder it is to keep fed."""
 
 USE_TF32 = (
-    "This runs in FP32, without the tensor cores. If 10 bits of mantissa will do, call "
-    'torch.set_float32_matmul_precision("high"), and leave torch.backends.cudnn.allow_tf32 on. '
-    "torch.autocast with {half} is faster still."
+    "This runs in FP32, without the tensor cores. If 10 bits of mantissa will do, allow TF32: in cuBLAS with "
+    'CUBLAS_TF32_TENSOR_OP_MATH, in PyTorch with torch.set_float32_matmul_precision("high") and '
+    "torch.backends.cudnn.allow_tf32. {half} is faster still."
 )
-USE_HALF = "This runs in {now}. If the model bears it, run it under torch.autocast with {half}."
+USE_HALF = (
+    "This runs in {now}. If the results bear it, give it operands in {half}: in cuBLAS with cublasGemmEx, "
+    "in PyTorch under torch.autocast."
+)
 
 
 @sequence_rule("precision", Kind.PRECISION, after=["alignment"])
