@@ -8,7 +8,7 @@ from ncutui.analysis.sequence.idle import idleness
 from ncutui.analysis.sequence.places import frame_place
 from ncutui.analysis.sequence.program import Program
 from ncutui.analysis.sequence.rule import Proposal, sequence_rule
-from ncutui.model import Gap, Sync
+from ncutui.model import Gap
 
 ADVICE = (
     "Keep the value on the GPU, and read it only every so many steps. item(), cpu(), print(), an if on a tensor, "
@@ -22,28 +22,21 @@ def synchronisation(program: Program) -> Iterator[Proposal]:
     by_caller: defaultdict[tuple[str, str], list[Gap]] = defaultdict(list)
     for gap in program.report.gaps:
         if gap.sync:
-            by_caller[_caller(gap.sync), frame_place(gap.sync.frame)].append(gap)
+            by_caller[gap.sync.caller, frame_place(gap.sync.frame)].append(gap)
     if not by_caller:
         return
     idle = idleness(program)
     for (caller, place), gaps in by_caller.items():
         first = gaps[0]
         is_explicit = first.sync and not first.sync.call
+        when = "before this launch" if len(gaps) == 1 else f"{len(gaps):,} times, first before this launch"
+        advice = EXPLICIT_ADVICE if is_explicit else ADVICE
         yield Proposal(
             f"Do not wait in {caller}",
-            f"{caller} makes the host wait for the GPU, which is then left idle {len(gaps):,} times, first before "
-            f"this launch. {EXPLICIT_ADVICE if is_explicit else ADVICE}",
+            f"{caller} makes the host wait for the GPU, which is then left idle {when}. {advice}",
             program.with_ids(first.next_launch),
             idle.saving(gaps, 1 / idle.slowdown),
             f"of the elapsed time, if profiling slowed the host {idle.slowdown:g} times",
             idle.elapsed_ns,
             place,
         )
-
-
-def _caller(sync: Sync) -> str:
-    """Return the operator that the user called, or else the runtime's function."""
-    if not sync.call:
-        return sync.name
-    operators = [call.operator for call in sync.call.chain() if call.operator.startswith("aten::")]
-    return operators[-1] if operators else sync.call.operator

@@ -13,6 +13,11 @@ class Frame(NamedTuple):
     file: str
     line: int
 
+    @property
+    def place(self) -> str:
+        """Such as `forward (model.py:18)`."""
+        return f"{self.function} ({self.file}:{self.line})"
+
 
 class Argument(NamedTuple):
     """One input of an operator: a tensor, a list of tensors, or a plain value. What was not recorded is empty."""
@@ -25,8 +30,6 @@ class Argument(NamedTuple):
     """A scalar or a list of scalars, as PyTorch prints it."""
     tensors: tuple["Argument", ...] = ()
     """The members of a list of tensors."""
-    producer: int | None = None
-    """The `id` of the call that returned this tensor."""
 
 
 class Call(NamedTuple):
@@ -45,8 +48,6 @@ class Call(NamedTuple):
     frame: Frame | None = None
     """The innermost Python function outside PyTorch itself. A backward call has that of its forward call."""
     is_backward: bool = False
-    sequence: int | None = None
-    """Autograd's number, which a backward call shares with the forward call that it differentiates."""
     generated_file: str = ""
     """Where a compiler wrote the source of the kernel that it launches."""
 

@@ -45,6 +45,14 @@ class Sync(NamedTuple):
     frame: Frame | None = None
     """The innermost Python function outside PyTorch itself."""
 
+    @property
+    def caller(self) -> str:
+        """The outermost of PyTorch's operators, which is the one that the user called, or else whatever waited."""
+        if not self.call:
+            return self.name
+        operators = [call.operator for call in self.call.chain() if call.operator.startswith("aten::")]
+        return operators[-1] if operators else self.call.operator
+
 
 class Gap(NamedTuple):
     """A time before a launch when a GPU ran nothing, in nanoseconds."""

@@ -37,6 +37,7 @@ def test_precision_follows_the_chip(kernel, capability, title, ratio, tmp_path):
     step.call("mm", 1001.5, kernel=kernel, **FULL)
     found = only(step, tmp_path)
     assert (found["title"], found["saved_ns"]) == (title, pytest.approx(1e6 * (1 - ratio**-0.75)))
+    assert "in cuBLAS" in found["message"] and "in PyTorch" in found["message"]
 
 
 def test_a_product_that_memory_limits_gains_nothing_from_precision(tmp_path):
@@ -150,6 +151,7 @@ def test_a_wait_is_named_by_the_operator_that_the_user_called(tmp_path):
     found = only(trace, tmp_path)
     assert (found["title"], found["launch"], found["saved_ns"]) == ("Do not wait in aten::item", 1, pytest.approx(2e5))
     assert found["likely_gain_pct"] == pytest.approx(10)
+    assert "left idle before this launch" in found["message"]
 
 
 @pytest.mark.parametrize(("command", "count"), [("ncu ./app", 1), ("ncu -k fill ./app", 0)])

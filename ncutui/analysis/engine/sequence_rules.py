@@ -34,6 +34,11 @@ class Advice(NamedTuple):
     def saved_ns(self) -> float:
         return self.finding.saved_ns or 0
 
+    @property
+    def fix(self) -> tuple[str, str]:
+        """Its title and place, which are the same for all advice that one change follows."""
+        return self.finding.title, self.place
+
 
 def in_running_order(rules: Sequence[SequenceRule]) -> list[SequenceRule]:
     by_name = {rule.name: rule for rule in rules}

@@ -20,7 +20,6 @@ class _Range(NamedTuple):
     label: str
     is_operator: bool
     op_id: int | None = None
-    sequence: int | None = None
     inputs: tuple[Argument, ...] = ()
 
 
@@ -35,7 +34,7 @@ def call_of(launch: Launch) -> Call | None:
             is_backward = is_backward or span.label.startswith(_BACKWARD)
             # Old versions do not number their calls, so each launch then stands for one.
             call_id = -1 - launch.id if span.op_id is None else span.op_id
-            call = Call(span.label, call_id, span.inputs, call, is_backward=is_backward, sequence=span.sequence)
+            call = Call(span.label, call_id, span.inputs, call, is_backward=is_backward)
     return call
 
 
@@ -61,4 +60,4 @@ def _parsed(name: str) -> _Range:
     inputs = tuple(Argument(tuple(map(int, _EXTENT.findall(shape)))) for shape in shapes)
     # A `record_function` is numbered too, but has neither a namespace nor a place in autograd's sequence.
     is_operator = "::" in label or "seq" in numbers or label.startswith("triton_")
-    return _Range(label, is_operator, numbers.get("op_id"), numbers.get("seq"), inputs)
+    return _Range(label, is_operator, numbers.get("op_id"), inputs)

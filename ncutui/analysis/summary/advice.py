@@ -6,7 +6,6 @@ from typing import NamedTuple
 from ...model import Kind, Severity
 from ...model.call import Frame
 from ..engine.assessment import Assessment, Problem
-from ..engine.sequence_rules import Advice
 from ..sequence.places import call_place
 from .fixes import best_fixes
 from .rows import KernelRow, LaunchRow
@@ -71,13 +70,8 @@ def _of_calls(summary: Summary, kernel: KernelRow) -> Iterator[Remedy]:
     """Yield each piece of advice that a kernel has a part in, with what it saves wherever it recurs."""
     of_kernel = [advice for row in kernel.rows for advice in row.advice]
     in_rising_order = sorted(of_kernel, key=lambda advice: advice.saved_ns)
-    for fix, best in {_fix_of(advice): advice for advice in in_rising_order}.items():
-        parts = [(row, advice) for row in summary.all_rows for advice in row.advice if _fix_of(advice) == fix]
+    for fix, best in {advice.fix: advice for advice in in_rising_order}.items():
+        parts = [(row, advice) for row in summary.all_rows for advice in row.advice if advice.fix == fix]
         recurrences = {id(advice): advice.saved_ns for _, advice in parts}
         frames = (row.call.frame for row, _ in parts if row.call and call_place(row.call) == best.place)
         yield Remedy(Problem(best.finding), sum(recurrences.values()), next(frames, None))
-
-
-def _fix_of(advice: Advice) -> tuple[str, str]:
-    """Return what is the same for advice that one change follows."""
-    return advice.finding.title, advice.place

@@ -59,7 +59,7 @@ def _advised_fixes(kernels: Sequence[KernelRow]) -> Iterator[Fix]:
     """Yield a fix for each title and place. Of a run that is partly filtered out, only the rest counts."""
     alike: defaultdict[tuple[str, str], list[_Share]] = defaultdict(list)
     for share in _shares(kernels):
-        alike[share.advice.finding.title, share.advice.place].append(share)
+        alike[share.advice.fix].append(share)
     for (title, place), shares in alike.items():
         saved_ns = sum([share.saved_ns for share in shares])
         base_ns = sum([share.base_ns for share in shares])

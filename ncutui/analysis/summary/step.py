@@ -108,12 +108,9 @@ def _host_activity(gap: Gap) -> str:
     sync = gap.sync
     if not sync:
         return gap.host
-    operators = [call.operator for call in sync.call.chain()] if sync.call else []
-    # The outermost of PyTorch's operators is the one that the user wrote.
-    caller = next((name for name in reversed(operators) if name.startswith("aten::")), sync.name)
     if not sync.frame:
-        return caller
-    return f"{caller} in {sync.frame.function} ({sync.frame.file}:{sync.frame.line})"
+        return sync.caller
+    return f"{sync.caller} in {sync.frame.place}"
 
 
 def _covered(spans: Iterable[Span]) -> float:

@@ -12,9 +12,7 @@ from ...model.text import inert
 from .inputs import arguments
 from .nesting import NONE, Floats, Indices, Nesting, latest_before, pick, rows_with
 from .python_frames import module_name, users_frame, users_frames
-from .tables import Inputs, Numbering, Tables
-
-STEP_PREFIX = "ProfilerStep#"
+from .tables import STEP_PREFIX, Inputs, Numbering, Tables
 
 _BACKWARD_PREFIX = "autograd::engine::evaluate_function"
 _DEEPEST = 64
@@ -53,8 +51,6 @@ class Host:
         is_engine = self.named(_BACKWARD_PREFIX)[rows["name"].astype(int)]
         node = self.operators.nearest((rows["forward_thread"] > 0) | is_engine)
         self.is_backward = node != NONE
-        numbered = np.where(self.is_backward, node, self.operators.nearest(rows["sequence"] >= 0))
-        self._sequence = pick(rows["sequence"], numbered, NONE).clip(NONE, 2**62).astype(np.int64)
         forward = self._forward_operators(node)
         self.caller_of_operator = self.callers_at(rows["thread"], rows["start"])[forward]
         self._main_thread = _commonest(rows["thread"][~self.is_backward])
@@ -132,7 +128,6 @@ class Host:
         _, _, _, name, inputs, *_ = self.operators.rows.item(operator)
         given, kernel_file, _ = self._recorded(int(inputs))
         caller = self.caller(operator)
-        sequence = self._sequence.item(operator)
         call = Call(
             self.names[int(name)],
             operator,
@@ -141,7 +136,6 @@ class Host:
             caller.modules,
             caller.frame,
             self.is_backward.item(operator),
-            None if sequence < 0 else sequence,
             kernel_file,
         )
         if len(self._known_calls) > 1 << 14:
@@ -154,7 +148,8 @@ class Host:
         if len(self.callers) > 1:
             return self.callers[int(self.caller_of_operator.item(operator))]
         inputs = self.operators.rows["inputs"].item(self._forward.item(operator))
-        return self._recorded(int(inputs))[2]
+        _, _, caller = self._recorded(int(inputs))
+        return caller
 
     def _decode_inputs(self, number: int) -> tuple[tuple[Argument, ...], str, Caller]:
         inputs = self._inputs[number]
@@ -210,4 +205,4 @@ def _innermost_range(path: Path) -> str:
 
 
 def _described(frame: Frame | None) -> str:
-    return f"{frame.function} ({frame.file}:{frame.line})" if frame else ""
+    return frame.place if frame else ""

@@ -15,6 +15,8 @@ from .python_frames import is_worth_keeping
 Key = TypeVar("Key", bound=Hashable)
 Rows = NDArray[np.void]
 
+STEP_PREFIX = "ProfilerStep#"
+
 _GPU_CATEGORIES: dict[str, Workload] = {
     "kernel": "kernel",
     "gpu_memcpy": "copy",
@@ -130,7 +132,7 @@ class Tables:
 
     def _add_operator(self, event: Event, details: Details) -> None:
         is_old = details.external_id and event.category == "Operator"
-        if event.name.startswith(("ProfilerStep#", "Optimizer.")) or (is_old and not _OPERATOR_NAME.search(event.name)):
+        if event.name.startswith((STEP_PREFIX, "Optimizer.")) or (is_old and not _OPERATOR_NAME.search(event.name)):
             self._add_range(event, details)
             return
         shapes = details.shapes if details.old_shapes is _NO_DETAILS.old_shapes else details.old_shapes

@@ -54,7 +54,7 @@ def test_a_backward_call_belongs_where_its_forward_call_was_made(tmp_path):
     forward, backward = training_step().open(tmp_path).launches()
     assert (backward.kind, backward.get(BYTES_WRITTEN)) == ("copy", 4096)
     assert (backward.call.is_backward, forward.call.is_backward) == (True, False)
-    assert (backward.call.sequence, backward.call.module, backward.call.frame) == (5, "Norm_0", forward.call.frame)
+    assert (backward.call.module, backward.call.frame) == ("Norm_0", forward.call.frame)
     assert backward.ranges == ("train",)
 
 
