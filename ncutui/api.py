@@ -20,6 +20,7 @@ from .render.kernel.named_metrics import NameGlobs, named_records
 from .render.labels import headline
 from .render.summary.advice_records import ADVICE_KEYS, advice_record
 from .render.summary.overview import kernels_page
+from .render.summary.ranks import RANK_KEYS, rank_records
 from .render.summary.roofline_records import ROOFLINE_KEYS, roofline_records
 from .session import Session, Settings
 from .session.named_pairs import diff_with_pairs
@@ -76,6 +77,10 @@ class Profile:
     def ranges(self, *, where: str = "") -> pd.DataFrame:
         """Return a row for each nest of NVTX ranges or Proton scopes, the longest in total first."""
         return _frame(records.ranges(self._chosen(None, where)), records.RANGE_KEYS)
+
+    def ranks(self, *, where: str = "") -> pd.DataFrame:
+        """Return a row for each kernel on each rank of a parallel job."""
+        return _frame(rank_records(self._chosen(None, where)), RANK_KEYS)
 
     def advise(self, *, where: str = "") -> pd.DataFrame:
         """Return a row for each of the few kernels that matter, with its best fixes."""

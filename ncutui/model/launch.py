@@ -21,6 +21,8 @@ class Process(NamedTuple):
     pid: int = 0
     name: str = ""
     host: str = ""
+    rank: int | None = None
+    """Where a file with several processes tells theirs."""
 
 
 class NvtxDomain(NamedTuple):

@@ -10,6 +10,7 @@ from ..errors import InputError
 from .code import Build, Code
 from .launch import Launch, NvtxDomain
 from .metric import Value
+from .ranks import rank_in_name
 from .timeline import CallNode, Gap, Span, Sync
 
 
@@ -37,6 +38,8 @@ class SessionInfo(NamedTuple):
     devices: tuple[Device, ...] = ()
     command: str = ""
     """The profiler's command line, where the report has it."""
+    rank: int | None = None
+    """As the profiler recorded it."""
 
     def option(self, name: str) -> str:
         """Return the value of an option on that command line, or an empty string."""
@@ -101,6 +104,20 @@ class Report:
         if launch_id not in self._launches:
             raise InputError(f"{self.name} has no launch {launch_id}")
         return self._launches[launch_id]
+
+    @property
+    def rank(self) -> int | None:
+        """The rank in a parallel job that the whole file is of."""
+        if self.session.rank is not None:
+            return self.session.rank
+        return rank_in_name(self.name, self.session.command)
+
+    def rank_of(self, launch_id: int) -> int | None:
+        """Return the rank that made a launch. A file may hold several."""
+        launch = self._launches.get(launch_id)
+        if launch and launch.process.rank is not None:
+            return launch.process.rank
+        return self.rank
 
     def timings(self, start: int = 0) -> Iterator[tuple[Hashable, float]]:
         """Yield, from ID `start` on, a key that launches share if they differ only in time, and the duration."""

@@ -47,7 +47,9 @@ def short_device_name(name: str) -> str:
 
 
 def launch_label(summary: Summary, row: LaunchRow) -> str:
-    """Return `#3`, after the report's name if there are several."""
+    """Return `#3`, after its rank or its report's name if there are several."""
+    if summary.is_one_job:
+        return f"rank {row.rank} #{row.id}"
     if len(summary.reports) > 1:
         return f"{file_name(row.report, summary.reports)} #{row.id}"
     return f"#{row.id}"

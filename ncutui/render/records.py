@@ -39,6 +39,7 @@ LAUNCH_KEYS = (
     "pid",
     "device",
     "stream",
+    "rank",
 )
 OPERATOR_KEYS = ("operator", "owner", *_GROUP_FIGURES)
 RANGE_KEYS = ("nvtx", *_GROUP_FIGURES)
@@ -101,6 +102,7 @@ def launches(summary: Summary) -> Iterator[Record]:
             "pid": row.pid,
             "device": row.device,
             "stream": row.stream,
+            "rank": row.rank,
         }
 
 

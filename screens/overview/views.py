@@ -49,6 +49,12 @@ def _calls(session: Session) -> Page:
     return calls_page(session.snapshot.summary)
 
 
+def _ranks(session: Session) -> Page:
+    from ncutui.render.summary.ranks import ranks_view
+
+    return ranks_view(session.snapshot.summary)
+
+
 def _timeline(session: Session) -> Page:
     from ncutui.render.summary.timeline import timeline_page
 
@@ -101,6 +107,7 @@ def _has_call_tree(snapshot: Snapshot) -> bool:
 
 _PAGES = {
     CHANGES: _View(_changes, lambda snapshot: bool(snapshot.comparison.diffs)),
+    "Ranks": _View(_ranks, lambda snapshot: snapshot.summary.has_several_ranks),
     "Ranges": _View(_calls, _offers_ranges),
     CALLS: _View(_calls, _has_call_tree),
     "Timeline": _View(_timeline, lambda snapshot: snapshot.summary.has(Contents.TIMELINE)),

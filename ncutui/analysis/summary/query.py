@@ -17,6 +17,7 @@ FIELDS = {
     "launch": "id",
     "gb_per_s": "gb_per_s",
     "tflop_per_s": "tflop_per_s",
+    "rank": "rank",
     "pid": "pid",
     "device": "device",
     "stream": "stream",

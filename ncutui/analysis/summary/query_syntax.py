@@ -12,7 +12,7 @@ from .query import FIELDS, TEXTS, NumberTerm, Query, Term, TextTerm
 
 _ALIASES = {"est": "speedup", "est.": "speedup", "duration": "time", "id": "launch"}
 """What the tables call the fields."""
-_IDENTIFIERS = ("launch", "pid", "device", "stream")
+_IDENTIFIERS = ("launch", "rank", "pid", "device", "stream")
 """These take a list, as in `stream=7,13`."""
 
 _OPERATORS: dict[str, Callable[[float, float], bool]] = {

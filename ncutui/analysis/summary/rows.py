@@ -69,6 +69,10 @@ class LaunchRow(NamedTuple):
         return self.call.operator if self.call else ""
 
     @property
+    def rank(self) -> int | None:
+        return self.report.rank_of(self.id)
+
+    @property
     def gb_per_s(self) -> float | None:
         return ratio(self.bytes, self.duration_ns)
 

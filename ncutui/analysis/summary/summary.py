@@ -63,6 +63,22 @@ class Summary:
         return any(row.call for row in self.all_rows)
 
     @cached_property
+    def has_several_ranks(self) -> bool:
+        return len({rank for _, rank in self._reports_and_ranks} - {None}) > 1
+
+    @cached_property
+    def is_one_job(self) -> bool:
+        """Whether it is several ranks and nothing else, each in just one report."""
+        ranks = [rank for _, rank in self._reports_and_ranks]
+        return self.has_several_ranks and None not in ranks and len(set(ranks)) == len(ranks)
+
+    @cached_property
+    def _reports_and_ranks(self) -> set[tuple[Report, int | None]]:
+        # A process has one rank, so its last launch is enough to ask. In a log, though, containers may share a PID.
+        samples = {(row.report, row.pid): row for row in self.all_rows}
+        return {(row.report, row.rank) for row in (*self.all_rows[:1], *samples.values())}
+
+    @cached_property
     def all_kernels(self) -> list[KernelRow]:
         if not self.is_filtered:
             return self.kernels

@@ -13,7 +13,7 @@ from ..options import Printing, Reading, printing_options, reading_options
 @click.argument("paths", nargs=-1, required=True, type=click.Path(allow_dash=True))
 @click.option(
     "--by",
-    type=click.Choice(["kernel", "launch", "operator", "nvtx", "step"]),
+    type=click.Choice(["kernel", "launch", "operator", "nvtx", "step", "rank"]),
     default="kernel",
     help="What each row stands for.",
 )
@@ -52,6 +52,7 @@ def print_summary(
     from ...render.summary.calls import calls_page
     from ...render.summary.metric_columns import page_with_metrics, records_with_metrics
     from ...render.summary.overview import kernels_page, launches_page, operators_page, ranges_page
+    from ...render.summary.ranks import RANK_KEYS, rank_records, ranks_page
     from ...render.summary.step import STEP_KEYS, step_records, steps_page
     from ..loading import load
     from ..output import emit
@@ -73,6 +74,7 @@ def print_summary(
         "operator": (records.OPERATOR_KEYS, records.operators, operators_page),
         "nvtx": (records.RANGE_KEYS, records.ranges, ranges_page),
         "step": (STEP_KEYS, step_records, steps_page),
+        "rank": (RANK_KEYS, rank_records, ranks_page),
     }[by]
     if not metrics:
         emit(printing, keys, lambda: to_records(summary), lambda: to_page(summary))

@@ -1,6 +1,6 @@
 """What ncu printed: its details or raw page, as CSV or as text, anywhere among other output."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import BinaryIO
 
@@ -12,7 +12,7 @@ from ..decimal_mark import DecimalMark
 from ..decoding import read_text
 from .csv_pages import parse_csv
 from .launches import LaunchMaker
-from .lines import Line, plain_lines, split_streams
+from .lines import Line, plain_lines, ranks_by_line, split_streams
 from .notebook import is_notebook, printed_by_cells
 from .numbers import settle_decimal_mark
 from .omissions import losses, remarks, unread_launches
@@ -35,7 +35,10 @@ def read(file: BinaryIO, name: str, decimal: DecimalMark | None = None) -> Repor
     if in_notebook:
         text = printed_by_cells(text)
 
-    streams = list(map(unwrap, split_streams(plain_lines(text))))
+    prefixed = plain_lines(text)
+    streams = split_streams(prefixed)
+    ranks = ranks_by_line(prefixed, streams)
+    streams = list(map(unwrap, streams))
     printout = Printout()
     for stream in streams:
         printout.extend(_parse(stream))
@@ -45,7 +48,7 @@ def read(file: BinaryIO, name: str, decimal: DecimalMark | None = None) -> Repor
         raise InputError(NO_OUTPUT_IN_NOTEBOOK if in_notebook and reason == NOT_A_REPORT else reason)
 
     maker = LaunchMaker(settle_decimal_mark(printout.entries(), decimal))
-    launches = list(_launches(printout, maker))
+    launches = list(_launches(printout, maker, ranks))
     lost = losses(printout, lines)
     warnings = [*maker.warnings, *lost, *remarks(printout, launches, lines)]
     if in_notebook:
@@ -61,13 +64,13 @@ def _parse(stream: list[Line]) -> Printout:
     return printout
 
 
-def _launches(printout: Printout, maker: LaunchMaker) -> Iterator[Launch]:
+def _launches(printout: Printout, maker: LaunchMaker, ranks: Mapping[int, int | None]) -> Iterator[Launch]:
     """Yield the launches. They keep ncu's IDs, except that those of a later run follow on."""
     if sum(printed.count - 1 for printed in printout.launches) > MAX_SUMMARISED_LAUNCHES:
         raise InputError(f"this summary stands for more than the limit of {MAX_SUMMARISED_LAUNCHES:,} launches")
     next_id = 0
     for printed in printout.launches:
-        launch = maker.launch(printed, max(printed.id, next_id))
+        launch = maker.launch(printed, max(printed.id, next_id), ranks.get(printed.line))
         yield launch
         # Rules and floors hold for one launch, so an average is repeated rather than multiplied.
         next_id = launch.id + printed.count

@@ -69,13 +69,13 @@ class LaunchMaker:
             warning += f", as are {others:,} more values"
         return [warning]
 
-    def launch(self, printed: PrintedLaunch, launch_id: int) -> Launch:
+    def launch(self, printed: PrintedLaunch, launch_id: int, rank: int | None = None) -> Launch:
         metrics, shown = self._metrics(printed)
         findings = self._findings(printed)
         full_name = inert(printed.name) or f"unnamed_{launch_id}"
         kind = _KINDS.get(full_name, "kernel")
         is_kernel = kind == "kernel"
-        pid, program, host = printed.process
+        pid, program, host, _ = printed.process
         return Launch(
             id=launch_id,
             full_name=full_name,
@@ -84,7 +84,7 @@ class LaunchMaker:
             metrics=metrics,
             grid=printed.grid if is_kernel else None,
             block=printed.block if is_kernel else None,
-            process=Process(pid, inert(program), inert(host)),
+            process=Process(pid, inert(program), inert(host), rank),
             stream=printed.stream if is_kernel else None,
             ranges=tuple(map(inert, printed.ranges)),
             load_findings=lambda: findings,

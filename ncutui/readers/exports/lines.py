@@ -1,10 +1,11 @@
 """A log's lines as ncu printed them, without what a terminal or a launcher has added."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
+from ...model.ranks import rank_in_label
 from .prefixes import Prefix, find_prefixes
 
 Line = tuple[int, str]
@@ -57,6 +58,17 @@ def split_streams(lines: list[Line]) -> list[list[Line]]:
         if not stream or stream[-1][0] != len(lines):
             stream.append(END_OF_LOG)
     return streams
+
+
+def ranks_by_line(lines: list[Line], streams: list[list[Line]]) -> dict[int, int | None]:
+    """Return the rank that each line's prefix names, by the line's number."""
+    if streams == [lines]:
+        return {}
+    whole = dict(lines)
+    prefixes = {number: whole[number].removesuffix(text) for stream in streams for number, text in stream if number}
+    ranks = {number: rank_in_label(prefix) for number, prefix in prefixes.items()}
+    counts = Counter(ranks.values())
+    return {number: rank for number, rank in ranks.items() if counts[rank] > 1}  # A line's own number is no rank.
 
 
 def _first_match(prefixes: Iterable[Prefix], text: str) -> tuple[Prefix, re.Match[str]] | None:

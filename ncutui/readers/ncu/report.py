@@ -11,6 +11,7 @@ from google.protobuf.message import DecodeError
 
 from ...errors import InputError
 from ...model import Build, Code, Contents, Launch, NvtxDomain, Process, Report
+from ...model.ranks import ranks_started_by
 from . import container, schema
 from .cubin import build_of, find_kernel
 from .index import Index, Slot
@@ -70,6 +71,14 @@ class NcuReport(Report):
         if launch is None:
             raise InputError(f"launch {launch_id} of {self.name} is damaged")
         return launch
+
+    def rank_of(self, launch_id: int) -> int | None:
+        """Launchers start their ranks in order, so if a report has every one, the process IDs tell which is which."""
+        processes = self._index.launchers
+        slot = self._index.slots[launch_id]
+        if self.rank is None and slot and len(processes) == ranks_started_by(self.session.command):
+            return sum(process.pid < slot.process.pid for process in tuple(processes))
+        return self.rank
 
     def code(self, launch: Launch) -> Code:
         slot = self._index.slots[launch.id]

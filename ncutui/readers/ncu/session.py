@@ -5,6 +5,7 @@ from datetime import datetime, timezone
 from functools import lru_cache
 
 from ...model import Device, SessionInfo
+from ...model.ranks import rank_in_environment
 from . import schema
 from .values import text, value
 
@@ -20,10 +21,12 @@ def extended(session: SessionInfo, details: schema.SessionDetails) -> SessionInf
     devices = [_device(stored.SerializeToString()) for stored in details.devices[:room]]
     new_devices = [device for device in devices if device not in session.devices]
     command = details.command if len(details.command) <= _LONGEST_TEXT else b""  # A part must never be run.
+    rank = rank_in_environment(details.executable.environment.decode("latin-1"))
     return SessionInfo(
         facts={**session.facts, **_facts(details)},
         devices=(*session.devices, *new_devices),
         command=text(command).strip() or session.command,
+        rank=session.rank if rank is None else rank,
     )
 
 

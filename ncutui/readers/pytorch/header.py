@@ -54,8 +54,6 @@ def rank(header: Mapping[str, Any]) -> int | None:
 
 def facts(header: Mapping[str, Any]) -> dict[str, str]:
     found = {"Profiler": "torch.profiler"}
-    if rank(header) is not None:
-        found["Rank"] = str(rank(header))
     return found | {label: str(header[key]) for key, label in _VERSIONS.items() if _is_count(header.get(key))}
 
 

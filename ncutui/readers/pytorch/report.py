@@ -50,7 +50,7 @@ class TraceReport(Report):
         super().__init__(
             name,
             contents=self._contents(),
-            session=SessionInfo(facts, tuple(devices.values())),
+            session=SessionInfo(facts, tuple(devices.values()), rank=rank),
             spans=self._spans(),
             warnings=self._list_faults(stream, damaged),
             incomplete=not stream.is_complete or damaged > 0 or stream.has_more_documents,

@@ -17,7 +17,8 @@ def session_page(reports: Iterable[Report], errors: Iterable[str] = ()) -> Page:
     for report in reports:
         page.append(Heading(report.name, 2))
         page += [_warning(warning) for warning in report.warnings]
-        page.append(facts_grid({"Command": report.session.command, **report.session.facts}))
+        rank = {} if report.rank is None else {"Rank": str(report.rank)}
+        page.append(facts_grid({"Command": report.session.command, **rank, **report.session.facts}))
         for device in report.session.devices:
             page += [Heading(device.name), _attributes(device)]
     return page

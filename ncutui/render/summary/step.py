@@ -7,7 +7,6 @@ from rich.text import Text
 from ...analysis.kernel.arithmetic import share
 from ...analysis.summary.step import Bound, Step, total_of
 from ...analysis.summary.summary import Summary
-from ...model import Report
 from .. import style
 from ..documents import Record
 from ..labels import file_name, headline
@@ -75,7 +74,7 @@ def steps_grid(steps: Sequence[Step]) -> Grid:
     reports = [step.report for step in steps]
     rows: list[Cells] = []
     for step in steps:
-        rank = _rank(step.report)
+        rank = step.report.rank
         name = file_name(step.report, reports) if rank is None else f"rank {rank}"
         shares = [percent(share(part, step.time.total)) for part in step.time.parts.values()]
         rows.append([name, duration(step.duration_ns), *shares, _VERDICTS[step.time.bound].removeprefix("Bound by ")])
@@ -87,14 +86,9 @@ def step_records(summary: Summary) -> Iterator[Record]:
     for step in summary.steps:
         yield {
             "report": step.report.name,
-            "rank": _rank(step.report),
+            "rank": step.report.rank,
             "bound": step.time.bound,
             "steps": step.report.steps or None,
             "duration_ns": step.duration_ns,
             **{f"{bound}_pct": share(part, step.time.total) for bound, part in step.time.parts.items()},
         }
-
-
-def _rank(report: Report) -> int | None:
-    rank = report.session.facts.get("Rank")
-    return int(rank) if rank else None

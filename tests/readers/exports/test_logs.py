@@ -100,7 +100,11 @@ def test_ranks_whose_lines_interleave(prefix, saved):
     assert len(expected) == 9
     path = saved(prefixed(interleaved(texts, prefix), RANKED[prefix]))
     assert timed(path) == expected
-    assert not open_report(path).incomplete
+    report = open_report(path)
+    assert not report.incomplete
+    names_ranks = prefix in ("srun", "open-mpi", "mpich", "torchrun", "time-and-rank", "compact-time", "numbered")
+    ranks = [rank if names_ranks else None for rank in texts for _ in range(3)]
+    assert list(map(report.rank_of, report.launch_ids())) == ranks
 
 
 @pytest.mark.parametrize("separator", ";\t")
