@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
-from ncutui.analysis.kernel.shape import WARP_SIZE, block_size, lanes_filled
+from ncutui.analysis.kernel.shape import block_size, lanes_filled
 from ncutui.analysis.kernel.units import LANE_PIPES
 from ncutui.analysis.rule import Doubt, Finding, Kind, Relief, Subject, rule
 from ncutui.metrics.catalogue.code import DIVERGENT_BRANCHES
 from ncutui.metrics.catalogue.compute import ACTIVE_THREADS, COMPUTE_THROUGHPUT, PREDICATED_ON_THREADS
+from ncutui.metrics.chips import WARP_SIZE
 
 FIRES_BELOW_ACTIVE = 29
 FIRES_BELOW_PREDICATED_ON = 24

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from ..metrics.catalogue import code as catalogue
 from ..metrics.catalogue.launch import REGISTERS_PER_THREAD
+from ..metrics.chips import WARP_SIZE
 from ..model import Excess, Launch
 from . import sass
 from .blocks import Block, basic_blocks
@@ -15,7 +16,6 @@ from .liveness import live_registers
 
 Column = NDArray[np.float64]
 
-WARP_SIZE = 32
 SAMPLES = catalogue.SAMPLES.name
 STALL_PREFIX = catalogue.STALL_SAMPLES_PREFIX
 EXECUTED = catalogue.EXECUTED.name

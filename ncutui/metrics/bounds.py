@@ -5,8 +5,8 @@ from functools import lru_cache
 
 from ..model import Value
 from ..model.metric import as_number
+from .chips import WARP_SIZE
 
-_WARP_SIZE = 32
 _ROUNDING = 1.001
 # A unit can outrun its sustained peak for a moment.
 _BURST = 1.05
@@ -18,7 +18,7 @@ _CEILINGS = (
     (r"hit_rate\.ratio$", _ROUNDING),
     (r"hit_rate(\.pct)?$|threads_uniform\.pct$", 100 * _ROUNDING),
     (r"\.pct_of_peak_\w+$|\.(avg|sum)\.pct$", 100 * _BURST),
-    (r"thread_inst_executed\w*_per_inst_executed\.ratio$", _WARP_SIZE * _ROUNDING),
+    (r"thread_inst_executed\w*_per_inst_executed\.ratio$", WARP_SIZE * _ROUNDING),
 )
 _LEAST = -0.5
 """Some metrics are differences, which end a little below 0 where nothing happened."""

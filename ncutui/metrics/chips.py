@@ -3,6 +3,9 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
+WARP_SIZE = 32
+"""Threads, on every generation."""
+
 
 class Chip(NamedTuple):
     name: str

@@ -84,10 +84,7 @@ class RunReader:
         Given the IDs of the `only` launches that will be shown, it runs no rules on the others.
         """
         for report in self.reports:
-            if report in self._read_to_the_end and self._is_replaced(report):
-                continue  # What lies past its old end is another report's.
-            yield from self._read_on(report, only)
-            self._read_to_the_end.add(report)
+            yield from self._read_report(report, only)
 
     def read_for_a_screen(self) -> Iterator[LaunchRow | None]:
         """Read likewise. As the user's rules may be slow or loop, rows without them stand in until those have run.
@@ -97,9 +94,13 @@ class RunReader:
         try:
             if self._inspector.rules.has_user_rules and not self._rows:
                 self._stand_in = self.restarted(self._inspector.without_user_rules())
-                yield from self._stand_in.read()
+                yield from self._stand_in.read_for_a_screen()
                 yield None
-            yield from self.read()
+            for report in self.reports:
+                try:
+                    yield from self._read_report(report, ())
+                except InputError as error:  # The other reports are still worth showing.
+                    self.note_error(error)
         finally:
             self._stand_in = None
 
@@ -161,6 +162,12 @@ class RunReader:
         changes = [f"{name} has changed on disk, and this is the old one; O opens it again" for name in replaced]
         of_reports = [f"{report.name}: {warning}" for report in self.reports for warning in report.warnings]
         return (*changes, *self._noted_warnings, *of_reports, *self._rule_failures.values())
+
+    def _read_report(self, report: Report, only: Container[int]) -> Iterator[LaunchRow]:
+        if report in self._read_to_the_end and self._is_replaced(report):
+            return  # What lies past its old end is another report's.
+        yield from self._read_on(report, only)
+        self._read_to_the_end.add(report)
 
     def _read_in_parallel(self) -> Iterator[LaunchRow]:
         from .parallel import rows_in_parallel  # multiprocessing is slow to import.

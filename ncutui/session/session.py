@@ -132,7 +132,7 @@ class Session:
     def read(self, only: Container[int] = (), *, may_fork: bool = False) -> Snapshot:
         """Read all that the reports hold now, and return the snapshot.
 
-        The user's rules may be slow, so given the IDs of the `only` launches that will be shown, they skip the others.
+        The user's rules may be slow, so if there are any, the `only` launches that will be shown are assessed alone.
         A program that has started no thread `may_fork`, to share out a long report.
         """
         readers = self._state.readers

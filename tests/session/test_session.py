@@ -286,3 +286,15 @@ def test_a_reload_keeps_the_pinned_launch_and_reaches_the_sessions_beside(tmp_pa
         snapshot = parent.read()
         assert snapshot.summary.rows[0].likely_gain_pct == 99
         assert snapshot.comparison.change_of(snapshot.summary.rows[0]).status == "baseline"
+
+
+def test_a_report_that_cannot_be_read_does_not_hold_up_the_next():
+    class Gone(Report):
+        def launches(self, start=0):
+            raise InputError("it is gone")
+
+    with Session() as session:
+        session.set_reports([Gone("gone"), Report("run", [Launch(0, **launch("a", 1))])])
+        session.follow(Listener())
+        eventually(lambda: not session.snapshot.is_loading)
+        assert (len(session.snapshot.summary.rows), session.snapshot.summary.errors) == (1, ("it is gone",))

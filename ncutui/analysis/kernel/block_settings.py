@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from ...errors import InputError
+from ...metrics.chips import WARP_SIZE
 from .occupancy import MOST_REGISTERS, MOST_THREADS, REGISTER_GRAIN, Block, Sm
-from .shape import WARP_SIZE
 
 
 class Setting(NamedTuple):

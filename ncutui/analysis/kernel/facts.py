@@ -4,7 +4,7 @@ from functools import cached_property
 
 from ...metrics.catalogue import code, compute, device, memory
 from ...metrics.catalogue.launch import REGISTERS_PER_THREAD
-from ...metrics.chips import Chip, chip_of
+from ...metrics.chips import WARP_SIZE, Chip, chip_of
 from ...model import Launch, Value
 from ...model.launch import capability
 from . import instructions as opcodes
@@ -13,7 +13,7 @@ from .excess import LOAD, STORE, Accesses, accesses_of
 from .fp16_work import MOVE, fp16_mix
 from .instructions import InstructionMix
 from .library_math import Function, library_calls
-from .shape import WARP_SIZE, warp_count
+from .shape import warp_count
 from .stalls import stall_cycles
 from .utilisation import memory_utilisation, whole_utilisation
 from .waits import load_trips

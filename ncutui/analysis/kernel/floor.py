@@ -5,13 +5,13 @@ from typing import NamedTuple
 from ...metrics.catalogue import memory
 from ...metrics.catalogue.code import IDEAL_GLOBAL_SECTORS
 from ...metrics.catalogue.compute import PREDICATED_ON_THREADS
+from ...metrics.chips import WARP_SIZE
 from ...model import Launch
 from . import units
 from .excess import ATOMIC, LOAD, STORE
 from .facts import KernelFacts
 from .instructions import FLOAT, HALF
 from .library_math import overhead
-from .shape import WARP_SIZE
 
 NEAR = 0.8
 """From this share of a peak on, there is nothing to promise: real kernels seldom get past 90%."""

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from ...metrics.catalogue import device
 from ...metrics.catalogue import launch as settings
-from ...metrics.chips import CHIPS, chip_of
+from ...metrics.chips import CHIPS, WARP_SIZE, chip_of
 from ...model import Launch
 from ...model.launch import capability
-from .shape import WARP_SIZE, block_size
+from .shape import block_size
 from .waits import SCHEDULERS_PER_SM
 
 REGISTERS = "registers"

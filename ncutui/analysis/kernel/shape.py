@@ -4,9 +4,8 @@ from math import ceil
 
 from ...metrics.catalogue.device import SM_COUNT
 from ...metrics.catalogue.launch import BLOCK_SIZE, GRID_SIZE
+from ...metrics.chips import WARP_SIZE
 from ...model import Launch
-
-WARP_SIZE = 32
 
 
 def block_count(launch: Launch) -> int:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from ...errors import InputError
 from ...metrics.catalogue import device
 from ...metrics.catalogue import launch as settings
+from ...metrics.chips import WARP_SIZE
 from ...model import Launch
 from . import units
 from .facts import KernelFacts
@@ -13,7 +14,7 @@ from .gain import Doubt, RangedGain, Relief
 from .occupancy import SHARED_MEMORY, Block, Sm
 from .prospects import Prospects
 from .residency import REGISTERS_KEPT
-from .shape import WARP_SIZE, block_count, sm_count
+from .shape import block_count, sm_count
 
 
 class Fit(NamedTuple):

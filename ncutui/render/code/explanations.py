@@ -12,6 +12,7 @@ from ...code.listing import Listing
 from ...code.spots import awaited, hottest_of
 from ...code.totals import figures_of
 from ...metrics.catalogue.code import GLOBAL_EXCESS, SAMPLES, SHARED_EXCESS
+from ...metrics.chips import WARP_SIZE
 from .. import style
 from ..numbers import brief, counted, percent
 from .columns import row_mark
@@ -143,6 +144,6 @@ def _threads(view: CodeView, index: int) -> Iterator[str]:
     threads = view.active_threads(index)
     has_code = view.instructions_of(index)
     if threads is not None:
-        yield f"{brief(executed)} warp instructions ran, with {threads:.3g} of {counters.WARP_SIZE} threads active."
+        yield f"{brief(executed)} warp instructions ran, with {threads:.3g} of {WARP_SIZE} threads active."
     elif executed == 0 and has_code:
         yield "It never ran."
