@@ -30,7 +30,7 @@ PICTURES = {
     "steps": ("gemm", None, (110, 24), MARK_STEPS),
     "sides-source": ("gemm", None, (150, 25), TO_SIDES),
     "sides-sass": ("gemm", None, (150, 25), f"{TO_SIDES} wait tab"),
-    "sides-registers": ("gemm", None, (150, 33), f"{TO_SIDES} right_square_bracket"),
+    "sides-registers": ("gemm", None, (150, 33), f"{TO_SIDES} wait right_square_bracket"),
     "what-if": ("zoo", None, (90, 23), "/ c o a l enter : w h a t space i f enter" + " left" * 7),
     "memory": ("zoo", None, (120, 34), "down enter left / m e m o r y enter right down"),
 }

@@ -21,7 +21,8 @@ Made = TypeVar("Made")
 PATIENCE_SECONDS = 0.1
 """Most users' rules take less, and their findings then show at once."""
 
-_KEPT_LISTINGS = 3
+_KEPT_LISTINGS = 4
+"""A pair for the screen that shows them side by side, and another for the one beneath it."""
 _KEPT_ASSESSMENTS = 16
 """More than one page needs, or making its last would drop its first."""
 

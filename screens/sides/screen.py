@@ -106,9 +106,7 @@ class SidesScreen(ExplorerScreen):
     # Getting the code
 
     def show_rows(self) -> None:
-        if not self._views:
-            self.session.inspections.want_listings(self._row, self._before)
-            self.show_inspection()
+        self.show_inspection()
 
     def show_inspection(self) -> None:
         if self._views:
@@ -119,7 +117,9 @@ class SidesScreen(ExplorerScreen):
         except InputError as error:
             self._give_up(str(error))
             return
-        if before is not None and after is not None:
+        if before is None or after is None:  # Asked anew each time, as a screen beneath may have asked for others.
+            self.session.inspections.want_listings(self._row, self._before)
+        else:
             self._show_listings(before, after)
 
     def _show_listings(self, before: "Listing", after: "Listing") -> None:

@@ -27,7 +27,11 @@ INPUTS = {
     "no lines": ([sample("no-lineinfo"), sample("no-source"), sample("triton")], sample("no-rules")),
     "exports": (sorted(map(str, (DATA / "exports").glob("*.csv")))[:2], sample("basic")),
     "proton": (sorted(map(str, DATA.glob("proton/*"))), None),
+    "sides": ([sample("gemm")], None),
+    "what if": ([sample("zoo")], None),
 }
+# No key leads to these screens, so their walks return to them now and then.
+WAYS_IN = {"sides": "b down b down b colon s i d e space b y enter", "what if": "colon w h a t space i f enter"}
 if CORPUS:
     INPUTS["odd"] = (
         [str(CORPUS / "odd" / f"{name}.ncu-rep") for name in ("odd-names", "nan-counters", "cut-short")],
@@ -53,7 +57,12 @@ def test_a_random_walk_never_crashes(kind, tmp_path, monkeypatch):
 
     async def walk():
         async with app.run_test() as pilot:
-            for _ in range(STEPS):
+            for count in range(STEPS):
+                if kind in WAYS_IN and count % 50 == 0:
+                    await pilot.press(*["escape"] * 4, "home")
+                    await pilot.pause(0.5)
+                    await pilot.press(*WAYS_IN[kind].split())
+                    await pilot.pause(1)
                 await step(pilot)
                 assert app.is_running
 

@@ -12,7 +12,7 @@ from ...code.counters import Column
 from ...code.listing import Listing
 from ...metrics.catalogue.timing import DURATION
 from ..kernel.arithmetic import share
-from ..kernel.code_view import EXCESSES
+from ..kernel.code_view import excess_pct
 from .alignment import Match, Row
 from .code_changes import NOTABLE, LineCost
 from .metric_changes import per_launch
@@ -42,9 +42,7 @@ class Side:
         return share(self.value(counters.SAMPLES, index), self._samples)
 
     def excess_pct(self, index: int) -> float | None:
-        """Return the percentage of a row's sectors or wavefronts that it did not need, or None if it wastes none."""
-        shares = [share(self.value(excess, index), self.value(whole, index)) for excess, whole in EXCESSES.items()]
-        return max(filter(None, shares), default=None)
+        return excess_pct(lambda name: self.value(name, index))
 
     @cached_property
     def costs(self) -> dict[LineCost, Column]:
@@ -102,12 +100,13 @@ class Sides:
 
     def hottest_row_of(self, line_row: Row) -> int | None:
         """Return, of these rows of SASS, the one that changed most among those of a row of source."""
-        rows = [
-            number
-            for number, row in enumerate(self.rows)
-            if _is_charged(self.old, row.old, line_row.old) or _is_charged(self.new, row.new, line_row.new)
-        ]
-        return max(rows, key=self._movement.__getitem__, default=None)
+        is_old = np.array([_is_charged(self.old, row.old, line_row.old) for row in self.rows])
+        is_new = np.array([_is_charged(self.new, row.new, line_row.new) for row in self.rows])
+        candidates = np.flatnonzero(is_old | is_new)
+        if not candidates.size:
+            return None
+        movement = np.abs(self._new_costs * is_new - self._old_costs * is_old)
+        return int(candidates[movement[candidates].argmax()])
 
     def row_with_line_of(self, sass_row: Row) -> int | None:
         """Return, of these rows of source, the one that a row of SASS is charged to."""
@@ -117,10 +116,6 @@ class Sides:
             if sass_row.new is None and _is_charged(self.old, sass_row.old, row.old):
                 return number
         return None
-
-    @cached_property
-    def _movement(self) -> Column:
-        return np.abs(self._new_costs - self._old_costs)
 
     def _costs_by_row(self, side: Side, indices: list[int | None]) -> Column:
         costs = side.costs[self.cost]
@@ -140,8 +135,10 @@ class Sides:
 
     def _change(self, rows: range) -> Change:
         part = slice(rows.start, rows.stop)
-        focus = rows[self._movement[part].argmax()]
-        return Change(rows, focus, float(self._old_costs[part].sum()), float(self._new_costs[part].sum()))
+        old = self._old_costs[part]
+        new = self._new_costs[part]
+        focus = rows[np.abs(new - old).argmax()]
+        return Change(rows, focus, float(old.sum()), float(new.sum()))
 
 
 def possible_sides(before: Listing, after: Listing) -> list[Sides]:

@@ -1,6 +1,6 @@
 """A launch's code viewed as source lines or as SASS, with the figures of each row."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from ...code import counters
@@ -13,7 +13,7 @@ from ...model import Marker
 from .arithmetic import ratio, share
 
 # The column of each kind of excess, and that of the accesses which it is a part of.
-EXCESSES = {counters.EXCESS_SECTORS: GLOBAL_EXCESS.actual, counters.EXCESS_WAVEFRONTS: SHARED_EXCESS.actual}
+_EXCESSES = {counters.EXCESS_SECTORS: GLOBAL_EXCESS.actual, counters.EXCESS_WAVEFRONTS: SHARED_EXCESS.actual}
 
 
 class CodeView(NamedTuple):
@@ -104,9 +104,13 @@ class CodeView(NamedTuple):
 
     @property
     def has_excess(self) -> bool:
-        return any(self.has_any(name) for name in EXCESSES)
+        return any(self.has_any(name) for name in _EXCESSES)
 
     def excess_pct(self, index: int) -> float | None:
-        """Return the percentage of a row's sectors or wavefronts that it did not need, or None if it wastes none."""
-        shares = [share(self.value(excess, index), self.value(whole, index)) for excess, whole in EXCESSES.items()]
-        return max(filter(None, shares), default=None)
+        return excess_pct(lambda name: self.value(name, index))
+
+
+def excess_pct(value_of: Callable[[str], float | None]) -> float | None:
+    """Return the percentage of a row's sectors or wavefronts that it did not need, or None if it wastes none."""
+    shares = [share(value_of(excess), value_of(whole)) for excess, whole in _EXCESSES.items()]
+    return max(filter(None, shares), default=None)

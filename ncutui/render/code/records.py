@@ -10,7 +10,7 @@ from ...metrics.catalogue.code import SAMPLES
 from ..documents import Record
 from .outline import function_label
 
-_COUNTS = {
+COUNTS = {
     "samples": counters.SAMPLES,
     "executed": counters.EXECUTED,
     "excessive_sectors": counters.EXCESS_SECTORS,
@@ -27,7 +27,7 @@ def code_records(view: CodeView, metrics: Sequence[str] = ()) -> Iterator[Record
         if not view.by_line:
             record["offset"] = listing.offset(index)
             record["sass"] = listing.sass(index) or None
-        for key, name in _COUNTS.items():
+        for key, name in COUNTS.items():
             record[key] = _whole(view.value(name, index))
         record["markers"] = [marker.text for marker in view.markers.get(index, ())]
         record["live_registers"] = _whole(view.value(counters.LIVE_REGISTERS, index)) or None

@@ -8,20 +8,14 @@ from ...analysis.compare.alignment import Match, Row
 from ...analysis.compare.code_changes import LineCost
 from ...analysis.compare.sides import Side, Sides
 from ...analysis.compare.steps import Step
-from ...code import counters
+from ..code.records import COUNTS
 from ..documents import Record
 from ..page import Heading, Page, Prose, note
 from .sides import change_in_words, sides_table, tally
 from .times import before_and_after
 
 _CONTEXT_ROWS = 2
-_COUNTS = {
-    "samples": counters.SAMPLES,
-    "executed": counters.EXECUTED,
-    "excessive_sectors": counters.EXCESS_SECTORS,
-    "excessive_wavefronts": counters.EXCESS_WAVEFRONTS,
-}
-_SIDE_KEYS = ("offset", "sass", "file", "line", "duration_ns", *_COUNTS)
+_SIDE_KEYS = ("offset", "sass", "file", "line", "duration_ns", *COUNTS)
 SASS_DIFF_KEYS = (
     "report",
     "launch",
@@ -91,7 +85,7 @@ def _side_record(side: Side, index: int | None) -> dict[str, object]:
         record["line"] = listing.lines[line].number
     if LineCost.TIME in side.costs:
         record["duration_ns"] = float(side.costs[LineCost.TIME][index])
-    for key, name in _COUNTS.items():
+    for key, name in COUNTS.items():
         count = side.value(name, index)
         record[key] = None if count is None else round(count)
     return record

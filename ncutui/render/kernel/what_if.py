@@ -9,8 +9,9 @@ from ...analysis.kernel.gain import RangedGain
 from ...analysis.kernel.what_if import Calculator, Fit
 from .. import style
 from ..documents import Record
+from ..layout import lay_out
 from ..numbers import UNKNOWN, brief, number, percent, percent_range
-from ..page import Cells, Grid, Page, Prose, ToSetting, blank_line, note
+from ..page import Cells, Drawing, Grid, Line, Page, Prose, ToSetting, blank_line, note
 
 WHAT_IF_KEYS = (
     *("block_size", "registers", "shared_memory", "grid_size", "blocks_per_sm", "warps_per_sm", "occupancy_pct"),
@@ -19,22 +20,16 @@ WHAT_IF_KEYS = (
 )
 
 _LEVELS = "▁▂▃▄▅▆▇█"
+_ROOM_FOR_CURVES = 76
 _SMALLEST_GAIN_PCT = 0.5
 
 
 def what_if_page(calculator: Calculator, fit: Fit) -> Page:
     """Return the settings, the outcome in a sentence, and the figures behind it."""
-    now = calculator.now
-    rows: list[Cells] = []
-    for setting in SETTINGS:
-        values = _beside(number(setting.of(now.block)), number(setting.of(fit.block)))
-        rows.append([setting.label, *values, _curve(calculator, fit, setting)])
-    targets = [ToSetting(setting) for setting in SETTINGS]
-
-    old_figures = _figures(now)
+    old_figures = _figures(calculator.now)
     figures = [[label, *_beside(old_figures[label], new)] for label, new in _figures(fit).items()]
     return [
-        Grid(("Setting", "Now", "What if", "Occupancy, from least to most"), rows, "lrrl", targets),
+        _settings(calculator, fit),
         blank_line(),
         Prose(_outcome(calculator, fit)),
         blank_line(),
@@ -61,6 +56,22 @@ def what_if_record(calculator: Calculator, fit: Fit) -> Record:
         "likely_gain_high_pct": gain and gain.high_pct,
         "likely_reason": (gain.reason if gain else reason) or None,
     }
+
+
+def _settings(calculator: Calculator, fit: Fit) -> Drawing:
+    """Return the settings, each with its curve where there is room for that in one line."""
+    rows: list[Cells] = []
+    for setting in SETTINGS:
+        values = _beside(number(setting.of(calculator.now.block)), number(setting.of(fit.block)))
+        rows.append([setting.label, *values, _curve(calculator, fit, setting)])
+    targets = [ToSetting(setting) for setting in SETTINGS]
+    with_curves = Grid(("Setting", "Now", "What if", "Occupancy as it grows"), rows, "lrrl", targets)
+    without_curves = Grid(with_curves.headers[:-1], [row[:-1] for row in rows], "lrr", targets)
+
+    def draw(width: int) -> list[Line]:
+        return lay_out([with_curves if width >= _ROOM_FOR_CURVES else without_curves], width)
+
+    return Drawing(draw, without_curves)
 
 
 def _beside(old: str, new: str) -> Cells:
