@@ -86,13 +86,18 @@ def test_json_keys_are_those_listed():
         assert re.findall(r"\w+", keys) == [*rows(*command.split(), sample("no-rules"), "--launch", 0)[0]]
 
 
+def anchor(heading):
+    """As GitHub makes it."""
+    return re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-")
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     for path, heading in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", PAGES[page]):
         target = (page.parent / path).resolve() if path else page
         assert target.exists(), path
         headings = re.findall(r"^#+ (.*)", PAGES.get(target, ""), re.MULTILINE)
-        assert not heading or heading in [each.lower().replace(" ", "-") for each in headings], heading
+        assert not heading or heading in map(anchor, headings), heading
 
 
 def test_the_suffixes_of_source_files_are_listed():
