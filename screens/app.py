@@ -167,8 +167,8 @@ class Explorer(Shell):
         """Join what a zoom has measured to the trace that it started from."""
         trace.knows_traced_program = bool(zoomed.snapshot.summary.all_rows)
         if zoomed.run and trace.knows_traced_program:
-            path = str(zoomed.run.report_path)
-            self.attempt(trace, f"joining {path}", "", lambda _: trace.add_reports([path]))
+            paths = list(map(str, zoomed.run.report_paths()))
+            self.attempt(trace, f"joining {zoomed.run.report_path}", "", lambda _: trace.add_reports(paths))
 
     async def _run_instead(self, previous: Session, request: "Request", *, as_baseline: bool) -> None:
         session = self._start_run(previous, request)

@@ -120,6 +120,10 @@ def _replay(ncu, arguments, settings, run, path):
             unwritten, done = b"", done + 1
 
 
+def _expanded(macro):
+    return os.environ[macro[1]] if macro[1] else {"%h": "host", "%p": str(os.getpid()), "%%": "%"}[macro[0]]
+
+
 def _main(ncu, arguments):
     if arguments == ["--version"]:
         return _say("Version 2025.3.1.0 (build 36398880) (public-release)\n")
@@ -127,7 +131,7 @@ def _main(ncu, arguments):
     run = settings["runs"][min(len(calls(ncu)), len(settings["runs"]) - 1)]
     with ncu.with_suffix(".calls").open("a") as record:
         print(json.dumps(arguments), file=record)
-    path = Path(arguments[arguments.index("-o") + 1].replace("%h", "host").replace("%%", "%"))
+    path = Path(re.sub(r"%[hp%]|%q\{(\w+)\}", _expanded, arguments[arguments.index("-o") + 1]))
     if path.exists():
         _say(f"==ERROR== File {path} already exists. Use '-f' to overwrite it.\n")
         return 1

@@ -13,14 +13,15 @@ from ..errors import InputError, RunError
 from ..model.text import inert
 from ..profiling import Request, Run
 from ..profiling.outcome import first_launch
+from .messages import named
 from .terminal import discard_stdout, has_input
 
 _POLL_SECONDS = 0.2
 _STOPPING_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
-def run_headless(request: Request, print_report: Callable[[str], None]) -> None:
-    """Profile, and have the report printed if there is one. It exits if the run fails or is stopped."""
+def run_headless(request: Request, print_report: Callable[[tuple[str, ...]], None]) -> None:
+    """Profile, and have the reports printed if there are any. It exits if the run fails or is stopped."""
     run = Run(request, on_line=_echo, stdin=0 if has_input() else subprocess.DEVNULL)
     if request.build:
         _say(f"building: {inert(shlex.join(request.build))}")
@@ -32,9 +33,9 @@ def run_headless(request: Request, print_report: Callable[[str], None]) -> None:
 
     status = run.status()
     try:
-        if first_launch(run.report_path):
-            _say(f"saved {inert(str(run.report_path))} after {status.elapsed:.1f} s")
-            print_report(str(run.report_path))
+        if paths := tuple(str(path) for path in run.report_paths() if first_launch(path)):
+            _say(f"saved {named(paths)} after {status.elapsed:.1f} s")
+            print_report(paths)
             sys.stdout.flush()
     except (InputError, OSError):
         if not (status.failure or signals):  # Else how the run ended matters more.

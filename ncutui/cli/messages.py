@@ -1,10 +1,11 @@
 """What commands say on stderr, and the exit status that follows from it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import click
 
 from ..errors import InputError
+from ..model.text import inert
 
 EXIT_FAILED_GATE = 1
 
@@ -41,3 +42,9 @@ def conclude(context: click.Context) -> int:
     if context.meta.get(_UNREAD_INPUT):
         return InputError.exit_status
     return 0
+
+
+def named(paths: Sequence[object]) -> str:
+    """Return the path of a run's report, or of its first with how many more there are."""
+    more = f" and {len(paths) - 1} more" if len(paths) > 1 else ""
+    return inert(f"{paths[0]}{more}")

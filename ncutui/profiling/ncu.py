@@ -13,8 +13,10 @@ from ..hosts.host import Command, Host
 from ..metrics.catalogue.timing import DURATION
 from ..metrics.derived import OUR_PREFIX
 from ..metrics.groups import GROUPS
+from ..model.ranks import MACRO
 from ..model.text import inert
 from . import sudo
+from .launchers import rank_suffix
 from .ncu_options import COLLECTION, Options, split_command
 from .option_files import options_in, with_configuration, with_response_files
 from .plan import FreshName, Plan, expand_home, find_program, folder_of, report_stem
@@ -39,8 +41,6 @@ VERSION = re.compile(r"^Version (\S+)", re.MULTILINE)
 _PATIENCE_SECONDS = 10
 _SUFFIX = ".ncu-rep"
 _PACKED_SUFFIX = ".ncu-repz"
-# In the report's name, ncu replaces these with the host, the process ID, a number or a variable.
-_MACRO = re.compile(r"%[hpiq]")
 
 
 def find_ncu(request: NcuRequest) -> str:
@@ -150,11 +150,10 @@ def plan(request: NcuRequest) -> Plan:
 
     wanted = _wanted_name(request, options)
     name = FreshName(folder / wanted, numbered=not options.has("export"))
-    has_macros = bool(_MACRO.search(Path(wanted).name))
-    command += ["-o", _export_argument(name.path, has_macros), *program]
+    command += ["-o", _export_argument(name.path, name.has_macros), *program]
 
     is_packed = wanted.endswith(_PACKED_SUFFIX)
-    grows = not (has_macros or is_packed or _writes_only_at_the_end(options))
+    grows = not (is_packed or _writes_only_at_the_end(options))
     return Plan(tuple(command), name, grows, log)
 
 
@@ -170,9 +169,11 @@ def ncu_words(request: NcuRequest) -> list[str]:
 def _wanted_name(request: NcuRequest, options: Options) -> str:
     """Return the report's name with its suffix, before any number is added."""
     name = expand_home(options.value("export") or report_stem(request.program))
-    if name.endswith((_SUFFIX, _PACKED_SUFFIX)):
-        return name
-    return name + _SUFFIX
+    suffix = _PACKED_SUFFIX if name.endswith(_PACKED_SUFFIX) else _SUFFIX
+    stem = name.removesuffix(suffix)
+    if not MACRO.search(Path(stem).name):  # Else the user has seen to it that ranks do not share a file.
+        stem += rank_suffix(request)
+    return stem + suffix
 
 
 def _export_argument(path: Path, has_macros: bool) -> str:

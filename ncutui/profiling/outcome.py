@@ -8,6 +8,7 @@ from ..model import Launch
 from ..model.text import inert
 from ..readers import open_report
 from .failures import Failure, explain_ncu, explain_proton, nothing_profiled
+from .launchers import launcher_named
 from .modes import Instrumentation
 from .ncu import options_of
 from .ncu_options import FILTERS, Options
@@ -29,6 +30,11 @@ def _judge_ncu(request: NcuRequest, status: int, transcript: Transcript, report:
     launch = first_launch(report)
     if launch is None and transcript.report:
         return _out_of_reach(report)
+    if launch is None and launcher_named(request.program[0]) == "srun":
+        return Failure(
+            "No kernel was profiled: Slurm starts srun's tasks itself, where ncu cannot follow.",
+            "Put srun in front of ncu, as in `ncutui profile --via 'srun -n 4' -- ./app`.",
+        )
     if launch is None:
         filtered = options.has(*FILTERS, "launch-skip", "launch-skip-before-match")
         return nothing_profiled(transcript.kernels, filtered=filtered)

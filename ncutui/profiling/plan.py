@@ -9,14 +9,20 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import InputError
+from ..model.ranks import MACRO, names_from
 from ..model.text import inert
 from .request import Request
 
 _MAX_STEM_LENGTH = 60
+# From the word with the first macro on, as in `-rank%q{RANK}`. A run's number goes before that.
+_MACRO_TAIL = re.compile(rf"[-_.][a-zA-Z]*{MACRO.pattern}.*")
 
 
 class FreshName:
-    """A path that nothing has. A profiler creates its file late, so until then a hidden marker keeps other runs off."""
+    """A path that nothing has. A profiler creates its file late, so until then a hidden marker keeps other runs off.
+
+    With ncu's macros in its name it stands for many files, such as one for each rank, and none of them exists.
+    """
 
     path: Path
 
@@ -28,7 +34,7 @@ class FreshName:
                 return
             highest = max(used, default=0 if numbered else 1)
             for number in count(highest + 1):
-                if self._reserve(wanted.with_stem(f"{wanted.stem}-{number}")):
+                if self._reserve(_numbered(wanted, number)):
                     return
         except OSError as error:
             raise InputError(f"cannot write a report in {inert(str(wanted.parent))}: {error.strerror}") from error
@@ -36,6 +42,17 @@ class FreshName:
     @property
     def is_reserved(self) -> bool:
         return self._remove_marker.alive
+
+    @property
+    def has_macros(self) -> bool:
+        return bool(MACRO.search(self.path.name))
+
+    def files(self) -> list[Path]:
+        """Return the files that have this name now, those of lower ranks first."""
+        # An ncu that does not know .ncu-repz adds its own suffix to such a name.
+        names = re.compile(names_from(self.path.name) + r"(?:\.ncu-rep)?")
+        found = [file for file in self.path.parent.iterdir() if names.fullmatch(file.name)]
+        return sorted(found, key=lambda file: (len(file.name), file.name))
 
     def release(self) -> None:
         self._remove_marker()
@@ -49,16 +66,28 @@ class FreshName:
             return False
         self.path = path
         self._remove_marker = weakref.finalize(self, marker.unlink, missing_ok=True)
-        # An ncu that does not know .ncu-repz adds its own suffix to such a name.
-        if os.path.lexists(path) or os.path.lexists(f"{path}.ncu-rep"):
+        if self.files():
             self.release()
             return False
         return True
 
 
+def _head_and_tail(wanted: Path) -> tuple[str, str]:
+    """Return what comes before a run's number in a name, and what comes after it."""
+    tail = _MACRO_TAIL.search(wanted.stem)
+    place = tail.start() if tail else len(wanted.stem)
+    return wanted.name[:place], wanted.name[place:]
+
+
+def _numbered(wanted: Path, number: int) -> Path:
+    head, tail = _head_and_tail(wanted)
+    return wanted.with_name(f"{head}-{number}{tail}")
+
+
 def _numbers_in_use(wanted: Path) -> list[int]:
     """Return the numbers of the files beside it that are named like it, such as 7 for `app-7.ncu-rep`."""
-    numbered = re.compile(rf"{re.escape(wanted.stem)}-([0-9]{{1,9}})\..*")
+    head, _ = _head_and_tail(wanted)
+    numbered = re.compile(rf"{re.escape(head)}-([0-9]{{1,9}})(?:\.|-rank).*")
     matches = [numbered.fullmatch(file.name) for file in wanted.parent.iterdir()]
     return [int(match[1]) for match in matches if match]
 

@@ -3,6 +3,7 @@
 import shlex
 
 from ..model.text import inert
+from .launchers import launcher_words
 from .ncu import ncu_words
 from .request import NcuRequest, Request
 
@@ -22,7 +23,7 @@ def commands_of(request: Request) -> list[str]:
 
 def _profiler_words(request: Request) -> list[str]:
     if isinstance(request, NcuRequest):
-        return [*request.via, request.ncu or "ncu", *ncu_words(request)]
+        return [*launcher_words(request), request.ncu or "ncu", *ncu_words(request)]
     words = ["ncutui", "proton", "--data", request.data]
     if request.via:
         words += ["--via", shlex.join(request.via)]

@@ -7,6 +7,7 @@ from pathlib import Path
 from ..errors import InputError
 from ..model.text import inert
 from . import sudo
+from .launchers import rank_suffix
 from .plan import FreshName, Plan, expand_home, find_program, folder_of, report_stem
 from .request import ProtonRequest
 
@@ -28,7 +29,7 @@ def plan(request: ProtonRequest) -> Plan:
     must_exist = script != "-m" and not request.via and not request.build
     if must_exist and not exists(folder / script):  # noqa: PTH110 (Path raises for a name too long)
         raise InputError(f"there is no script {inert(script)} in {inert(str(folder))}; for a module, write -m NAME")
-    stem = report_stem((script, *arguments))
+    stem = report_stem((script, *arguments)) + rank_suffix(request)
     name = FreshName(folder / (stem + _SUFFIXES[request.data]), numbered=True)
     mode = str(request.mode or "plain")
     return Plan((python, "-u", str(LAUNCHER), str(name.path), mode, *start_options, script, *arguments), name)

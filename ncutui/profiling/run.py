@@ -5,6 +5,8 @@ import subprocess
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 from ..errors import InputError
@@ -12,6 +14,7 @@ from ..model.text import inert
 from . import ncu, proton, sudo
 from .failures import Failure, explain_build, explain_crash, explain_survivors
 from .hints import hint_for
+from .launchers import launcher_words
 from .outcome import judge
 from .plan import Plan, folder_of
 from .process import Job, Lifeline, run_guarded
@@ -62,6 +65,8 @@ class Run:
         self._profiler = _profiler_job(request, self._plan, stdin)
         self.command = (*self._profiler.via, *self._profiler.words)
         self.report_path = self._plan.name.path
+        """Where the report goes. With macros in its name, see `report_paths`."""
+        self._reports_by_rank: list[Path] = []
         self.grows = self._plan.grows
         """Whether the report can be read before the end."""
         self._transcript = Transcript(on_line)
@@ -84,6 +89,17 @@ class Run:
             parts += [f"{name}={shlex.quote(value)}" for name, value in self.request.environment.items()]
         parts.append(shlex.join(self.command))
         return inert(" ".join(parts))
+
+    def report_paths(self) -> list[Path]:
+        """Return the reports that it has written so far: one, or one for each rank."""
+        name = self._plan.name
+        if not name.has_macros:
+            return [self.report_path] if self.report_path.exists() else []
+        if self._finished.is_set():  # By now, other runs' files might fit the name.
+            return self._reports_by_rank
+        with suppress(OSError):
+            return name.files()
+        return []
 
     def start(self) -> None:
         """Start the run's thread, unless it has been started or stopped already."""
@@ -175,7 +191,10 @@ class Run:
         log = self._plan.log
         if log and log.path.exists():
             self._transcript.feed(log.path.read_bytes())
-        if self._transcript.report and not self.grows:  # ncu may have expanded macros, or added a suffix.
+        if self._plan.name.has_macros:
+            self._reports_by_rank = self.report_paths()
+            self.report_path = next(iter(self._reports_by_rank), self.report_path)
+        elif self._transcript.report and not self.grows:  # ncu may have added a suffix.
             self.report_path = self._folder / self._transcript.report
         if survivors := explain_survivors(self.output()):
             return survivors
@@ -222,5 +241,5 @@ def _profiler_job(request: Request, plan: Plan, stdin: int) -> Job:
         settings = [f"{name}={value}" for name, value in request.environment.items()]
         words = ("env", *settings, *words)
     grace_seconds = NCU_GRACE_SECONDS if isinstance(request, NcuRequest) else PROTON_GRACE_SECONDS
-    via = sudo.never_asking(request.via)
+    via = sudo.never_asking(launcher_words(request))
     return Job(words, folder_of(request), request.environment, grace_seconds, via, stdin=stdin)

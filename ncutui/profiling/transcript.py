@@ -48,7 +48,9 @@ class Progress(NamedTuple):
 
     def _at(self, percent: int, passes: str | None) -> "Progress":
         """Return the progress with its launch at this percentage. With no launch under way, the program printed it."""
-        if self.percent is None or self.percent >= 100:
+        is_under_way = self.percent is not None and self.percent < 100
+        ends_another_ranks = self.percent is not None and passes  # Ranks print into each other's lines.
+        if not (is_under_way or ends_another_ranks):
             return self
         progress = self._replace(percent=percent)
         if percent == 100:

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..cancellation import Cancellation, Cancelled
@@ -33,6 +34,7 @@ class Follower:
         self._remote_growth = RemoteGrowth()
         self._was_running = False
         """Whether the profiler was at work when this round of reading began."""
+        self._opened: set[Path] = set()
 
     def follow(self, cancellation: Cancellation) -> None:
         """Read until cancelled."""
@@ -46,7 +48,7 @@ class Follower:
     def _catch_up(self, readers: list[RunReader], cancellation: Cancellation) -> None:
         """Read all that the reports hold now, unless the readers are replaced first."""
         self._was_running = _is_running(self._status())
-        self._open_report_of_run(readers[0])
+        self._open_reports_of_run(readers[0])
         for reader in readers:
             try:
                 self._read(reader, readers, cancellation)
@@ -87,20 +89,22 @@ class Follower:
         status = self._run.status()
         return status._replace(elapsed=int(status.elapsed))  # Or every look at the clock would be news.
 
-    def _open_report_of_run(self, current: RunReader) -> None:
-        """Open the profiler's report, once there is one that can be read."""
+    def _open_reports_of_run(self, current: RunReader) -> None:
+        """Open each of the profiler's reports, once it can be read."""
         run = self._run
-        if run is None or current.reports or not run.report_path.exists():
+        if run is None or (self._was_running and not run.grows):
             return
-        if self._was_running and not run.grows:
-            return
-        try:
-            report = open_report(str(run.report_path), decimal=self._settings.decimal)
-        except InputError as error:
-            if not self._was_running:  # Until then it may just not have been written yet.
-                current.note_error(error)
-        else:
-            current.add_report(report)
+        for path in run.report_paths():
+            if path in self._opened:
+                continue
+            try:
+                report = open_report(str(path), decimal=self._settings.decimal)
+            except InputError as error:
+                if not self._was_running:  # Until then it may just not have been written yet.
+                    current.note_error(error)
+            else:
+                current.add_report(report)
+                self._opened.add(path)
 
 
 def _is_running(status: "Status | None") -> bool:

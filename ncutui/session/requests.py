@@ -19,5 +19,5 @@ def zoom_request(session: Session, row: LaunchRow) -> Request:
     """Return the request that profiles one launch of the session's own run in full."""
     assert session.run
     of_kernel = [other for other in session.snapshot.summary.all_rows if other.full_name == row.full_name]
-    earlier_launches = sum(other.id < row.id for other in of_kernel)
+    earlier_launches = sum(other.report is row.report and other.id < row.id for other in of_kernel)
     return zoom(session.run.request, row.launch(), earlier_launches)

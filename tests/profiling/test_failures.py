@@ -106,3 +106,10 @@ def test_output_is_inert_and_bounded_but_errors_stay():
     transcript = heard("==ERROR== LaunchFailed\n" + "noise\n" * 2 * MAX_LINES + "x" * 10 * MAX_LINE_LENGTH)
     assert (len(transcript.lines()), len(transcript.lines()[-1])) == (MAX_LINES + 1, MAX_LINE_LENGTH)
     assert transcript.messages == ["==ERROR== LaunchFailed"]
+
+
+def test_ranks_that_print_into_each_other_s_lines_are_each_counted():
+    transcript = Transcript()
+    start, end = b'==PROF== Profiling "a" - 0: 0%', b"....50%....100% - 9 passes\n"
+    transcript.feed(start + start + end + end)
+    assert transcript.progress.launches_done == 2

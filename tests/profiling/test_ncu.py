@@ -167,7 +167,7 @@ def test_a_percent_sign_in_the_folder_is_no_macro(prepare):
         ("--replay-mode application", False),
         ("--replay-mode application --app-replay-buffer memory", True),
         ("-o a.ncu-repz", False),
-        ("-o a%p", False),
+        ("-o a%p", True),
     ],
 )
 def test_whether_the_report_grows(prepare, options, grows):

@@ -146,3 +146,10 @@ def test_a_python_without_proton_is_explained(request_for, finish, tmp_path):
 def test_a_bad_request_is_refused(request_for, fields, told):
     with pytest.raises(InputError, match=told):
         Run(request_for("", **fields))
+
+
+def test_each_rank_has_a_profile(request_for, finish, script):
+    srun = script("srun", 'shift 2; for rank in 0 1; do SLURM_PROCID=$rank "$@"; done')
+    run = finish(request_for("", via=(srun, "-n2")))
+    assert [path.name for path in run.report_paths()] == ["train-1-rank0.hatchet", "train-1-rank1.hatchet"]
+    assert run.status().failure is None

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from ...samples import SAMPLES, sample_path
+from ..messages import named
 from ..options import Printing, Reading, printing_options, reading_options, source_dir_option
 from ..terminal import has_screen, take_terminal
 
@@ -98,6 +99,6 @@ def explore(
         start = import_module("ncutui.screens.start")
         status = start.explore(session, ascii_only=ascii_only or not locale_is_utf8())
     for run in session.runs:
-        if run.report_path.exists():
-            click.echo(f"Report: {run.report_path}", err=True)
+        if saved := run.report_paths():
+            click.echo(f"Report: {named(saved)}", err=True)
     sys.exit(status)

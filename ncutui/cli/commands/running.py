@@ -60,8 +60,8 @@ def run_request(
 
     baselines = (baseline,) if baseline else ()
 
-    def print_report(path: str) -> None:
-        print_instead((path,), baselines, source_dirs, reading, printing)
+    def print_report(paths: tuple[str, ...]) -> None:
+        print_instead(paths, baselines, source_dirs, reading, printing)
 
     Run(request).close()  # Mistakes show now, in the shell, and before sudo asks for anything.
     if needs_password(request):

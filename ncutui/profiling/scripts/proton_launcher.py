@@ -8,6 +8,8 @@ It runs in the user's Python, which need not have ncutui and may be older than n
 from __future__ import annotations
 
 import importlib
+import os
+import re
 import runpy
 import signal
 import sys
@@ -63,6 +65,11 @@ def _backend(proton: Any, mode: str) -> dict[str, Any]:
     return {"backend": "instrumentation", "mode": kind(**options)}
 
 
+def _for_this_rank(profile: Path) -> Path:
+    """Return the path with each %q{VARIABLE} in its name replaced, as ncu would."""
+    return profile.with_name(re.sub(r"%q\{(\w+)\}", lambda macro: os.environ[macro[1]], profile.name))
+
+
 def _run(script: str, *arguments: str) -> None:
     if script == "-m":
         sys.argv = list(arguments)
@@ -93,7 +100,7 @@ def main(profile: str, mode: str, *words: str) -> int:
     signal.signal(signal.SIGTERM, lambda number, _frame: sys.exit(128 + number))
     try:
         proton = __import__("triton.profiler").profiler
-        session = Session(proton, Path(profile), mode, chosen)
+        session = Session(proton, _for_this_rank(Path(profile)), mode, chosen)
     except Exception as error:
         _print_without_our_frames(error)
         print("ncutui: Proton did not start", file=sys.stderr)
