@@ -8,6 +8,7 @@ from runs import launch, made_up
 from stepping import COPY, FILL, GEMM, Step, advice, half, tensor
 from tracing import H200, Trace
 
+from ncutui.analysis.summary.advised import with_advice
 from ncutui.model import Report, SessionInfo, Severity
 from ncutui.readers import open_report
 from support import SAMPLES
@@ -159,6 +160,12 @@ def test_launches_that_ncu_picked_out_are_no_neighbours(command, count):
     report = Report("report", session=SessionInfo(command=command))
     rows = made_up(*[launch("mine", 2000)] * 12).rows
     assert len(list(BOOK.advise(report, rows, pytest.fail))) == count
+
+
+def test_advice_that_is_withdrawn_takes_its_gain_and_its_range_along():
+    rows = made_up(*[launch("mine", 2000)] * 12).rows
+    assert all(row.likely_gain_pct and row.likely_range_pct for row in rows)
+    assert {(row.likely_gain_pct, row.likely_range_pct) for row in with_advice(rows, [])} == {(None, None)}
 
 
 def test_the_same_counters_give_no_advice_on_code_under_a_librarys_name():

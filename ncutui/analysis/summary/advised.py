@@ -31,11 +31,10 @@ def said_once(rows: Iterable[LaunchRow]) -> list[LaunchRow]:
 
 def advised_row(row: LaunchRow, advice: Sequence[Advice]) -> LaunchRow:
     """Return the row with the gain of its advice, which is spread evenly, if that beats its own findings'."""
-    own_pct = max([gain_pct for _, gain_pct in row.gains], default=None)
-    findings = [each.finding for each in advice if not each.saves_idle_time]
-    if not findings or (findings[0].likely_gain_pct or 0) <= (own_pct or 0):
-        return row._replace(advice=tuple(advice), likely_gain_pct=own_pct if row.advice else row.likely_gain_pct)
-    finding = findings[0]
+    row = _without_advice(row)
+    finding = next((each.finding for each in advice if not each.saves_idle_time), None)
+    if not finding or (finding.likely_gain_pct or 0) <= (row.likely_gain_pct or 0):
+        return row._replace(advice=tuple(advice))
     severity = row.severity
     if (finding.likely_gain_pct or 0) >= WORTH_A_MARK_PCT:
         severity = max(severity, Severity.OPTIMIZATION)
@@ -45,3 +44,13 @@ def advised_row(row: LaunchRow, advice: Sequence[Advice]) -> LaunchRow:
         likely_range_pct=finding.likely_range_pct,
         severity=severity,
     )
+
+
+def _without_advice(row: LaunchRow) -> LaunchRow:
+    """Return the row with the gain of its own findings. Where advice had replaced that, its range is lost."""
+    if not row.advice:
+        return row
+    own_pct = max([gain_pct for _, gain_pct in row.gains], default=None)
+    if (row.likely_gain_pct or 0) <= (own_pct or 0):
+        return row._replace(advice=())
+    return row._replace(advice=(), likely_gain_pct=own_pct, likely_range_pct=None)

@@ -114,7 +114,7 @@ def _with_counters(traced: LaunchRow, profiled: LaunchRow | None) -> LaunchRow:
         counters=profiled,
         speedup_pct=profiled.speedup_pct,
         likely_gain_pct=profiled.likely_gain_pct,
-        likely_range_pct=profiled.likely_range_pct if profiled.gains else None,
+        likely_range_pct=profiled.likely_range_pct,
         compute_pct=profiled.compute_pct,
         memory_pct=profiled.memory_pct,
         verdict=profiled.verdict,
