@@ -5,11 +5,10 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from fractions import Fraction
-from operator import attrgetter
 from typing import TypeVar
 
 from ..summary.names import split_name
-from ..summary.rows import KernelRow, LaunchRow
+from ..summary.rows import KernelRow, LaunchRow, grid_and_block
 from ..summary.spellings import without_casts
 from .renumbering import pair_renumbered
 
@@ -19,7 +18,6 @@ Likeness = Callable[[KernelRow], Hashable]
 """Gives the same value for kernels that are alike."""
 
 _CONSTANT = re.compile(r"\d+|\b(?:true|false)\b")
-_shape = attrgetter("grid", "block")
 
 
 def pair_kernels(
@@ -59,8 +57,8 @@ def same_signature(before: KernelRow, after: KernelRow) -> bool:
 
 def pair_shapes(before: Sequence[LaunchRow], after: Sequence[LaunchRow]) -> list[tuple[Rows, Rows]]:
     """Return the launches that do the same work. One side is empty for a shape that only the other run has."""
-    old = _grouped(before, _shape)
-    new = _grouped(after, _shape)
+    old = _grouped(before, grid_and_block)
+    new = _grouped(after, grid_and_block)
     if old.keys() != new.keys() and _scaled_alike(list(old.values()), list(new.values())):
         return list(zip(old.values(), new.values(), strict=True))
 
@@ -70,8 +68,8 @@ def pair_shapes(before: Sequence[LaunchRow], after: Sequence[LaunchRow]) -> list
     if len(removed) == len(added):
         pairs += zip(removed, added, strict=True)
     elif removed and added:  # Such as many grids that became one persistent grid.
-        all_removed = [row for row in before if _shape(row) not in new]
-        all_added = [row for row in after if _shape(row) not in old]
+        all_removed = [row for row in before if grid_and_block(row) not in new]
+        all_added = [row for row in after if grid_and_block(row) not in old]
         pairs.append((all_removed, all_added))
     else:
         pairs += [(rows, []) for rows in removed]
@@ -95,7 +93,7 @@ def _likenesses(before: Sequence[KernelRow], after: Sequence[KernelRow]) -> list
         return _base(kernel), _template_types(kernel)
 
     def by_types_and_shapes(kernel: KernelRow) -> Hashable:
-        return _base(kernel), _template_types(kernel), frozenset(map(_shape, kernel.rows))
+        return _base(kernel), _template_types(kernel), frozenset(map(grid_and_block, kernel.rows))
 
     return [but_for_parameters, but_for_tuning, by_types_and_shapes]
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 
 from ..summary.names import split_name
-from ..summary.rows import KernelRow
+from ..summary.rows import KernelRow, grid_and_block
 
 # In a name that a person chose, such as gemm_128, the number means something.
 _NUMBERED = (
@@ -65,4 +65,4 @@ def _aligned(old: Sequence[KernelRow], new: Sequence[KernelRow]) -> Iterator[tup
 
 
 def _shapes(kernel: KernelRow) -> frozenset[object]:
-    return frozenset((row.grid, row.block) for row in kernel.rows)
+    return frozenset(map(grid_and_block, kernel.rows))

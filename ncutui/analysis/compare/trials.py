@@ -3,17 +3,14 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import groupby, pairwise
-from operator import attrgetter
 
 from ...model import Report
-from ..summary.rows import KernelRow, LaunchRow
+from ..summary.rows import KernelRow, LaunchRow, grid_and_block
 from ..summary.summary import Summary
 
 _FEWEST_SHAPES = 3
 _FEWEST_REPEATS = 3
 _MOST_NAMED = 3
-
-_shape = attrgetter("grid", "block")
 
 
 def trial_warnings(before: Summary, after: Summary) -> list[str]:
@@ -42,7 +39,7 @@ def _starts_of_work(kernel: KernelRow) -> list[int]:
         by_report[row.report].append(row)
     starts = []
     for rows in by_report.values():
-        *trials, work = [list(stretch) for _, stretch in groupby(rows, _shape)]
+        *trials, work = [list(stretch) for _, stretch in groupby(rows, grid_and_block)]
         if _are_trials(trials, work):
             starts.append(work[0].id)
     return starts
@@ -50,7 +47,7 @@ def _starts_of_work(kernel: KernelRow) -> list[int]:
 
 def _are_trials(trials: Sequence[Sequence[LaunchRow]], work: Sequence[LaunchRow]) -> bool:
     """Return whether stretches of launches, each of one shape, look like the search that led to the last stretch."""
-    shapes = [_shape(stretch[0]) for stretch in (*trials, work)]
+    shapes = [grid_and_block(stretch[0]) for stretch in (*trials, work)]
     steps = list(pairwise(shapes))
     is_loop = len(set(steps)) < len(steps)
     if len(set(shapes)) < _FEWEST_SHAPES or is_loop:

@@ -22,6 +22,9 @@ from ..sequence.work import work_of
 
 LaunchKey = tuple[Report, int]
 
+grid_and_block = attrgetter("grid", "block")
+"""Gives a row's shape. Launches of one kernel at one shape are taken to do the same work."""
+
 _TERA_PER_NS = 1e-3
 """One a nanosecond, in millions of millions a second."""
 
