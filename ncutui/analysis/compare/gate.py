@@ -8,6 +8,7 @@ from ..summary.query import Query
 from .budgets import broken_budgets, incomplete_reports
 from .comparison import Diff
 from .pairs import Pair, TimeChange
+from .totals import runs_that_ended_early
 
 # Sums of floats may put a change of exactly the limit a hair to either side of it.
 _ROUNDING = 1e-9
@@ -55,11 +56,14 @@ def gate_failures(diff: Diff, gate: Gate, columns: MetricColumns) -> list[Failur
 
 def _total_failures(diff: Diff, limit_pct: float) -> Iterator[Failure]:
     totals = diff.totals
+    ended_early = [*runs_that_ended_early(diff.before), *runs_that_ended_early(diff.after)]
     if not totals.old.launches or not totals.new.launches:
         side = "after" if totals.old.launches else "before"
         yield Failure(f"no launch is selected {side}, so the total time was not compared")
     elif sides := _untimed_sides(totals):
         yield Failure(f"the total time is unknown, as a launch has no duration {sides}")
+    elif ended_early:
+        yield Failure(f"the total time is unknown, as {ended_early[0]}")
     elif totals.change_pct is None:
         yield Failure("the total times are in different units, and cannot be compared")
     elif _exceeds(totals, limit_pct):

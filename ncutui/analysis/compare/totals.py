@@ -1,7 +1,7 @@
 """The time of all chosen launches of two runs, whichever kernels pair."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from ...model import Report
@@ -42,6 +42,21 @@ def totals_of(before: Summary, after: Summary) -> Totals:
     new, new_times = _total(after.rows, new_programs)
     has_repeats = any(len(repeats) > 1 for repeats in old_programs + new_programs)
     return Totals(old, new, old_times, new_times, has_repeats)
+
+
+def runs_that_ended_early(run: Summary) -> Iterator[str]:
+    """Yield a sentence for each report whose launches are just the first of another's. It would skew the total."""
+    kernels: defaultdict[Report, list[str]] = defaultdict(list)
+    for row in run.all_rows:
+        kernels[row.report].append(row.full_name)
+    longest_first = sorted(kernels, key=lambda report: -len(kernels[report]))
+    for report, names in kernels.items():
+        for longer in longest_first:
+            if len(kernels[longer]) <= len(names):
+                break
+            if longer.rank == report.rank and kernels[longer][: len(names)] == names:
+                yield f"{report.name} seems to have ended early, after {len(names):,} of the launches of {longer.name}"
+                break
 
 
 def _programs(run: Summary) -> list[Repeats]:

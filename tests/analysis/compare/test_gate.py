@@ -233,3 +233,17 @@ def test_a_budget_on_two_metrics_gives_no_value():
     run = [launch("k", 9, metrics={REGISTERS: 96, "launch__block_size": 512})]
     (failure,) = failures(run, run, budgets=budgets(f"{REGISTERS}>64 launch__block_size>256"))
     assert failure.endswith("in launch 0")
+
+
+@pytest.mark.parametrize("kept", [1, 3])
+def test_a_run_that_ended_early_cannot_hide_a_regression(kept):
+    fast, slow = ([launch(name, time) for name in "abcd"] for time in (100, 110))
+    assert failures(folder_of(fast, fast, fast), folder_of(slow, slow[:kept], slow), total_pct=5) == [
+        f"the total time is unknown, as run1 seems to have ended early, after {kept} of the launches of run0"
+    ]
+
+
+def test_a_rank_that_has_less_to_do_has_not_ended_early():
+    work = [launch("a", 100), launch("gather", 10)]
+    job = summarised(report_of(work, "job-rank0.ncu-rep"), report_of(work[:1], "job-rank1.ncu-rep"))
+    assert failures(job, job, total_pct=5) == []
