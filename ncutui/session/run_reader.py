@@ -173,7 +173,7 @@ class RunReader:
         from .parallel import rows_in_parallel  # multiprocessing is slow to import.
 
         for report in self.reports:
-            if not report.has_only_times:  # Those rows are made sooner than they are sent.
+            if Contents.TIMELINE not in report.contents:  # A trace's rows are made sooner than they are sent.
                 yield from map(self._add, rows_in_parallel(report, partial(self._untroubled_row, report)))
             yield from self._read_on(report, ())
 
