@@ -64,8 +64,9 @@ def ranks_started_by(command: str) -> int | None:
 def _rank_from_macro(name: str, template: str) -> int | None:
     if len(template) > _LONGEST_NAME or template.count("%") > _MOST_MACROS:  # A report may come from anyone.
         return None
-    match = re.fullmatch(names_from(template) + r"(?:\.ncu-repz?)?", name)
-    return int(match[1]) if match and match.groups() else None
+    names = re.compile(names_from(template) + r"(?:\.ncu-repz?)?")
+    match = names.fullmatch(name) if names.groups else None
+    return int(match[1]) if match else None
 
 
 def _expansions(macro: str) -> str:

@@ -19,6 +19,7 @@ from ..metrics.catalogue.capture import TRIAL_COUNTER
 from ..model.text import inert
 from . import sudo
 from .failures import Failure
+from .launchers import launcher_words
 from .ncu import VERSION, find_ncu
 from .plan import expand_home
 from .request import SURVEY, NcuRequest
@@ -72,7 +73,7 @@ def _check_ncu(trial: NcuRequest) -> Check:
     except InputError as error:
         cause, _, advice = str(error).partition("; ")
         return Check("ncu", "failed", cause, advice)
-    probe = _probe(trial.host, *sudo.never_asking(trial.via), path, "--version")
+    probe = _probe(trial.host, *sudo.never_asking(launcher_words(trial)), path, "--version")
     version = VERSION.search("\n".join(probe.lines))
     if probe.worked and version:
         return Check("ncu", "ok", f"{version[1]} at {inert(path)}")
@@ -82,7 +83,7 @@ def _check_ncu(trial: NcuRequest) -> Check:
 
 
 def _check_driver_and_gpus(trial: NcuRequest) -> list[Check]:
-    via = trial.via if sudo.may_leave_the_host(trial.via) else ()
+    via = launcher_words(trial) if sudo.may_leave_the_host(trial.via) else ()
     probe = _probe(trial.host, *via, "nvidia-smi", "--query-gpu=driver_version,name", "--format=csv,noheader")
     gpus = [gpu.groups() for gpu in map(_DRIVER_AND_GPU.match, probe.lines) if gpu]
     if not (probe.worked and gpus):

@@ -38,6 +38,8 @@ class TimeChange:
         """Half the width of the change's 95% confidence interval, if both sides have repeated runs."""
         if self.change_pct is None:
             return None
+        if any(len({report.rank for report in side.runs}) > 1 for side in (self.old, self.new)):
+            return None  # How the ranks of one job differ says nothing of how its runs do.
         return margin_pct(self.old.runs.values(), self.new.runs.values())
 
     @property

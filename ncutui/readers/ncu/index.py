@@ -49,7 +49,7 @@ class Index:
         self._modules: defaultdict[tuple[Process, int], list[Entry]] = defaultdict(list)
         """By process and reference."""
         self._processes: dict[bytes, Process] = {}
-        self.launchers: set[Process] = set()
+        self.active_processes: set[Process] = set()
         """The processes that have a launch."""
         self._process = Process()
         """That of the block being scanned."""
@@ -125,7 +125,7 @@ class Index:
     def _add_entry(self, entry: Entry) -> None:
         if entry.kind != "module":
             self.slots.append(Slot(entry.kind, entry.offset, entry.size, self._process))
-            self.launchers.add(self._process)
+            self.active_processes.add(self._process)
             return
         if entry.size > self._storage.limits.entry_bytes:
             self.warn(f"the module at byte {entry.offset:,} is past the limit on size; its code cannot be shown")

@@ -74,7 +74,7 @@ class NcuReport(Report):
 
     def rank_of(self, launch_id: int) -> int | None:
         """Launchers start their ranks in order, so if a report has every one, the process IDs tell which is which."""
-        processes = self._index.launchers
+        processes = self._index.active_processes
         slot = self._index.slots[launch_id]
         if self.rank is None and slot and len(processes) == ranks_started_by(self.session.command):
             return sum(process.pid < slot.process.pid for process in tuple(processes))

@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from runs import launch, report_of, summarised
+from runs import diffed, folder_of, launch, report_of, summarised
 
 from ncutui.model import Report, SessionInfo
 from ncutui.model.ranks import rank_in_environment
@@ -108,6 +108,12 @@ def test_other_runs_among_the_ranks_are_pointed_out():
     text = " ".join(said(summarised(*(report_of([launch("gemm", 100)], name) for name in names))))
     assert "Rank 0 has several reports" in text
     assert "want of a rank: 1 launch" in text
+
+
+def test_ranks_are_not_repeated_runs():
+    before, after = [[launch("gemm", 100)], [launch("gemm", 110)]], [[launch("gemm", 90)], [launch("gemm", 95)]]
+    assert diffed(folder_of(*before), folder_of(*after)).pairs[0].margin_pct > 0
+    assert diffed(job(*before), job(*after)).pairs[0].margin_pct is None
 
 
 def test_the_commands_know_ranks(tmp_path):
