@@ -16,7 +16,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from . import child
+from . import child, nsight
 
 TIMEOUT_SECONDS = 120
 
@@ -54,6 +54,7 @@ class Decoder:
             self._parent = os.getpid()
             self._child = subprocess.Popen(
                 [sys.executable, child.__file__],
+                env=nsight.environment_with_ncu_report(),
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,

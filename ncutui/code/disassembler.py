@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ..model import Binary, Code, Instruction, Launch
 from ..model.text import inert, inert_lines
-from . import child
+from . import child, nsight
 from .annotation import annotated
 from .decoder import Decoder, NotInstalledError
 from .scoreboards import INSTRUCTION_BYTES
@@ -19,7 +19,7 @@ _NO_CODE = (
     "This profile holds no code. For source and SASS, use `ncutui profile`, or z on a trace; "
     "for a Triton kernel's Python lines alone, `ncutui proton --mode pcsampling`."
 )
-_NO_NCU_REPORT = "SASS, live registers and loops need NVIDIA's ncu-report package (Linux only): pip install ncu-report"
+_NO_NCU_REPORT = f"SASS, live registers and loops need NVIDIA's ncu-report: {nsight.NO_NCU_REPORT}."
 _TOO_OLD = (
     "This ncu-report cannot decode SASS older than Turing. For Volta: "
     "pip install --target old ncu-report==2025.3.1, then run with PYTHONPATH=old/ncu_report"

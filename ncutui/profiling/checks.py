@@ -9,10 +9,10 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from ..code import nsight
 from ..errors import InputError
 from ..hosts.host import Command, Host
 from ..metrics.catalogue.capture import TRIAL_COUNTER
@@ -135,9 +135,11 @@ def _advice_for(failure: Failure, trial: Run) -> str:
 
 
 def _check_ncu_report() -> Check:
-    if find_spec("ncu_report"):
+    if nsight.has_ncu_report_package():
         return Check("ncu-report", "ok", "installed")
-    return Check("ncu-report", "warning", "not installed, so no SASS is shown", "pip install ncu-report (Linux only)")
+    if folder := nsight.nsights_ncu_report():
+        return Check("ncu-report", "ok", f"Nsight Compute's, in {inert(str(folder))}")
+    return Check("ncu-report", "warning", "not installed, so no SASS is shown", f"{nsight.NO_NCU_REPORT}.")
 
 
 def _probe(host: Host, *words: str) -> _Probe:
