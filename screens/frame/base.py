@@ -22,6 +22,8 @@ from .help import help_page
 
 _FILTER_EXAMPLE = "speedup>20  likely>10  time>1ms  NAME  nvtx:RANGE  METRIC>N"
 _NARROWEST_COPY = 100
+_PREVIEW_SECONDS = 0.02
+"""Rows that are filtered this soon are drawn with the letter that was typed, rather than a frame later."""
 _KEYLESS_SCREENS = {
     ToScreen.SIDES: "Side by side: this code and the baseline's",
     ToScreen.WHAT_IF: "What if: the occupancy calculator",
@@ -158,7 +160,9 @@ class ExplorerScreen(Frame):
                 self.app.call_later(hint, str(error))
 
         # It has no label, as x is text while the prompt is open. Escape cancels it.
-        self.session.submit("filter", "", apply)
+        task = self.session.submit("filter", "", apply)
+        if task.ended.wait(_PREVIEW_SECONDS):
+            self.app.on_snapshot_changed()
 
     def action_pin(self) -> None:
         row = self.current_row

@@ -4,8 +4,9 @@ A row has its launch's main figures. Any other metric is a column that the user 
 """
 
 from collections.abc import Callable, Container, Iterable, Sequence
+from functools import lru_cache
 from operator import attrgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 from rich.cells import cell_len
 from rich.text import Text
@@ -35,6 +36,7 @@ _NAME_WIDTH = 32
 _NARROWEST_NAME = 16
 _LABEL_WIDTH = 24
 _VERDICT_WIDTH = 23
+_SHAPE_WIDTH = 20
 _TEXT_WIDTH = 12
 _NARROWEST_TEXT = 8
 
@@ -44,22 +46,46 @@ _RATES = (
     Column("GB/s", 6, lambda row, _: rate(row.gb_per_s), sort_key=attrgetter("gb_per_s"), dispensable=2),
     Column("TFLOP/s", 8, lambda row, _: rate(row.tflop_per_s), sort_key=attrgetter("tflop_per_s"), dispensable=2),
 )
-_SHAPE = Column("Shape", 20, lambda row, _: launch_shape(row), sort_key=attrgetter("grid"), dispensable=5)
+
+
+class _Extents(NamedTuple):
+    """What sets the columns' sizes. It is of the whole run, so that a filter neither moves them nor waits for it."""
+
+    longest_ns: float | None
+    verdicts: set[str]
+    operators: set[str]
+    shapes: list[str]
+    labels: list[str]
+    """That of each report's last launch."""
+
+
+@lru_cache(maxsize=1)
+def _extents(whole: Summary) -> _Extents:
+    rows = whole.all_rows
+    last_of_each_report = {row.report: row for row in rows}
+    one_of_each_shape = {(row.grid, row.block): row for row in rows}
+    return _Extents(
+        longest_ns=_longest_ns(rows),
+        verdicts={row.verdict for row in rows},
+        operators={row.call.operator for row in rows if row.call},
+        shapes=[launch_shape(row) for row in one_of_each_shape.values()],
+        labels=[launch_label(whole, row) for row in last_of_each_report.values()],
+    )
 
 
 def kernel_columns(snapshot: Snapshot, unfolded: Container[str], metrics: Sequence[Column]) -> list[Column]:
     """Return the columns for kernels, and for the launches that are unfolded under them."""
     summary = snapshot.summary
-    name = _foldable_name("Kernel", summary, summary.kernels, unfolded, launch_shape)
-    return [_SEVERITY, name, _count(summary.kernels), *_figures(snapshot, summary.kernels, metrics)]
+    name = _foldable_name("Kernel", summary, summary.kernels, unfolded, _shape_if_it_fits)
+    return [_SEVERITY, name, _count(summary.kernels), *_figures(snapshot, _longest_ns(summary.kernels), metrics)]
 
 
 def operator_columns(snapshot: Snapshot, unfolded: Container[str]) -> list[Column]:
     """Return the columns for operators, and for the launches that are unfolded under them."""
     summary = snapshot.summary
 
-    def describe(row: LaunchRow) -> str:
-        return summary.names[row.full_name]
+    def describe(row: LaunchRow, width: int) -> str:
+        return shorten(summary.names[row.full_name], width)
 
     return [
         _SEVERITY,
@@ -67,17 +93,17 @@ def operator_columns(snapshot: Snapshot, unfolded: Container[str]) -> list[Colum
         _count(summary.operators),
         _TIME,
         _share(summary),
-        _time_bar(summary.operators),
+        _time_bar(_longest_ns(summary.operators)),
         _likely_gain(),
         *_RATES,
-        _text("Owner", "owner", summary.operators, dispensable=3),
+        _text("Owner", "owner", {group.owner for group in summary.operators}, dispensable=3),
     ]
 
 
 def launch_columns(snapshot: Snapshot, metrics: Sequence[Column]) -> list[Column]:
     summary = snapshot.summary
-    figures = _figures(snapshot, summary.rows, metrics)
-    return [_SEVERITY, _launch_id(summary), _kernel_name(summary), _SHAPE, *figures]
+    figures = _figures(snapshot, _extents(summary.whole).longest_ns, metrics)
+    return [_SEVERITY, _launch_id(summary), _kernel_name(summary), _shape(summary), *figures]
 
 
 def figures_in_words(row: Row) -> str:
@@ -92,11 +118,12 @@ def figures_in_words(row: Row) -> str:
     return " · ".join(parts)
 
 
-def _figures(snapshot: Snapshot, rows: Sequence[Row], metrics: Sequence[Column]) -> list[Column]:
+def _figures(snapshot: Snapshot, longest_ns: float | None, metrics: Sequence[Column]) -> list[Column]:
     """Return the columns that both tables have."""
     summary = snapshot.summary
-    times = [_TIME, *_change(snapshot.comparison), _share(summary), _time_bar(rows)]
-    operator = [_text("Operator", "operator", rows, dispensable=3)] if summary.has_operators else []
+    times = [_TIME, *_change(snapshot.comparison), _share(summary), _time_bar(longest_ns)]
+    operators = _extents(summary.whole).operators
+    operator = [_text("Operator", "operator", operators, dispensable=3)] if operators else []
     if operator and not summary.has(Contents.COUNTERS) and not summary.joined:
         return [*times, _likely_gain(), *metrics, *_RATES, operator[0]._replace(dispensable=1)]
     return [
@@ -116,7 +143,7 @@ def _foldable_name(
     summary: Summary,
     groups: Sequence[KernelRow],
     unfolded: Container[str],
-    describe: Callable[[LaunchRow], str],
+    describe: Callable[[LaunchRow, int], str],
 ) -> Column:
     def arrow(kernel: KernelRow) -> str:
         if len(kernel.rows) == 1:
@@ -126,7 +153,7 @@ def _foldable_name(
     def cell(row: Row, width: int) -> str | Text:
         if isinstance(row, LaunchRow):
             label = f"    {launch_label(summary, row)} "
-            return Text.assemble(label, (shorten(describe(row), max(1, width - cell_len(label))), style.MUTED))
+            return Text.assemble(label, (describe(row, max(1, width - cell_len(label))), style.MUTED))
         return f"{arrow(row)} {shorten(row.kernel, width - 2)}"
 
     widest = 2 + _widest((group.kernel for group in groups), at_least=_NARROWEST_TEXT)
@@ -137,12 +164,13 @@ def _foldable_name(
 
 def _kernel_name(summary: Summary) -> Column:
     names = summary.names
+    folded = {full_name: name.casefold() for full_name, name in names.items()}
 
     def cell(row: LaunchRow, width: int) -> str:
         return shorten(names[row.full_name], width)
 
     def sort_key(row: LaunchRow) -> str:
-        return names[row.full_name].casefold()
+        return folded[row.full_name]
 
     widest = _widest(names.values(), at_least=_NARROWEST_TEXT)
     return _name_column("Kernel", cell, sort_key, widest)
@@ -160,9 +188,19 @@ def _launch_id(summary: Summary) -> Column:
     def cell(row: LaunchRow, width: int) -> str:
         return shorten(launch_label(summary, row), width)
 
-    last_of_each_report = {row.report: row for row in summary.rows}.values()
-    widest = _widest((launch_label(summary, row) for row in last_of_each_report), at_least=3)
-    return Column(ID, min(widest, _LABEL_WIDTH), cell, sort_key=attrgetter("report.name", "id"), is_fixed=True)
+    widest = _widest(_extents(summary.whole).labels, at_least=3)
+    sort_key = attrgetter("report.name", "id") if len(summary.reports) > 1 else attrgetter("id")
+    return Column(ID, min(widest, _LABEL_WIDTH), cell, sort_key=sort_key, is_fixed=True)
+
+
+def _shape(summary: Summary) -> Column:
+    width = _widest(_extents(summary.whole).shapes, at_least=_SHAPE_WIDTH)
+    return Column("Shape", width, lambda row, _: launch_shape(row), sort_key=attrgetter("grid"), dispensable=5)
+
+
+def _shape_if_it_fits(row: LaunchRow, width: int) -> str:
+    shape = launch_shape(row)
+    return shape if len(shape) <= width else "…"
 
 
 def _count(groups: Sequence[KernelRow]) -> Column:
@@ -202,12 +240,13 @@ def _share(summary: Summary) -> Column:
     return Column("Share", 6, cell, sort_key=attrgetter("duration_ns"))
 
 
-def _time_bar(rows: Sequence[Row]) -> Column:
-    durations = map(attrgetter("duration_ns"), rows)
-    longest = max(filter(None, durations), default=None)
+def _longest_ns(rows: Iterable[Row]) -> float | None:
+    return max((row.duration_ns for row in rows if row.duration_ns), default=None)
 
+
+def _time_bar(longest_ns: float | None) -> Column:
     def cell(row: Row, width: int) -> Text:
-        pct_of_longest = share(row.duration_ns, longest) or 0
+        pct_of_longest = share(row.duration_ns, longest_ns) or 0
         return Text(bar(pct_of_longest / 100, width), style.ACCENT)
 
     return Column("", 8, cell, "l", dispensable=4)
@@ -222,13 +261,13 @@ def _percentage(title: str, width: int, field: str, *, decimals: int = 0, dispen
     return Column(title, width, cell, sort_key=value_of, dispensable=dispensable)
 
 
-def _text(title: str, field: str, rows: Sequence[Row], *, dispensable: int) -> Column:
+def _text(title: str, field: str, texts: Iterable[str], *, dispensable: int) -> Column:
     value_of = attrgetter(field)
 
     def cell(row: Row, width: int) -> Text:
         return Text(f" {shorten(value_of(row).removeprefix('aten::'), width - 1)}", style.MUTED)
 
-    widest = 1 + _widest({value_of(row).removeprefix("aten::") for row in rows}, at_least=_NARROWEST_TEXT)
+    widest = 1 + _widest((text.removeprefix("aten::") for text in texts), at_least=_NARROWEST_TEXT)
     return Column(f" {title}", min(widest, _TEXT_WIDTH), cell, "l", value_of, min(widest, _NAME_WIDTH), dispensable)
 
 
@@ -249,8 +288,7 @@ def _verdict(summary: Summary) -> Column:
     def sort_key(row: Row) -> str | None:
         return row.verdict or None
 
-    verdicts = set(map(attrgetter("verdict"), summary.rows))
-    widest = 1 + _widest(verdicts, at_least=_NARROWEST_TEXT)
+    widest = 1 + _widest(_extents(summary.whole).verdicts, at_least=_NARROWEST_TEXT)
     return Column(" Verdict", min(widest, _VERDICT_WIDTH), cell, "l", sort_key, widest, dispensable=1)
 
 

@@ -129,8 +129,9 @@ class Chooser(ModalScreen[None]):
         if not self._list.choices:
             return
         chosen = self._list.choices[self._list.cursor]
-        self.app.pop_screen()
-        result = chosen.act()
+        with self.app.batch_update():  # Or the whole screen would be sent again as each part of this one goes.
+            await self.app.pop_screen()
+            result = chosen.act()
         if inspect.isawaitable(result):
             await result
 

@@ -7,7 +7,7 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Horizontal
-from textual.widgets import Input, Label
+from textual.widgets import Label
 
 from .keys import key
 from .workarounds import LineInput
@@ -30,19 +30,14 @@ class Prompt(Horizontal):
         """`on_finish` is given the text, or None if the user cancelled."""
         super().__init__()
         self.input = LineInput(value, example)
+        self.input.on_edit = on_change
         self._label = label
         self._on_finish = on_finish
-        self._on_change = on_change
 
     def compose(self) -> ComposeResult:
         yield Label(Text(f" {self._label}: "))
         yield self.input
 
-    def on_input_changed(self, event: Input.Changed) -> None:
-        is_newest = event.value == self.input.value  # Of keys typed ahead, only the last need be acted on.
-        if self._on_change and is_newest:
-            self._on_change(event.value)
-
     def action_finish(self, accepted: bool) -> None:
-        self._on_change = None
+        self.input.on_edit = None
         self._on_finish(self.input.value if accepted else None)

@@ -1,9 +1,11 @@
 """A table of any rows, whose columns are data."""
 
 from collections.abc import Callable, Sequence
+from itertools import compress, count
+from operator import not_
 from typing import ClassVar, Generic, NamedTuple, TypeVar
 
-from rich.text import Text
+from rich.text import Span, Text
 from textual import events
 from textual.binding import BindingType
 
@@ -67,10 +69,10 @@ class Table(RowList, Generic[Row]):
         if sort_key is None:
             return list(rows)
         values = list(map(sort_key, rows))
-        known = [index for index, value in enumerate(values) if value is not None]
-        unknown = [index for index, value in enumerate(values) if value is None]
-        known.sort(key=values.__getitem__, reverse=self.sorted_by.descending)
-        return [rows[index] for index in known + unknown]
+        is_known = [value is not None for value in values]
+        known = sorted(compress(count(), is_known), key=values.__getitem__, reverse=self.sorted_by.descending)
+        unknown = compress(rows, map(not_, is_known)) if len(known) < len(rows) else ()
+        return [*map(rows.__getitem__, known), *unknown]
 
     def row_text(self, index: int) -> Text:
         row = self.rows[index]
@@ -88,8 +90,8 @@ class Table(RowList, Generic[Row]):
         right = ""
         if fitted.to_the_right:
             room = self.row_width + 1 - headers.cell_len
-            count = f" {fitted.to_the_right} more >"
-            right = (count if len(count) <= room else ">").rjust(room)
+            more = f" {fitted.to_the_right} more >"
+            right = (more if len(more) <= room else ">").rjust(room)
         return [*super().heading_lines(), Text.assemble((left, style.ACCENT), headers, (right, style.ACCENT))]
 
     def as_page(self) -> Page:
@@ -110,11 +112,16 @@ class Table(RowList, Generic[Row]):
         return Text(shorten(column.title, width - 1) + arrow, "bold")
 
     def _line(self, cell: Callable[[Column, int], str | Text]) -> Text:
-        parts: list[str | Text] = []
-        for column, width in self._fitted.shown:
-            parts += padded(cell(column, width), width, column.align)
-            parts.append(" ")
-        return Text.assemble(*parts[:-1])
+        plain = ""
+        spans: list[Span] = []
+        for column, width in self._fitted.shown:  # Strings join far sooner than texts do.
+            for part in padded(cell(column, width), width, column.align):
+                if isinstance(part, Text):
+                    spans.append(Span(len(plain), len(plain) + len(part), part.style))
+                    spans += [span.move(len(plain)) for span in part.spans]
+                plain += str(part)
+            plain += " "
+        return Text(plain[:-1], spans=[span for span in spans if span.style])
 
     def on_click(self, event: events.Click) -> None:  # Textual calls the base class's handler too.
         offset = event.get_content_offset(self)

@@ -57,6 +57,12 @@ class LineInput(Input, inherit_bindings=False):
     def __init__(self, value: str = "", placeholder: str = "", id: str | None = None) -> None:
         super().__init__(value, placeholder, id=id, compact=True, select_on_focus=False)
         self.cursor_blink = False
+        self.on_edit: Callable[[str], None] | None = None
+        """Hears of each new value before it is drawn. The `Changed` message would come a frame later."""
+
+    def watch_value(self, value: str) -> None:
+        if self.is_mounted and self.on_edit:
+            self.on_edit(value)
 
     async def catch_up(self) -> None:
         """Wait until all typed characters are in the value. They are queued, while bindings run at once."""

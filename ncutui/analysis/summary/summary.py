@@ -32,6 +32,8 @@ class Summary:
     """Where the time went in each trace that tells, whichever launches are chosen."""
     joined: tuple[Report, ...] = ()
     """Further reports, by ncu, that only lend their counters to the launches of a trace."""
+    unfiltered: "Summary | None" = None
+    """The run that its rows were chosen from, if they were."""
 
     @classmethod
     def of(cls, reports: Sequence[Report], rows: Sequence[LaunchRow], names: Mapping[str, str]) -> "Summary":
@@ -41,7 +43,12 @@ class Summary:
 
     def selecting(self, rows: Sequence[LaunchRow]) -> "Summary":
         """Return the same run with these rows chosen."""
-        return replace(self, rows=tuple(rows))
+        return replace(self, rows=tuple(rows), unfiltered=self.whole)
+
+    @property
+    def whole(self) -> "Summary":
+        """The run with all its rows. What is worked out from it is kept while filters come and go."""
+        return self.unfiltered or self
 
     @cached_property
     def kernels(self) -> list[KernelRow]:
@@ -60,6 +67,8 @@ class Summary:
 
     @cached_property
     def has_operators(self) -> bool:
+        if self.unfiltered:
+            return self.unfiltered.has_operators
         return any(row.call for row in self.all_rows)
 
     @cached_property
@@ -74,15 +83,15 @@ class Summary:
 
     @cached_property
     def _reports_and_ranks(self) -> set[tuple[Report, int | None]]:
+        if self.unfiltered:
+            return self.unfiltered._reports_and_ranks
         # A process has one rank, so its last launch is enough to ask. In a log, though, containers may share a PID.
         samples = {(row.report, row.pid): row for row in self.all_rows}
         return {(row.report, row.rank) for row in (*self.all_rows[:1], *samples.values())}
 
-    @cached_property
+    @property
     def all_kernels(self) -> list[KernelRow]:
-        if not self.is_filtered:
-            return self.kernels
-        return kernel_rows(self.all_rows, self.names)
+        return self.whole.kernels
 
     @property
     def is_filtered(self) -> bool:
