@@ -37,6 +37,19 @@ def test_the_first_kernel_is_browsed_before_the_last_is_done(tmp_path):
         terminal.wait_for("--import-source", "done: no error")
 
 
+def test_every_rank_is_followed_as_it_grows(tmp_path):
+    srun = tmp_path / "srun"
+    srun.write_text('#!/bin/sh\nshift 2; for rank in 0 1; do SLURM_PROCID=$rank "$@" & done; wait\n')
+    srun.chmod(0o755)
+    ncu, terminal = profile(tmp_path, "--via", f"{srun} -n2", report="basic", hold_after=2)
+    with terminal:
+        terminal.wait_for("2 reports", "4 launches", "profiling", "3 Ranks")
+        stand_in.release(ncu)
+        terminal.wait_for("20 launches", "Profiled in")
+        terminal.press("3")
+        terminal.wait_for("No straggler", "Each rank")
+
+
 def test_keys_that_start_a_run_are_text_in_a_prompt(tmp_path):
     _, terminal = profile(tmp_path)
     with terminal:
