@@ -213,7 +213,7 @@ def test_a_bad_marker_is_named_and_the_source_still_shows(tmp_path, body, cause)
     ("module", "function", "keys"),
     [
         ("ncutui.session.run_reader", "launch_row", ""),
-        ("ncutui.session.follower", "Follower._open_report_of_run", ""),
+        ("ncutui.session.follower", "Follower._open_reports_of_run", ""),
         ("ncutui.session.inspector", "Inspector.listing", "s"),
         ("ncutui.analysis.summary.query", "Query.select", "fcopy\r"),
         ("ncutui.session.session", "Session.open_reports", "Ozoo\r"),
