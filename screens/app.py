@@ -136,7 +136,8 @@ class Explorer(Shell):
 
         if Contents.HOST in row.report.contents:
             await self._zoom_from_trace(session, row)
-        else:
+        elif session.run:
+            self._log_in(session.run.request)
             await self._show_session(self._start_run(session, zoom_request(session, row)))
 
     async def _zoom_from_trace(self, trace: Session, row: LaunchRow) -> None:
@@ -156,6 +157,7 @@ class Explorer(Shell):
         from ncutui.profiling import NcuRequest
 
         assert isinstance(program, NcuRequest)
+        self._log_in(program)
         session = self._start_run(zoom.session, zoom.request(program))
         zoom.session.traced_program = program
         self._zoomed_from[session] = zoom.session
@@ -177,11 +179,18 @@ class Explorer(Shell):
         self.close_session()
         await self._show_session(session)
 
+    def _log_in(self, request: "Request") -> None:
+        from ncutui.profiling import log_in
+
+        if not request.host.is_logged_in:
+            with_terminal(self, partial(log_in, request.host))
+
     def _start_run(self, beside: Session, request: "Request") -> Session:
-        """Return a new session in which the run has started. sudo may first ask for a password."""
+        """Return a new session in which the run has started. ssh or sudo may first ask for a password."""
         from ncutui.profiling import Run, ask_for_password, needs_password
 
         beside.check_can_run()
+        self._log_in(request)
         if needs_password(request):
             with_terminal(self, partial(ask_for_password, request))
         return beside.profiling(Run(request))

@@ -160,10 +160,23 @@ printing_options = bundled_options(
     click.option("--top", type=click.IntRange(1), metavar="N", help="Print only the N rows that matter most."),
     click.option("--fields", callback=_field_names, metavar="A,B,C", help="Print only these JSON keys, in any format."),
 )
+
+
+class _FolderAnywhere(click.Path):
+    """A folder that exists here, or `HOST:FOLDER`."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        from ..hosts.paths import is_remote
+
+        if is_remote(value):
+            return value
+        return super().convert(value, param, ctx)
+
+
 source_dir_option = click.option(
     "--source-dir",
     "source_dirs",
-    type=click.Path(exists=True, file_okay=False),
+    type=_FolderAnywhere(exists=True, file_okay=False),
     multiple=True,
     help="Where to look for source files that the report does not embed; may repeat.",
 )

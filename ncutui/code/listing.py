@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..model import Excess, Instruction, Launch, Marker, Severity
+from ..model.report import RemoteFile
 from ..model.text import inert
 from . import sass
 from .counters import EXECUTED, FIRST_SHOWN, SAMPLES, STALL_PREFIX, Column, Counters
@@ -54,6 +55,7 @@ class Listing:
         excesses: Iterable[Excess] = (),
         source_dirs: Sequence[str] = (),
         report_folder: Path | None = None,
+        remote: RemoteFile | None = None,
     ) -> None:
         self.launch = launch
         self.instructions = disassembly.instructions
@@ -70,7 +72,7 @@ class Listing:
         """Every line of every file, file after file."""
         self._file_lines: dict[str, range] = {}
         for path, code_by_line in _code_by_file(self.instructions, self._own_places, markers).items():
-            self._add_file(load_source(path, embedded, source_dirs, report_folder), code_by_line)
+            self._add_file(load_source(path, embedded, source_dirs, report_folder, remote), code_by_line)
         self._line_index = {(line.file.path, line.number): index for index, line in enumerate(self.lines)}
         self._line_of = self._line_of_each_instruction()
         self._own_line_of = self._own_line_of_each_instruction()

@@ -4,6 +4,7 @@ A report can come from anyone and name any file, and what is read here may be pa
 is not embedded is read only if it is source code, in a folder that the user has in some way pointed at.
 """
 
+import io
 import os
 import shutil
 import stat
@@ -12,6 +13,9 @@ from contextlib import suppress
 from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
+from ..errors import InputError
+from ..hosts.paths import host_named
+from ..model.report import RemoteFile
 from ..model.text import inert, inert_lines
 
 MAX_SOURCE_BYTES = 8 << 20
@@ -25,11 +29,41 @@ SOURCE_SUFFIXES = (
     *(".ptx", ".ll", ".llir", ".mlir", ".ttir", ".ttgir"),
 )
 
+_TOO_LARGE = f"it is past the limit of {MAX_SOURCE_BYTES >> 20} MiB"
 _LONGEST_PATH = 4096
 """Linux opens none that is longer."""
 _KERNEL_FOLDERS = ("/proc", "/sys", "/dev")
 """Their files look regular, but reading one can block or have effects."""
 _TOOLKITS = ("usr/local/cuda*", "opt/cuda", "opt/nvidia/hpc_sdk/*/*/cuda/*")
+
+
+class RemoteSources(NamedTuple):
+    """Where to look on the host that a report came from."""
+
+    host: str
+    folders: tuple[str, ...]
+    """The user's --source-dir there."""
+    report_folders: tuple[str, ...]
+    """The report's own, and the one that it was profiled in."""
+
+    @classmethod
+    def of(cls, report: RemoteFile, source_dirs: Sequence[str]) -> "RemoteSources":
+        prefix = f"{report.host}:"
+        folders = [folder.removeprefix(prefix) for folder in source_dirs if folder.startswith(prefix)]
+        own = [report.working_folder, str(Path(report.path).parent)]
+        return cls(report.host, tuple(folders), tuple(filter(None, own)))
+
+    def find(self, path: str) -> tuple[Path, bool] | None:
+        """Return the source file's real path there, and whether it may be read. Raises InputError."""
+        from .remote_sources import look_on  # Slow to import, and most reports are local.
+
+        candidates = [*_candidates(path, self.folders, None), *(Path(folder, path) for folder in self.report_folders)]
+        found = look_on(self.host, candidates, [*self.folders, *self.report_folders])
+        sources = [file for file in found.files if file.suffix.lower() in SOURCE_SUFFIXES]
+        for file in sources:
+            if any(file.is_relative_to(folder) for folder in found.folders):
+                return file, True
+        return (sources[0], False) if sources else None
 
 
 class SourceFile(NamedTuple):
@@ -42,6 +76,8 @@ class SourceFile(NamedTuple):
     on_disk: Path | None = None
     refusal: str = ""
     """Why it is not shown, though it is there."""
+    remote: RemoteSources | None = None
+    """Where it is read and edited, if not on this machine."""
 
     @property
     def name(self) -> str:
@@ -54,6 +90,8 @@ class SourceFile(NamedTuple):
             return f"{self.path} is not shown: {self.refusal}."
         if self.embedded:
             return ""
+        if self.remote and self.lines:
+            return f"{self.path} was read from {inert(self.remote.host)}, and may have changed since it was profiled."
         if self.on_disk:
             return f"{inert(str(self.on_disk))} was read from disk, and may have changed since it was profiled."
         return f"{self.name} was not found: pass --source-dir FOLDER, or profile with --import-source yes."
@@ -64,9 +102,50 @@ def base_name(path: str) -> str:
 
 
 def load_source(
-    path: str, embedded: Mapping[str, str], folders: Sequence[str], report_folder: Path | None = None
+    path: str,
+    embedded: Mapping[str, str],
+    folders: Sequence[str],
+    report_folder: Path | None = None,
+    remote: RemoteFile | None = None,
 ) -> SourceFile:
-    """Return a file as the report embeds it, or else as it is on disk. `folders` are the user's --source-dir."""
+    """Return a file as the report embeds it, or else as it is on disk. `folders` are the user's --source-dir.
+
+    A `remote` report's file is taken from its host, unless it is in one of the user's folders here.
+    """
+    here = _load_here(path, embedded, folders, report_folder)
+    on_disk = here.on_disk
+    if remote is None or (on_disk and any(on_disk.is_relative_to(folder) for folder in folders)):
+        return here
+    sources = RemoteSources.of(remote, folders)
+    if here.embedded:
+        return here._replace(remote=sources)
+    return _load_there(path, sources) or here
+
+
+def _load_there(path: str, sources: RemoteSources) -> SourceFile | None:
+    host = host_named(sources.host)
+    try:
+        found = sources.find(path)
+        if found is None:
+            return None
+        file, is_allowed = found
+        if not is_allowed:
+            folder = inert(host.label(file.parent))
+            return SourceFile(path, refusal=f"it is outside the report's folder; --source-dir {folder} allows it")
+        data = host.read(str(file), MAX_SOURCE_BYTES + 1)
+    except InputError as error:
+        return SourceFile(path, refusal=f"it cannot be read from {inert(host.name)} ({error})")
+    except OSError as error:
+        return SourceFile(path, refusal=f"it cannot be read ({error.strerror})")
+    if len(data) > MAX_SOURCE_BYTES:
+        return SourceFile(path, remote=sources, refusal=_TOO_LARGE)
+    text = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig", errors="replace").read()
+    return _with_text(SourceFile(path, remote=sources), text)
+
+
+def _load_here(
+    path: str, embedded: Mapping[str, str], folders: Sequence[str], report_folder: Path | None
+) -> SourceFile:
     found = [file for file in _candidates(path, folders, report_folder) if _is_plain_file(file)]
     sources = [file for file in found if _has_source_suffix(file)]
     if path in embedded:  # The file on disk is not read. It is only what the user's editor opens.
@@ -85,7 +164,7 @@ def load_source(
 def _read(path: str, file: Path) -> SourceFile:
     try:
         if file.stat().st_size > MAX_SOURCE_BYTES:
-            return SourceFile(path, on_disk=file, refusal=f"it is past the limit of {MAX_SOURCE_BYTES >> 20} MiB")
+            return SourceFile(path, on_disk=file, refusal=_TOO_LARGE)
         text = file.read_text(encoding="utf-8-sig", errors="replace")
     except OSError as error:
         return SourceFile(path, refusal=f"it cannot be read ({error.strerror})")

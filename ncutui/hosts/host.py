@@ -66,8 +66,8 @@ class Host(ABC):
         """
 
     @abstractmethod
-    def find_program(self, name: str, search_path: str | None = None) -> str | None:
-        """Return the absolute path of a program, given by that or by its bare name. PATH is searched by default."""
+    def programs_among(self, paths: Sequence[str]) -> list[str]:
+        """Return those of the paths that are executable files."""
 
     @abstractmethod
     def provide(self, script: Path) -> str:
@@ -108,6 +108,12 @@ class Host(ABC):
     @abstractmethod
     def remove(self, path: str) -> None:
         """Remove a file, if it is there."""
+
+    def label(self, path: object) -> str:
+        """Return a path there as the user would write it here."""
+        if not self.name:
+            return str(path)
+        return f"{self.name}:{path}"
 
     def run(self, command: Command, timeout: float | None = None) -> Answer:
         """Run the command to its end. Raises OSError as `start` does, or TimeoutExpired after killing it."""

@@ -50,11 +50,8 @@ class LocalHost(Host):
             raise InputError("it is not a file")
         return Path(path).open("rb")
 
-    def find_program(self, name: str, search_path: str | None = None) -> str | None:
-        found = shutil.which(name, path=search_path)
-        if found is None:
-            return None
-        return str(Path(found).absolute())
+    def programs_among(self, paths: Sequence[str]) -> list[str]:
+        return [path for path in paths if shutil.which(path)]
 
     def provide(self, script: Path) -> str:
         return str(script)

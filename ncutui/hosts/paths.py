@@ -12,10 +12,15 @@ _REMOTE = re.compile(r"(?P<host>(?:[^/:]*@)?\[[^/\]]+\]|[^/:]+):(?P<file>.*)", r
 _URL = re.compile(r"(https?|s?ftp|ssh|scp|s3|gs|file)://")
 
 
+def is_remote(path: str) -> bool:
+    """Return whether a path is on another host. An existing local file wins over a remote one."""
+    return bool(_REMOTE.fullmatch(path)) and not os.path.lexists(path)
+
+
 def locate(path: str) -> tuple[Host, str]:
-    """Return the host that has the file, and its path there. An existing local file wins over a remote one."""
+    """Return the host that has the file, and its path there."""
     remote = _REMOTE.fullmatch(path)
-    if not remote or os.path.lexists(path):
+    if not (remote and is_remote(path)):
         return LOCAL, path
     if _URL.match(path):
         raise InputError("a remote report is written as for scp: HOST:PATH")

@@ -28,15 +28,6 @@ from .transfer import QUIETLY, Transfer
 _BRACKETED_ADDRESS = re.compile(r"\[(.*)\]$")
 _SCRIPTS_FOLDER = '"${XDG_CACHE_HOME:-$HOME/.cache}"/ncutui/scripts'
 _EXISTS = 3
-_FIND_PROGRAM = """
-is_program() { [ -f "$1" ] && [ -x "$1" ] && printf %s "$1" && exit; }
-case $name in */*) is_program "$name"; exit 1 ;; esac
-set -f; IFS=:
-for folder in $search_path; do
-    case $folder in /*) ;; *) folder=$PWD/$folder ;; esac
-    is_program "$folder/$name"
-done
-"""
 
 
 @cache
@@ -100,10 +91,9 @@ class SshHost(Host):
             script.seek(0)
             return self.login.start("sh", command._replace(stdin=script.fileno()))
 
-    def find_program(self, name: str, search_path: str | None = None) -> str | None:
-        folders = '"$PATH"' if search_path is None else shlex.quote(search_path)
-        status, output = self.ask(f"name={shlex.quote(name)} search_path={folders}{_FIND_PROGRAM}")
-        return os.fsdecode(output) if status == 0 and output else None
+    def programs_among(self, paths: Sequence[str]) -> list[str]:
+        test = r"""[ -f "$path" ] && [ -x "$path" ] && printf '%s\0' "$path" """
+        return _separated(self._output(f"for path in {shlex.join(paths)}; do {test}; done; :"))
 
     def provide(self, script: Path) -> str:
         text = script.read_bytes()
@@ -117,7 +107,7 @@ class SshHost(Host):
     def open(self, path: str, transfer: Transfer = QUIETLY) -> BinaryIO:
         """Return a private copy of the file, which is transferred unless it is cached."""
         self.log_in(transfer)
-        return fetch(self, path, f"{self.name}:{path}", transfer).open("rb")
+        return fetch(self, path, self.label(path), transfer).open("rb")
 
     def read(self, path: str, size: int) -> bytes:
         return self._output(f"[ -f {path_word(path)} ] && head -c {size} <{path_word(path)}")

@@ -54,6 +54,8 @@ class RemoteFile(NamedTuple):
     path: str
     cached: Path | None = None
     """The copy that is read, if it is to be kept abreast of the file."""
+    working_folder: str = ""
+    """The one that it was profiled in, if we did that."""
 
 
 class Report:

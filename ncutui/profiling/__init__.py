@@ -2,6 +2,7 @@
 
 from .derive import request_from, zoom
 from .failures import Failure
+from .logging_in import log_in
 from .modes import Instrumentation, Mode, PcSampling, parse_mode
 from .request import PRESETS, NcuRequest, ProtonRequest, Request, parse_environment, split_words
 from .run import Run, Status
@@ -19,6 +20,7 @@ __all__ = [
     "Run",
     "Status",
     "ask_for_password",
+    "log_in",
     "needs_password",
     "parse_environment",
     "parse_mode",

@@ -1,13 +1,14 @@
-"""Whether this machine is ready to profile."""
+"""Whether a machine is ready to profile."""
 
 import os
 import re
 import subprocess
 import sys
 import tempfile
+import uuid
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -15,13 +16,15 @@ from typing import Literal, NamedTuple
 from ..code import nsight
 from ..errors import InputError
 from ..hosts.host import Command, Host
+from ..hosts.local import LOCAL
 from ..metrics.catalogue.capture import TRIAL_COUNTER
 from ..model.text import inert
 from . import sudo
 from .failures import Failure
 from .launchers import launcher_words
+from .logging_in import log_in
 from .ncu import VERSION, find_ncu
-from .plan import expand_home
+from .plan import find_program, folder_of, provided
 from .request import SURVEY, NcuRequest
 from .run import Run
 
@@ -51,12 +54,13 @@ class _Probe(NamedTuple):
     """What it printed, or why it did not run. There is at least one."""
 
 
-def check_machine(ncu: str = "", via: tuple[str, ...] = ()) -> Iterator[Check]:
-    """Yield each check as soon as it is done."""
-    program = (sys.executable, "-I", "-S", str(EMPTY_KERNEL))
-    if "/" in ncu or (ncu and os.path.lexists(ncu)):  # The trial runs in another folder.
-        ncu = str(Path(expand_home(ncu)).absolute())
-    trial = NcuRequest(program, preset=SURVEY, ncu=ncu, via=via)
+def check_machine(ncu: str = "", via: tuple[str, ...] = (), host: Host = LOCAL) -> Iterator[Check]:
+    """Yield each check as soon as it is done. Raises InputError if the host cannot be reached."""
+    log_in(host)
+    trial = NcuRequest((), preset=SURVEY, via=via, host=host)
+    if "/" in ncu or (ncu and host.exists(ncu)):  # The trial runs in another folder.
+        ncu = str(folder_of(trial) / host.expand_home(ncu))
+    trial = replace(trial, ncu=ncu)
     profiler = _check_ncu(trial)
     yield profiler
     yield from _check_driver_and_gpus(trial)
@@ -101,16 +105,16 @@ def _check_driver_and_gpus(trial: NcuRequest) -> list[Check]:
 
 def _check_counters(trial: NcuRequest) -> Check:
     """Profile an empty kernel, which no reading of settings can stand in for."""
-    parent = None
-    if trial.via and os.access(".", os.W_OK):  # Another machine sees this folder sooner than our temporary one.
-        parent = Path.cwd()
-    with (
-        tempfile.TemporaryDirectory(prefix=".ncutui-", dir=parent) as folder,
-        closing(Run(replace(trial, folder=folder, options=_TRIAL_OPTIONS))) as run,
-    ):
+    python = sys.executable if trial.host is LOCAL else find_program("python3", trial)
+    if python is None:
+        return Check("counters", "skipped", f"trying them needs python3 on {inert(trial.host.name)}")
+    trial = replace(trial, program=(python, "-I", "-S", provided(trial.host, EMPTY_KERNEL)), options=_TRIAL_OPTIONS)
+    with _trial_folder(trial) as folder, closing(Run(replace(trial, folder=folder))) as run:
         run.start()
-        if not run.wait(_PATIENCE_SECONDS):
-            return Check("counters", "failed", _NO_ANSWER, "The GPU may be busy, or hung.")
+        has_ended = run.wait(_PATIENCE_SECONDS)
+    run.report_path.unlink(missing_ok=True)  # From another host, it was copied here.
+    if not has_ended:
+        return Check("counters", "failed", _NO_ANSWER, "The GPU may be busy, or hung.")
     for line in run.output():
         if _CUDA_ERROR.match(line):
             advice = "Check the driver, and that a GPU is visible."
@@ -118,6 +122,24 @@ def _check_counters(trial: NcuRequest) -> Check:
     if failure := run.status().failure:
         return Check("counters", "failed", failure.cause, _advice_for(failure, run))
     return Check("counters", "ok", "ncu read a counter of a test kernel")
+
+
+@contextmanager
+def _trial_folder(trial: NcuRequest) -> Iterator[str]:
+    """Give a folder on the trial's host, which is removed afterwards."""
+    # Behind a launcher it is made in the working folder, which another machine sees sooner than the temporary one.
+    host = trial.host
+    if host is LOCAL:
+        parent = Path.cwd() if trial.via and os.access(".", os.W_OK) else None
+        with tempfile.TemporaryDirectory(prefix=".ncutui-", dir=parent) as folder:
+            yield folder
+        return
+    folder = f"{folder_of(trial) if trial.via else '/tmp'}/.ncutui-{uuid.uuid4().hex}"
+    _probe(host, "mkdir", "-m", "700", folder)
+    try:
+        yield folder
+    finally:
+        _probe(host, "rm", "-rf", folder)
 
 
 def _advice_for(failure: Failure, trial: Run) -> str:

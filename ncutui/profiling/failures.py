@@ -84,6 +84,14 @@ def explain_survivors(lines: Sequence[str]) -> Failure | None:
     return _first_known([SURVIVORS], lines[-_LAST_LINES:])
 
 
+def explain_lost_link(host: str, report: Path) -> Failure:
+    """Return the failure of a run on a host that can no longer be reached."""
+    return Failure(
+        f"The connection to {inert(host)} was lost.",
+        f"The run there stops by itself. What had arrived is kept; {inert(f'{host}:{report}')} may hold more.",
+    )
+
+
 def explain_crash(error: BaseException) -> Failure:
     """Return an exception from the run's own thread as a failure."""
     if isinstance(error, OSError | InputError):

@@ -12,6 +12,7 @@ from ..errors import InputError
 from ..model import Call, Launch
 from .ncu import options_of
 from .ncu_options import FILTERS
+from .plan import provided
 from .request import NcuRequest
 
 HOOK_FOLDER = Path(__file__).with_name("scripts") / "operator_ranges"
@@ -34,8 +35,9 @@ def zoom_from_trace(request: NcuRequest, launch: Launch, skip: int) -> NcuReques
     if launch.call:
         options += ("--nvtx-include", f"regex:{_range_pattern(launch.call)}/")  # The slash means at any depth.
 
-    users_path = request.environment.get("PYTHONPATH", os.environ.get("PYTHONPATH", ""))
-    python_path = os.pathsep.join(filter(None, (str(HOOK_FOLDER), users_path)))
+    users_path = request.environment.get("PYTHONPATH", request.host.variable("PYTHONPATH"))
+    hook = Path(provided(request.host, HOOK_FOLDER / "sitecustomize.py"))
+    python_path = os.pathsep.join(filter(None, (str(hook.parent), users_path)))
     return replace(
         request,
         environment={**request.environment, "PYTHONPATH": python_path},

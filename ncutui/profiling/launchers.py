@@ -64,7 +64,7 @@ def _innermost_of_several_ranks(request: Request) -> str:
     command = " ".join(request.via)
     asks_for_several = any(count != "1" for count in _COUNTS.findall(command))
     # Left to themselves, mpirun takes every core, and srun every task of the allocation that it is in.
-    environment = {**os.environ, **request.environment}
+    environment = request.environment if request.host.name else {**os.environ, **request.environment}
     is_in_allocation = "srun" in launchers and any(environment.get(name, "1") != "1" for name in _ALLOCATION_SIZES)
     takes_all = ("mpirun" in launchers or is_in_allocation) and not _ONE_TASK.search(command)
     return launchers[-1] if asks_for_several or takes_all else ""

@@ -1,11 +1,8 @@
 """Finds ncu and writes its command line."""
 
-import os
 import re
 import subprocess
 from functools import cache, partial
-from glob import glob
-from os.path import expandvars
 from pathlib import Path
 
 from ..errors import InputError, RunError
@@ -19,7 +16,7 @@ from . import sudo
 from .launchers import rank_suffix
 from .ncu_options import COLLECTION, Options, split_command
 from .option_files import options_in, with_configuration, with_response_files
-from .plan import FreshName, Plan, expand_home, find_program, folder_of, report_stem
+from .plan import FreshName, Plan, find_program, find_programs, folder_of, report_stem
 from .request import PRESETS, SURVEY, NcuRequest
 
 # In order of preference, and within each the newest version.
@@ -39,6 +36,7 @@ INSTALL_FOLDERS = (
 VERSION = re.compile(r"^Version (\S+)", re.MULTILINE)
 """In what Nsight Compute answers to --version."""
 _PATIENCE_SECONDS = 10
+_MOST_OPTION_BYTES = 1 << 20
 _SUFFIX = ".ncu-rep"
 _PACKED_SUFFIX = ".ncu-repz"
 
@@ -48,16 +46,16 @@ def find_ncu(request: NcuRequest) -> str:
     if request.ncu:
         candidates = [request.ncu, f"{request.ncu}/ncu"]
     else:
-        candidates = [*_on_path(request), *_installed()]
-    programs = [find_program(candidate, request) for candidate in candidates]
-    if found := list(dict.fromkeys(filter(None, programs))):
+        candidates = ["ncu", *_installed(request.host)]
+    if found := find_programs(candidates, request):
         return _first_that_works(found, request.host)
     if sudo.may_leave_the_host(request.via):  # It may be installed only where the launcher goes.
         return request.ncu or "ncu"
     if request.ncu:
         raise InputError(f"{inert(request.ncu)} is neither the ncu program nor a folder that holds it")
+    where = f" on {inert(request.host.name)}" if request.host.name else ""
     raise RunError(
-        "ncu is not on PATH or in the usual folders; install Nsight Compute (it comes with the CUDA Toolkit), "
+        f"ncu is not on PATH or in the usual folders{where}; install Nsight Compute (it comes with the CUDA Toolkit), "
         "or give its path with --ncu"
     )
 
@@ -79,17 +77,11 @@ def _answers(program: str, host: Host) -> bool:
     return answer.status == 0 and bool(VERSION.search(answer.output))
 
 
-def _on_path(request: NcuRequest) -> list[str]:
-    folders = os.get_exec_path({**os.environ, **request.environment})
-    return [str(Path(folder, "ncu").absolute()) for folder in folders]
-
-
-def _installed() -> list[str]:
+def _installed(host: Host) -> list[str]:
     """Return each ncu in the usual folders, the best first."""
     found = []
-    for folder in INSTALL_FOLDERS:
-        pattern = expand_home(expandvars(f"{folder}/ncu"))
-        found += sorted(glob(pattern), key=_version, reverse=True)  # noqa: PTH207 (Path takes no absolute pattern)
+    for matches in host.matching([f"{folder}/ncu" for folder in INSTALL_FOLDERS]):
+        found += sorted(matches, key=_version, reverse=True)
     return found
 
 
@@ -101,18 +93,31 @@ def options_of(request: NcuRequest) -> Options:
     """Return the user's own options, with the request's kernel, skip and count and those of ncu's option files."""
     read = partial(_read_file, request)
     options = with_response_files(options_in(request.options, "among the ncu options"), read)
+    return with_configuration(_with_launch_filters(request, options), read)
+
+
+def typed_options(request: NcuRequest) -> Options:
+    """Return the same, with no file read."""
+    return _with_launch_filters(request, options_in(request.options, "among the ncu options"))
+
+
+def _with_launch_filters(request: NcuRequest, options: Options) -> Options:
     words = list(options.words)
     for name, value in _launch_filters(request).items():
         if options.has(name):
             raise InputError(f"--{name} is given twice: in its own field, and among the ncu options")
         words += [f"--{name}", value]
     options, _ = split_command(words)
-    return with_configuration(options, read)
+    return options
 
 
 def _read_file(request: NcuRequest, path: str) -> str | None:
+    host = request.host
+    if not host.is_logged_in:
+        return None
+    file = Path(host.expand_home(request.folder), host.expand_home(path))
     try:
-        return (Path(expand_home(request.folder)) / expand_home(path)).read_text(errors="replace")
+        return host.read(str(file), _MOST_OPTION_BYTES).decode(errors="replace")
     except (OSError, ValueError):
         return None
 
@@ -139,17 +144,17 @@ def plan(request: NcuRequest) -> Plan:
         raise InputError("--import profiles nothing; to read a report, run `ncutui REPORT`")
     if options.has("export") and not options.value("export"):
         raise InputError("-o needs a name for the report")
-    command = [find_ncu(request), *ncu_words(request)]
+    command = [find_ncu(request), *ncu_words(request, options)]
     program = _program(request)
     folder = folder_of(request)
 
     log = None
     if options.value("log-file") not in ("", "stdout", "stderr"):
-        log = FreshName(folder / options.value("log-file"))
+        log = FreshName(request.host, folder / options.value("log-file"))
         command += ["--log-file", str(log.path)]
 
     wanted = _wanted_name(request, options)
-    name = FreshName(folder / wanted, numbered=not options.has("export"))
+    name = FreshName(request.host, folder / wanted, numbered=not options.has("export"))
     command += ["-o", _export_argument(name.path, name.has_macros), *program]
 
     is_packed = wanted.endswith(_PACKED_SUFFIX)
@@ -157,9 +162,8 @@ def plan(request: NcuRequest) -> Plan:
     return Plan(tuple(command), name, grows, log)
 
 
-def ncu_words(request: NcuRequest) -> list[str]:
+def ncu_words(request: NcuRequest, options: Options) -> list[str]:
     """Return all of ncu's options but those that name its report and its log."""
-    options = options_of(request)
     passed_on = options.without("force-overwrite", "export", "log-file")
     if request.groups:  # The user's metrics join the groups' in one option.
         passed_on = passed_on.without("metrics")
@@ -168,7 +172,7 @@ def ncu_words(request: NcuRequest) -> list[str]:
 
 def _wanted_name(request: NcuRequest, options: Options) -> str:
     """Return the report's name with its suffix, before any number is added."""
-    name = expand_home(options.value("export") or report_stem(request.program))
+    name = request.host.expand_home(options.value("export") or report_stem(request.program))
     suffix = _PACKED_SUFFIX if name.endswith(_PACKED_SUFFIX) else _SUFFIX
     stem = name.removesuffix(suffix)
     if not MACRO.search(Path(stem).name):  # Else the user has seen to it that ranks do not share a file.
@@ -231,4 +235,4 @@ def _program(request: NcuRequest) -> tuple[str, ...]:
     name, *arguments = request.program
     if sudo.is_sudo(request.via) and "/" not in name:  # sudo has a PATH of its own, without the user's Python.
         name = find_program(name, request) or name
-    return expand_home(name), *arguments
+    return request.host.expand_home(name), *arguments

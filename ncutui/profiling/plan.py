@@ -2,13 +2,15 @@
 
 import os
 import re
-import shutil
 import weakref
+from collections.abc import Iterable
+from contextlib import suppress
 from itertools import count, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import InputError
+from ..hosts.host import Host
 from ..model.ranks import MACRO, names_from
 from ..model.text import inert
 from .request import Request
@@ -25,11 +27,13 @@ class FreshName:
     """
 
     path: Path
+    marker: str
 
-    def __init__(self, wanted: Path, *, numbered: bool = False) -> None:
+    def __init__(self, host: Host, wanted: Path, *, numbered: bool = False) -> None:
         """Take `wanted` if it is free and need not be `numbered`; else the number after the highest in use."""
+        self._host = host
         try:
-            used = _numbers_in_use(wanted)
+            used = _numbers_in_use(host, wanted)
             if not numbered and self._reserve(wanted):
                 return
             highest = max(used, default=0 if numbered else 1)
@@ -37,7 +41,8 @@ class FreshName:
                 if self._reserve(_numbered(wanted, number)):
                     return
         except OSError as error:
-            raise InputError(f"cannot write a report in {inert(str(wanted.parent))}: {error.strerror}") from error
+            folder = inert(host.label(wanted.parent))
+            raise InputError(f"cannot write a report in {folder}: {error.strerror}") from error
 
     @property
     def is_reserved(self) -> bool:
@@ -51,7 +56,8 @@ class FreshName:
         """Return the files that have this name now, those of lower ranks first."""
         # An ncu that does not know .ncu-repz adds its own suffix to such a name.
         names = re.compile(names_from(self.path.name) + r"(?:\.ncu-rep)?")
-        found = [file for file in self.path.parent.iterdir() if names.fullmatch(file.name)]
+        folder = self.path.parent
+        found = [folder / name for name in self._host.list_folder(str(folder)) if names.fullmatch(name)]
         return sorted(found, key=lambda file: (len(file.name), file.name))
 
     def release(self) -> None:
@@ -59,13 +65,14 @@ class FreshName:
 
     def _reserve(self, path: Path) -> bool:
         """Take the path if it is free, and return whether it was."""
-        marker = path.with_name(f".{path.name}.reserved")
+        marker = str(path.with_name(f".{path.name}.reserved"))
         try:
-            marker.touch(exist_ok=False)
+            self._host.create(marker)
         except FileExistsError:
             return False
         self.path = path
-        self._remove_marker = weakref.finalize(self, marker.unlink, missing_ok=True)
+        self.marker = marker
+        self._remove_marker = weakref.finalize(self, _remove, self._host, marker)
         if self.files():
             self.release()
             return False
@@ -84,11 +91,16 @@ def _numbered(wanted: Path, number: int) -> Path:
     return wanted.with_name(f"{head}-{number}{tail}")
 
 
-def _numbers_in_use(wanted: Path) -> list[int]:
+def _remove(host: Host, marker: str) -> None:
+    with suppress(InputError):  # The link is lost, and the guard there removes it.
+        host.remove(marker)
+
+
+def _numbers_in_use(host: Host, wanted: Path) -> list[int]:
     """Return the numbers of the files beside it that are named like it, such as 7 for `app-7.ncu-rep`."""
     head, _ = _head_and_tail(wanted)
     numbered = re.compile(rf"{re.escape(head)}-([0-9]{{1,9}})(?:\.|-rank).*")
-    matches = [numbered.fullmatch(file.name) for file in wanted.parent.iterdir()]
+    matches = [numbered.fullmatch(name) for name in host.list_folder(str(wanted.parent))]
     return [int(match[1]) for match in matches if match]
 
 
@@ -102,34 +114,44 @@ class Plan(NamedTuple):
     log: FreshName | None = None
     """Where the profiler was told to write its messages, if not to us."""
 
-    def release_names(self) -> None:
-        self.name.release()
-        if self.log:
-            self.log.release()
+    @property
+    def names(self) -> list[FreshName]:
+        return [name for name in (self.name, self.log) if name]
 
 
 def folder_of(request: Request) -> Path:
     """Return the absolute folder that the request runs in. Raises InputError if there is none."""
-    folder = Path(expand_home(request.folder)).absolute()
-    if not os.path.isdir(folder):  # noqa: PTH112 (Path raises for a name too long)
-        raise InputError(f"there is no folder {inert(str(folder))}")
-    return folder
-
-
-def expand_home(path: str) -> str:
-    """Return the path with a leading `~` or `~user` replaced, where there is such a user."""
-    return os.path.expanduser(path)  # noqa: PTH111 (Path raises for an unknown ~user)
+    folder = request.host.find_folder(request.folder)
+    if folder is None:
+        raise InputError(f"there is no folder {inert(request.host.label(request.folder))}")
+    return Path(folder)
 
 
 def find_program(name: str, request: Request) -> str | None:
     """Return a program's absolute path, as it would be found in the request's folder and environment."""
-    name = expand_home(name)
-    if "/" in name:
-        return shutil.which(str(folder_of(request) / name))
-    found = shutil.which(name, path=request.environment.get("PATH"))
-    if found is None:
-        return None
-    return str(Path(found).absolute())
+    return next(iter(find_programs([name], request)), None)
+
+
+def find_programs(names: Iterable[str], request: Request) -> list[str]:
+    """Return the absolute path of every program that has one of these names or paths, in order."""
+    host = request.host
+    folder = folder_of(request)
+    search_path = request.environment.get("PATH") or host.variable("PATH") or os.defpath
+    paths = []
+    for name in map(host.expand_home, names):
+        if "/" in name:
+            paths.append(folder / name)
+        else:
+            paths += [folder / searched / name for searched in search_path.split(":")]
+    return host.programs_among(list(dict.fromkeys(map(str, paths))))
+
+
+def provided(host: Host, script: Path) -> str:
+    """Return the path on the host of one of ncutui's scripts. Raises InputError if it cannot be put there."""
+    try:
+        return host.provide(script)
+    except OSError as error:
+        raise InputError(f"cannot write in {inert(host.label('~/.cache/ncutui'))}: {error.strerror}") from error
 
 
 def report_stem(program: tuple[str, ...]) -> str:

@@ -21,8 +21,8 @@ GUARD = Path(__file__).with_name("scripts") / "guard.py"
 _POLL_SECONDS = 0.05
 _CHUNK_BYTES = 1 << 16
 _MAX_LAST_CHUNKS = 64
-_TERMINAL_ROWS = 24
-_TERMINAL_COLUMNS = 100
+TERMINAL_ROWS = 24
+TERMINAL_COLUMNS = 100
 
 
 class Job(NamedTuple):
@@ -37,6 +37,8 @@ class Job(NamedTuple):
     via: tuple[str, ...] = ()
     is_build: bool = False
     stdin: int = subprocess.DEVNULL
+    reservations: tuple[str, ...] = ()
+    """The markers that keep names for the run. On another host, the guard removes them if the link drops."""
 
 
 class Lifeline:
@@ -46,6 +48,10 @@ class Lifeline:
         self.path = Path(tempfile.gettempdir(), f"ncutui-{uuid.uuid4().hex}")
         os.mkfifo(self.path, 0o600)
         self._held = self.path.open("r+b", buffering=0)
+
+    @property
+    def is_cut(self) -> bool:
+        return self._held.closed
 
     def cut(self) -> None:
         self._held.close()
@@ -98,7 +104,7 @@ def _output_channel(job: Job) -> tuple[int, int]:
     if job.via or job.is_build:
         return os.pipe()
     ours, theirs = os.openpty()
-    size = struct.pack("4H", _TERMINAL_ROWS, _TERMINAL_COLUMNS, 0, 0)
+    size = struct.pack("4H", TERMINAL_ROWS, TERMINAL_COLUMNS, 0, 0)
     fcntl.ioctl(theirs, termios.TIOCSWINSZ, size)  # Progress bars need a width.
     return ours, theirs
 

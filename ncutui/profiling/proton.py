@@ -1,14 +1,13 @@
 """Writes the command that runs a script under Proton, in the user's own Python."""
 
 import re
-from os.path import exists
 from pathlib import Path
 
 from ..errors import InputError
 from ..model.text import inert
 from . import sudo
 from .launchers import rank_suffix
-from .plan import FreshName, Plan, expand_home, find_program, folder_of, report_stem
+from .plan import FreshName, Plan, find_program, folder_of, provided, report_stem
 from .request import ProtonRequest
 
 LAUNCHER = Path(__file__).with_name("scripts") / "proton_launcher.py"
@@ -23,16 +22,20 @@ def plan(request: ProtonRequest) -> Plan:
         raise InputError(f"the data cannot be '{inert(request.data)}'; it is {' or '.join(_SUFFIXES)}")
     start_options = _start_options(request)
     python, (script, *arguments) = python_and_script(request)
-    script = expand_home(script)
+    host = request.host
+    script = host.expand_home(script)
     folder = folder_of(request)
     # A launcher may see other files, and a build may make it.
     must_exist = script != "-m" and not request.via and not request.build
-    if must_exist and not exists(folder / script):  # noqa: PTH110 (Path raises for a name too long)
-        raise InputError(f"there is no script {inert(script)} in {inert(str(folder))}; for a module, write -m NAME")
+    if must_exist and not host.exists(str(folder / script)):
+        where = inert(host.label(folder))
+        raise InputError(f"there is no script {inert(script)} in {where}; for a module, write -m NAME")
     stem = report_stem((script, *arguments)) + rank_suffix(request)
-    name = FreshName(folder / (stem + _SUFFIXES[request.data]), numbered=True)
+    name = FreshName(host, folder / (stem + _SUFFIXES[request.data]), numbered=True)
     mode = str(request.mode or "plain")
-    return Plan((python, "-u", str(LAUNCHER), str(name.path), mode, *start_options, script, *arguments), name)
+    return Plan(
+        (python, "-u", provided(host, LAUNCHER), str(name.path), mode, *start_options, script, *arguments), name
+    )
 
 
 def _start_options(request: ProtonRequest) -> list[str]:

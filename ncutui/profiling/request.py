@@ -47,7 +47,7 @@ class NcuRequest:
     ncu: str = ""
     build: tuple[str, ...] = ()
     host: Host = LOCAL
-    """What starts its processes. Programs and reports are looked for on this machine."""
+    """Where it runs. The folder, the programs and every other path are that machine's."""
 
 
 @dataclass(frozen=True)

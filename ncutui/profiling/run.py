@@ -1,23 +1,30 @@
 """One run of a profiler, after an optional build, on a thread of its own."""
 
+import re
 import shlex
 import subprocess
 import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from ..errors import InputError
+from ..hosts.login import LinkLost
+from ..hosts.ssh import SshHost
+from ..model.report import RemoteFile
 from ..model.text import inert
 from . import ncu, proton, sudo
-from .failures import Failure, explain_build, explain_crash, explain_survivors
+from .bringing_back import ReportCopies
+from .failures import Failure, explain_build, explain_crash, explain_lost_link, explain_survivors
 from .hints import hint_for
 from .launchers import launcher_words
+from .logging_in import log_in
 from .outcome import judge
 from .plan import Plan, folder_of
 from .process import Job, Lifeline, run_guarded
+from .remote_process import run_remotely
 from .request import NcuRequest, Request
 from .transcript import Transcript
 from .validation import validate
@@ -27,6 +34,7 @@ Phase = Literal["building", "profiling", "stopping", "finished"]
 # How long an interrupted profiler may take to end. Proton writes its whole profile only then.
 NCU_GRACE_SECONDS = 5.0
 PROTON_GRACE_SECONDS = 20.0
+_MOST_LOG_BYTES = 64 << 20
 
 
 class Status(NamedTuple):
@@ -58,13 +66,17 @@ class Run:
         self, request: Request, *, on_line: Callable[[str], None] = lambda _line: None, stdin: int = subprocess.DEVNULL
     ) -> None:
         """Raises InputError if it cannot be run. `on_line` is called on the run's thread with each line of output."""
+        log_in(request.host)
         validate(request)
         self.request = request
         self._folder = folder_of(request)
         self._plan = _plan_for(request)
-        self._profiler = _profiler_job(request, self._plan, stdin)
+        self._profiler = _profiler_job(request, self._plan, self._folder, stdin)
         self.command = (*self._profiler.via, *self._profiler.words)
-        self.report_path = self._plan.name.path
+        host = request.host
+        self._copies = ReportCopies(host, self._plan.name) if isinstance(host, SshHost) else None
+        self._name_here = self._copies.name if self._copies else self._plan.name
+        self.report_path = self._name_here.path
         """Where the report goes. With macros in its name, see `report_paths`."""
         self._reports_by_rank: list[Path] = []
         self.grows = self._plan.grows
@@ -83,16 +95,26 @@ class Run:
     def command_line(self) -> str:
         """What to type in a shell for the same run."""
         parts = []
-        if self.request.folder:
+        host = self.request.host.name
+        if self.request.folder or host:
             parts.append(f"cd {shlex.quote(str(self._folder))} &&")
         if not self.request.via:  # Behind a launcher, the command itself sets them.
             parts += [f"{name}={shlex.quote(value)}" for name, value in self.request.environment.items()]
         parts.append(shlex.join(self.command))
+        if host:
+            return inert(f"ssh {shlex.quote(host)} {_quoted_again(' '.join(parts))}")
         return inert(" ".join(parts))
+
+    def original_of(self, report: Path) -> RemoteFile | None:
+        """Return the file on the other host that one of `report_paths` is a copy of, if it is one."""
+        if self._copies is None:
+            return None
+        original = self._copies.original_of(report)
+        return RemoteFile(self.request.host.name, str(original), working_folder=str(self._folder))
 
     def report_paths(self) -> list[Path]:
         """Return the reports that it has written so far: one, or one for each rank."""
-        name = self._plan.name
+        name = self._name_here
         if not name.has_macros:
             return [self.report_path] if self.report_path.exists() else []
         if self._finished.is_set():  # By now, other runs' files might fit the name.
@@ -167,6 +189,9 @@ class Run:
         """Build and profile. Whatever goes wrong on this thread becomes the run's failure."""
         try:
             self._failure = self._build(lifeline) or self._profile(lifeline)
+        except LinkLost:
+            self._failure = explain_lost_link(self.request.host.name, self._plan.name.path)
+            self._reports_by_rank = self.report_paths()
         except BaseException as error:
             self._failure = explain_crash(error)
         finally:
@@ -187,12 +212,13 @@ class Run:
             return None
         self._progressed_at = time.monotonic()
         self._phase = "profiling"
-        status = self._execute(self._profiler, lifeline)
-        log = self._plan.log
-        if log and log.path.exists():
-            self._transcript.feed(log.path.read_bytes())
-        if self._plan.name.has_macros:
-            self._reports_by_rank = self.report_paths()
+        with self._copies.following() if self._copies and self.grows else nullcontext():
+            status = self._execute(self._profiler, lifeline)
+        self._read_log()
+        if self._copies:
+            self._copies.complete()
+        if self._copies or self._plan.name.has_macros:
+            self._reports_by_rank = self._name_here.files()
             self.report_path = next(iter(self._reports_by_rank), self.report_path)
         elif self._transcript.report and not self.grows:  # ncu may have added a suffix.
             self.report_path = self._folder / self._transcript.report
@@ -202,17 +228,28 @@ class Run:
             return None
         return judge(self.request, status, self._transcript, self.report_path)
 
+    def _read_log(self) -> None:
+        host = self.request.host
+        log = self._plan.log
+        if log and host.exists(str(log.path)):
+            self._transcript.feed(host.read(str(log.path), _MOST_LOG_BYTES))
+
     def _execute(self, job: Job, lifeline: Lifeline) -> int:
-        status = run_guarded(self.request.host, job, lifeline, self._on_output)
-        self._transcript.end_line()
-        return status
+        host = self.request.host
+        try:
+            if isinstance(host, SshHost):
+                markers = tuple(name.marker for name in self._plan.names)
+                return run_remotely(host, job._replace(reservations=markers), lifeline, self._on_output)
+            return run_guarded(host, job, lifeline, self._on_output)
+        finally:
+            self._transcript.end_line()
 
     def _on_output(self, chunk: bytes) -> None:
         before = self._transcript.progress
         self._transcript.feed(chunk)
         if self._transcript.progress != before:
             self._progressed_at = time.monotonic()
-        name = self._plan.name
+        name = self._name_here
         if name.is_reserved and self.report_path.exists():  # From here on the report itself holds its name.
             name.release()
 
@@ -221,12 +258,20 @@ class Run:
         try:
             if self._lifeline:
                 self._lifeline.remove()
-            self._plan.release_names()
+            for name in (*self._plan.names, self._name_here):
+                name.release()
         except BaseException as error:
             self._failure = self._failure or explain_crash(error)
         finally:
             self._ended_at = time.monotonic()
             self._finished.set()
+
+
+def _quoted_again(line: str) -> str:
+    """Return a command line as one word, in double quotes where that reads better."""
+    if re.search(r'["$`\\!]', line):
+        return shlex.quote(line)
+    return f'"{line}"'
 
 
 def _plan_for(request: Request) -> Plan:
@@ -235,11 +280,11 @@ def _plan_for(request: Request) -> Plan:
     return proton.plan(request)
 
 
-def _profiler_job(request: Request, plan: Plan, stdin: int) -> Job:
+def _profiler_job(request: Request, plan: Plan, folder: Path, stdin: int) -> Job:
     words = plan.command
     if request.via and request.environment:  # A launcher need not pass its environment on, and sudo does not.
         settings = [f"{name}={value}" for name, value in request.environment.items()]
         words = ("env", *settings, *words)
     grace_seconds = NCU_GRACE_SECONDS if isinstance(request, NcuRequest) else PROTON_GRACE_SECONDS
     via = sudo.never_asking(launcher_words(request))
-    return Job(words, folder_of(request), request.environment, grace_seconds, via, stdin=stdin)
+    return Job(words, folder, request.environment, grace_seconds, via, stdin=stdin)

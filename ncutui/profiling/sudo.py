@@ -37,7 +37,7 @@ def allows(host: Host, via: tuple[str, ...], *words: str) -> bool:
 
 def needs_password(request: Request) -> bool:
     """Return whether to call `ask_for_password` first."""
-    if not is_sudo(request.via):
+    if not is_sudo(request.via) or request.host.name:  # There, sudo would forget it with the ssh session.
         return False
     # Listing what is allowed needs no password where some command needs none.
     return not allows(request.host, request.via[:1], "-l")

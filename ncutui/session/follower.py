@@ -103,6 +103,7 @@ class Follower:
                 if not self._was_running:  # Until then it may just not have been written yet.
                     current.note_error(error)
             else:
+                report.remote = run.original_of(path)
                 current.add_report(report)
                 self._opened.add(path)
 

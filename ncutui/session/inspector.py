@@ -66,4 +66,13 @@ class Inspector:
         disassembly = self.disassembler.disassemble(launch, code)
         excesses = [finding.excess for finding in assessment.own if finding.excess]
         report_folder = report.path.parent if report.path else None
-        return Listing(launch, disassembly, code.sources, assessment.markers, excesses, self.source_dirs, report_folder)
+        return Listing(
+            launch,
+            disassembly,
+            code.sources,
+            assessment.markers,
+            excesses,
+            self.source_dirs,
+            report_folder,
+            report.remote,
+        )

@@ -37,7 +37,7 @@ class RemoteGrowth:
 
         for report in reports:
             assert report.remote
-            host, path, copy = report.remote
+            host, path, copy, _ = report.remote
             try:
                 if copy and copy.exists():  # The cache may have dropped it.
                     Mirror(ssh_host(host), path, copy).catch_up()

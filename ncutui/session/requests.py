@@ -1,6 +1,9 @@
 """What to ask of the profiler next, given what a session has."""
 
+from dataclasses import replace
+
 from ..analysis.summary.rows import LaunchRow
+from ..hosts.paths import host_named
 from ..profiling import Request, request_from, zoom
 from .session import Session
 
@@ -12,7 +15,11 @@ def last_request(session: Session) -> Request | None:
     reports = session.snapshot.summary.reports
     if not reports:
         return None
-    return request_from(reports[0].session)
+    request = request_from(reports[0].session)
+    remote = reports[0].remote
+    if request and remote:
+        return replace(request, host=host_named(remote.host))
+    return request
 
 
 def zoom_request(session: Session, row: LaunchRow) -> Request:

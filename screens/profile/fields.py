@@ -4,6 +4,7 @@ import shlex
 from typing import Any, Literal, NamedTuple
 
 from ncutui.errors import InputError
+from ncutui.hosts.paths import host_named
 from ncutui.metrics.groups import GROUPS
 from ncutui.model.text import inert
 from ncutui.profiling import PRESETS, NcuRequest, ProtonRequest, Request, parse_environment, parse_mode, split_words
@@ -24,6 +25,7 @@ _OTHER_PRESETS = " ".join(preset for preset in PRESETS if preset != "full")
 FIELDS = {
     "program": Field("Program", "./app; for Proton, a script"),
     "arguments": Field("Arguments", "quoted as in a shell, but nothing is expanded"),
+    "host": Field("Host", "this machine, or one that ssh reaches: gpu-box"),
     "folder": Field("Folder", "where it runs and the report goes"),
     "environment": Field("Environment", "NAME=VALUE …"),
     "build": Field("Build first", "make"),
@@ -47,6 +49,7 @@ def to_fields(request: Request) -> dict[str, str]:
     fields = {
         "program": shlex.join(request.program[:1]),
         "arguments": shlex.join(request.program[1:]),
+        "host": request.host.name,
         "folder": request.folder,
         "environment": shlex.join(f"{name}={value}" for name, value in request.environment.items()),
         "build": shlex.join(request.build),
@@ -76,6 +79,7 @@ def to_request(profiler: str, fields: dict[str, str]) -> Request:
         raise InputError("name the program to profile")
     shared = {
         "program": split_words(fields["program"]) + split_words(fields["arguments"]),
+        "host": host_named(fields["host"]),
         "folder": fields["folder"],
         "via": split_words(fields["via"]),
         "build": split_words(fields["build"]),

@@ -1,9 +1,11 @@
 """The form that asks which program made a trace, since a trace does not say."""
 
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
 
 from rich.text import Text
 
+from ncutui.hosts.local import LOCAL
 from ncutui.profiling import NcuRequest, Request
 from ncutui.session.trace_zoom import TraceZoom
 
@@ -31,4 +33,7 @@ class ZoomForm(ProfileForm):
 
     def _as_run(self, request: Request) -> Request:
         assert isinstance(request, NcuRequest)
+        if request.host.name:  # A preview asks nothing of a host whose name may be half typed.
+            as_if_here = self._zoom.request(replace(request, host=LOCAL))
+            return replace(as_if_here, host=request.host, environment=request.environment)
         return self._zoom.request(request)

@@ -246,7 +246,7 @@ class LinkedCode:
         title = file.name
         if len(listing.files) > 1:
             title += f" · file {listing.files.index(file) + 1} of {len(listing.files)}"
-        if file.on_disk and not file.embedded:
+        if (file.on_disk or file.remote) and not file.embedded:
             title += " · from disk, may have changed"
         if self._marked_only:
             title += " · marked only"

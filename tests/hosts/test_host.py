@@ -75,14 +75,13 @@ def test_files_are_made_listed_read_and_removed(host, tmp_path):
         host.create(f"{file}/a")
 
 
-def test_programs_are_found_by_path_by_name_and_by_pattern(host, tmp_path):
+def test_programs_are_found_by_path_and_by_pattern(host, tmp_path):
     (tmp_path / "a b").mkdir()
     program = tmp_path / "a b" / "it's"
     program.touch(0o755)
     (tmp_path / "it's").touch(0o644)
-    assert host.find_program("it's", f"{tmp_path}:{program.parent}") == str(program)
-    assert (host.find_program(str(program)), host.find_program("it's")) == (str(program), None)
-    assert Path(host.find_program("sh")).samefile("/bin/sh")
+    assert host.programs_among([f"{tmp_path}/it's", str(tmp_path), str(program)]) == [str(program)]
+    assert host.programs_among([]) == []
     assert host.matching([f"{tmp_path}/*/it*", "$NCUTUI_UNSET/bin/sh"]) == [[str(program)], []]
 
 

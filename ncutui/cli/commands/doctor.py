@@ -1,4 +1,4 @@
-"""`ncutui doctor`: whether this machine can profile."""
+"""`ncutui doctor`: whether a machine can profile."""
 
 import sys
 from contextlib import suppress
@@ -8,7 +8,7 @@ import click
 
 from ...errors import RunError
 from ..options import Printing, printing_options
-from .running import ncu_option, via_option
+from .running import host_option, ncu_option, via_option
 
 if TYPE_CHECKING:
     from ...profiling.checks import Check
@@ -16,22 +16,24 @@ if TYPE_CHECKING:
 
 
 @click.command("doctor")
+@host_option
 @via_option
 @ncu_option
 @printing_options
-def command(via: str, ncu: str, printing: Printing) -> None:
+def command(host: str, via: str, ncu: str, printing: Printing) -> None:
     """Check ncu, the driver, the GPU and the right to read its counters.
 
     It profiles one empty kernel, and exits 1 if profiling would not work.
     """
+    from ...hosts.paths import host_named
     from ...profiling import NcuRequest, ask_for_password, needs_password, split_words
     from ...profiling.checks import Check, check_machine
     from ..output import emit
 
-    request = NcuRequest((), via=split_words(via))
+    request = NcuRequest((), via=split_words(via), host=host_named(host))
     if needs_password(request):
         ask_for_password(request)
-    checks = list(check_machine(ncu, request.via))
+    checks = list(check_machine(ncu, request.via, request.host))
     records = [check._asdict() for check in checks]
     with suppress(BrokenPipeError):  # As in `| head -1`, which must not lose the status.
         emit(printing, Check._fields, lambda: records, lambda: _page(checks))

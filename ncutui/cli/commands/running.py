@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 class Running:
     """Where and how the program runs, as typed."""
 
+    host: str
     folder: str
     env: tuple[str, ...]
     build: str
@@ -26,9 +27,11 @@ class Running:
 
     def request_fields(self) -> dict[str, Any]:
         """Return the fields that requests for either profiler have."""
+        from ...hosts.paths import host_named
         from ...profiling import parse_environment, split_words
 
         return {
+            "host": host_named(self.host),
             "folder": self.folder,
             "environment": parse_environment(self.env),
             "build": split_words(self.build),
@@ -37,12 +40,20 @@ class Running:
         }
 
 
+host_option = click.option("--host", default="", metavar="HOST", help="Do it there, over ssh. It needs no ncutui.")
 via_option = click.option("--via", default="", metavar="COMMAND", help="A launcher to put in front: sudo, 'srun -G1'.")
 ncu_option = click.option("--ncu", default="", type=click.Path(), help="The ncu to use, if not the one on PATH.")
 running_options = bundled_options(
     Running,
     "running",
-    click.option("--folder", default="", type=click.Path(), help="Where to build, run and save; by default, here."),
+    host_option,
+    click.option(
+        "--folder",
+        "--cwd",
+        default="",
+        type=click.Path(),
+        help="Where to build, run and save; by default, here, or on a host at home.",
+    ),
     click.option("--env", multiple=True, metavar="NAME=VALUE", help="Set a variable for the run; may repeat."),
     click.option("--build", default="", metavar="COMMAND", help="Run this before each profile, as in 'make -j'."),
     via_option,

@@ -1,0 +1,13 @@
+"""The login that a run on another host starts with."""
+
+from ..errors import InputError, RunError
+from ..hosts.host import Host
+from ..model.text import inert
+
+
+def log_in(host: Host) -> None:
+    """Log in to the host, unless that is done. ssh may ask for a password on the terminal."""
+    try:
+        host.log_in()
+    except InputError as error:
+        raise RunError(f"{inert(host.name)}: {error}") from error
