@@ -22,7 +22,7 @@ COMPILE = "Compile it with torch.compile"
 
 # What a run is, the signs of it in its operators or kernels' names, and the advice. The first with all signs counts.
 PURPOSES: Sequence[tuple[str, list[str], str]] = (
-    ("the loss", ["nll_?loss|cross_?entropy|mse_?(loss|kernel)"], f"{COMPILE}; compiling the model leaves it out"),
+    ("the loss", ["nll_?loss|cross_?entropy|mse_?(loss|kernel)"], f"{COMPILE}, along with the model"),
     ("the softmax", ["softmax"], f"If it is attention, call F.scaled_dot_product_attention. {COMPILE} otherwise"),
     ("the norm", ["(layer|rms|group|batch)_?norm|\\bbn_[fb]w"], COMPILE),
     ("the norm", ["sqrt", "mean|var|reduce_kernel"], f"{COMPILE}, or call F.rms_norm or F.layer_norm"),

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ncutui.analysis.rule import Kind
-from ncutui.analysis.sequence.idle import idleness
+from ncutui.analysis.sequence.idle import certain_gaps, idleness
 from ncutui.analysis.sequence.program import Program
 from ncutui.analysis.sequence.rule import Proposal, sequence_rule
 
@@ -19,7 +19,7 @@ ADVICE = (
 
 @sequence_rule("launch-bound", Kind.LAUNCH_OVERHEAD)
 def launch_bound(program: Program) -> Iterator[Proposal]:
-    gaps = [gap for gap in program.report.gaps if gap.cause == "launch" and gap.duration < LONGEST_GAP_NS]
+    gaps = [gap for gap in certain_gaps(program) if gap.cause == "launch" and gap.duration < LONGEST_GAP_NS]
     if len(gaps) < FEWEST_GAPS:
         return
     idle = idleness(program)

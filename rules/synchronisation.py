@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from ncutui.analysis.rule import Kind
-from ncutui.analysis.sequence.idle import idleness
+from ncutui.analysis.sequence.idle import certain_gaps, idleness
 from ncutui.analysis.sequence.places import frame_place
 from ncutui.analysis.sequence.program import Program
 from ncutui.analysis.sequence.rule import Proposal, sequence_rule
@@ -20,7 +20,7 @@ EXPLICIT_ADVICE = "Unless it is there to time the step, leave it out, or wait fo
 @sequence_rule("synchronisation", Kind.SYNCHRONISATION)
 def synchronisation(program: Program) -> Iterator[Proposal]:
     by_caller: defaultdict[tuple[str, str], list[Gap]] = defaultdict(list)
-    for gap in program.report.gaps:
+    for gap in certain_gaps(program):
         if gap.sync:
             by_caller[gap.sync.caller, frame_place(gap.sync.frame)].append(gap)
     if not by_caller:

@@ -14,7 +14,7 @@ from ncutui.errors import InputError
 from ncutui.render import style
 from ncutui.render.page import Page, Prose, ToLaunch
 from ncutui.render.summary.overview import MORE_TO_COLLECT, fixes_in_brief
-from ncutui.render.summary.step import verdict_lines
+from ncutui.render.summary.step import fixes_title, verdict_lines
 from ncutui.session import Session
 
 from ..frame.base import ExplorerScreen
@@ -73,7 +73,6 @@ class OverviewScreen(ExplorerScreen):
         for pane in (self._table, self._fixes, self._page):
             pane.on_choose = self._open_launch
         self._table.on_move = self._show_detail
-        self._fixes.title = "Fixes that save most time"
         try:
             self._table.metrics.load()
         except InputError as error:
@@ -201,6 +200,7 @@ class OverviewScreen(ExplorerScreen):
         if any(kernel.longest.lacks_metrics for kernel in kernels):
             page.append(Prose(MORE_TO_COLLECT))
             height += 1
+        self._fixes.title = fixes_title(self.snapshot.summary)
         self._fixes.display = bool(page)
         self._fixes.styles.height = height
         self._fixes.show(lambda: page, keep_place=self.focused is self._fixes)

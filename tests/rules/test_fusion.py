@@ -43,6 +43,15 @@ def test_a_norm_needs_one_read_and_one_write(step, tmp_path):
     assert "pow, mean, rsqrt, mul" in found["message"]
 
 
+def test_a_kernel_too_short_for_an_old_trace_s_clock_does_not_part_its_run(step, tmp_path):
+    rms_norm(step)
+    (rsqrt,) = [event for event in step.events if event["cat"] == "kernel" and event["dur"] == 2]
+    rsqrt["dur"] = 0
+    (found,) = advice(step, tmp_path)
+    assert (found["title"], found["launch_ids"]) == ("Fuse the norm", [2, 3, 4, 5])
+    assert found["saved_ns"] == pytest.approx(220_000 - fused_ns(80))
+
+
 def test_a_gated_activation_reads_two_tensors(step, tmp_path):
     step.call("silu", 80, WHOLE)
     step.call("mul", 120, WHOLE, WHOLE)

@@ -1,6 +1,6 @@
 """How much of a trace's idle time the program would have without the profiler."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from ...model import Gap
@@ -23,6 +23,11 @@ class Idleness(NamedTuple):
     def saving(self, gaps: Iterable[Gap], share: float) -> Saving:
         idle = sum([gap.duration for gap in gaps])
         return Saving(idle * share, idle * share / 2, idle)
+
+
+def certain_gaps(program: Program) -> Sequence[Gap]:
+    """Return the gaps, or none if the trace has lost launches, which would pass for idle time."""
+    return () if program.report.incomplete else program.report.gaps
 
 
 def idleness(program: Program) -> Idleness:

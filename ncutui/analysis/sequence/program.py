@@ -71,7 +71,8 @@ class Program:
 
     def is_open(self, launch: Dispatch) -> bool:
         """Return whether advice can be given on a launch: it was timed by itself, and has none yet."""
-        return bool(launch.duration_ns) and launch.launches == 1 and launch.id not in self.taken
+        # Older traces count whole microseconds, so a short kernel takes 0. It still belongs to its run.
+        return launch.duration_ns is not None and launch.launches == 1 and launch.id not in self.taken
 
     def stretches(self, belongs: Callable[[Dispatch], bool]) -> Iterator[list[Dispatch]]:
         """Yield each longest stretch of open launches that belong, and follow each other on one stream."""

@@ -12,6 +12,10 @@ from .tables import Rows
 from .work import Work
 
 _WAITS = re.compile(r"(cuda|cu|hip)(\w*Synchronize|Memcpy(2D|3D|[HD]to[HD]|WithStream)?|Free)(_v\d+|_pt\w+)*$")
+_BLOCKING_COPY = "Device -> Pageable"
+"""Even cudaMemcpyAsync returns only once such a copy is done, so that is where `cpu()` and `tolist()` wait."""
+_LONGEST_QUEUED_GAP_NS = 10_000
+"""A launch that is in the queue follows the one before it within a few microseconds."""
 _SAMPLES = (np.arange(5) + 0.5) / 5
 """Where in a gap the host is looked at."""
 
@@ -19,7 +23,10 @@ _SAMPLES = (np.arange(5) + 0.5) / 5
 def find_syncs(calls: Rows, host: Host, work: Work) -> list[Sync]:
     """Return the waits of the threads that launch work. Others, such as NCCL's watchdog, hold nothing up."""
     is_wait = np.array([bool(_WAITS.match(name)) for name in host.names], dtype=bool)
-    waits = calls[is_wait[calls["name"].astype(int)] & np.isin(calls["thread"], work.thread)]
+    is_blocking = np.array([_BLOCKING_COPY in setup.name for setup in work.setups], dtype=bool)
+    copies = work.correlation[is_blocking[work.setup] & (work.correlation >= 0)]
+    does_wait = is_wait[calls["name"].astype(int)] | np.isin(calls["correlation"], copies)
+    waits = calls[does_wait & np.isin(calls["thread"], work.thread)]
     waits = waits[np.argsort(waits["start"], kind="stable")]
     moments = waits["start"] + waits["duration"] / 2
     operators = host.operators.innermost(waits["thread"], moments).tolist()
@@ -51,7 +58,9 @@ def _gaps_between(launches: Indices, work: Work, host: Host, overheads: Rows) ->
     starts = busy_until[is_gap]
     durations = work.start[following] - starts
 
-    is_late = work.issued[following] > starts
+    issued = work.issued[following]
+    # Not every launch's call is recorded: older versions miss the driver's, through which Triton launches.
+    is_late = np.where(np.isnan(issued), durations > _LONGEST_QUEUED_GAP_NS, issued > starts)
     is_profilers = _overhead_before(starts + durations, overheads) - _overhead_before(starts, overheads) > durations / 2
     activities, labels = _main_activities(host, work.thread[following], starts, durations)
     columns = (starts, durations, following, is_late, is_profilers, activities)

@@ -15,6 +15,7 @@ class Work:
         rows = rows[np.argsort(rows["start"], kind="stable")]
         self.start = rows["start"]
         self.duration = rows["duration"]
+        self.correlation = rows["correlation"]
         self.setups = [Setup(*stored) for stored in tables.setups]  # type: ignore[arg-type]
         self.setup = rows["setup"].astype(int)
         self._take_shapes_from_runtime(rows["correlation"].tolist(), tables.shapes_by_correlation)

@@ -18,7 +18,7 @@ from ..layout import lay_out
 from ..numbers import UNKNOWN, duration, likely_gain, percent
 from ..page import Cells, Drawing, Grid, Heading, Line, Page, Prose, ToLaunch, blank_line, note
 from ..text import shorten
-from .step import verdict_page
+from .step import fixes_title, verdict_page
 
 MORE_TO_COLLECT = Text("Some rules lacked metrics; with ncu --set full they may find more.", style.MUTED)
 """Without this note, a kernel with no fix would pass for a healthy one."""
@@ -46,7 +46,7 @@ def kernels_page(summary: Summary) -> Page:
     ]
     page: Page = [Heading(headline(summary), 1), *verdict_page(summary), _table(_KERNEL_COLUMNS, rows)]
     if fixes := best_fixes(summary.kernels):
-        page += [Heading("Fixes that save most time"), fixes_grid(fixes)]
+        page += [Heading(fixes_title(summary)), fixes_grid(fixes)]
     if any(row.lacks_metrics for row in summary.rows):
         page += [blank_line(), Prose(MORE_TO_COLLECT)]
     return page

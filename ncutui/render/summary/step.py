@@ -34,6 +34,7 @@ _VERDICTS: dict[Bound, str] = {
 _PARTS: dict[Bound, str] = {"gpu": "GPU", "launching": "launch", "synchronisation": "sync", "communication": "comms"}
 _LEAST_NAMED_PCT = 0.5
 _TIMES = "Times are the trace's; ncu's are with cold caches and one kernel at a time."
+_INCOMPLETE = "The trace is incomplete, and any launches that it lost count as idle time."
 _NO_STEP = "Only a trace by torch.profiler, with GPU activity, tells what bounds a step."
 
 
@@ -50,11 +51,27 @@ def verdict_lines(summary: Summary) -> list[Text]:
     parts = ", ".join(f"{name} {percent(pct, 0)}" for name, pct in shares.items() if pct >= _LEAST_NAMED_PCT)
     lines = [Text.assemble((_VERDICTS[time.bound], style.HEADING), f" · {length} · {parts}")]
     if recorded := max((step.report.session.facts.get("Recorded", "") for step in steps), key=len):
-        effect = "trace without to be sure" if time.bound == "launching" else "the GPU idles more than usual"
-        lines.append(style.muted(f"Recording {recorded} slows the host, so {effect}."))
+        effect = "so the GPU idles more than usual"
+        if time.bound == "launching":
+            effect = "so confirm this without them"
+        lines.append(style.muted(f"Recording {recorded} slows the host, {effect}."))
+    if any(step.report.incomplete for step in steps):
+        lines.append(style.muted(_INCOMPLETE))
     if summary.joined:
         lines.append(style.muted(_TIMES))
     return lines
+
+
+def fixes_title(summary: Summary) -> str:
+    """Return the heading of the best fixes. The verdict is about one step, so it says if they add up several."""
+    title = "Fixes that save most time"
+    if len(summary.rows) < len(summary.all_rows):  # A filter may have chosen one step.
+        return title
+    steps = {step.report.steps for step in summary.steps}
+    if len(summary.steps) < 2:
+        return f"{title}, over {max(steps):,} steps" if max(steps, default=0) > 1 else title
+    each = f" of {max(steps):,} steps" if len(steps) == 1 and max(steps) > 1 else ""
+    return f"{title}, over {len(summary.steps):,} traces{each}"
 
 
 def verdict_page(summary: Summary) -> Page:

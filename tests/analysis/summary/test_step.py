@@ -1,5 +1,7 @@
 """What bounds a traced step, and why the GPU was idle. Every expected figure is arithmetic on the trace as written."""
 
+import shutil
+
 import pytest
 from tracing import Trace
 
@@ -35,6 +37,18 @@ def sync_bound():
     return trace
 
 
+def copy_to_host(memory):
+    """Return `sync_bound` with its time spent in the copy's own call."""
+    trace = Trace()
+    trace.launch("a", 0, 10, 99)
+    trace.operator("aten::to", 5, 110)
+    trace.add("cuda_runtime", "cudaMemcpyAsync", 7, 105, args={"correlation": 50})
+    trace.add("gpu_memcpy", f"Memcpy DtoH (Device -> {memory})", 109, 1, 7, {"correlation": 50, "device": 0}, pid=0)
+    trace.sync(112, 1)
+    trace.launch("b", 195, 200, 10)
+    return trace
+
+
 def communication_bound(rank=0, wait=150):
     trace = Trace(distributedInfo={"rank": rank})
     trace.launch("a", 0, 10, 200 - wait)
@@ -48,6 +62,8 @@ def communication_bound(rank=0, wait=150):
         (gpu_bound(), "gpu", StepTime(computing=199, launching=1)),
         (launch_bound(), "launching", StepTime(computing=20, launching=80)),
         (sync_bound(), "synchronisation", StepTime(computing=110, synchronisation=90)),
+        (copy_to_host("Pageable"), "synchronisation", StepTime(computing=110, synchronisation=90)),
+        (copy_to_host("Pinned"), "launching", StepTime(computing=110, launching=90)),
         (communication_bound(), "communication", StepTime(computing=50, communication=150)),
     ],
 )
@@ -131,3 +147,36 @@ def test_details_name_the_call():
     text = " ".join(run("details", SAMPLES / "train.json.gz", "--launch", "3").stdout.split())
     assert "Operator aten::mul Inputs bfloat16[16384, 1024], bfloat16[16384, 1024] Module" in text
     assert "Block_0 › Norm_0" in text
+
+
+def test_a_launch_whose_call_was_not_recorded_was_late_if_its_gap_is_long(tmp_path):
+    trace = Trace()
+    trace.launch("a", 0, 10, 10)
+    trace.operator("CompiledFunction", 15, 200)
+    for start in (100, 112):
+        trace.add("kernel", "triton__0d1d2", start, 10, 7, {"correlation": start, "device": 0}, pid=0)
+    gaps = [(gap.cause, gap.host, gap.duration) for gap in trace.open(tmp_path).gaps]
+    assert gaps == [("launch", "CompiledFunction", 80_000), ("queue", "", 2000)]
+
+
+def test_a_cut_trace_warns_of_its_idle_time_and_offers_no_fix_to_it(tmp_path):
+    trace = sync_bound()
+    for start in range(1000, 3000, 100):
+        trace.launch("c", start - 5, start, 10)
+    path = trace.write(tmp_path)
+    whole = run("summary", path).stdout
+    assert "CUDA graph" in whole and "incomplete" not in whole
+    path.write_text(path.read_text()[:-100])
+    cut = run("summary", path).stdout
+    assert "any launches that it lost count as idle time" in cut
+    assert "Fixes" not in cut
+
+
+@pytest.mark.parametrize(
+    ("copies", "options", "scope"),
+    [(1, [], ", over 2 steps"), (2, [], ", over 2 traces of 2 steps"), (1, ["--filter", "nvtx:ProfilerStep#2"], "")],
+)
+def test_fixes_say_how_many_steps_they_add_up(tmp_path, copies, options, scope):
+    for copy in range(copies):
+        shutil.copy(SAMPLES / "train.json.gz", tmp_path / f"{copy}.json.gz")
+    assert f"Fixes that save most time{scope}" in run("summary", tmp_path, *options).stdout.splitlines()
