@@ -56,12 +56,19 @@ def without_choice_of_launch(request: NcuRequest) -> NcuRequest:
 
 def check_can_zoom(launch: Launch) -> None:
     """Raises InputError if ncu cannot profile the launch."""
+    if obstacle := obstacle_to_zoom(launch):
+        raise InputError(obstacle)
+
+
+def obstacle_to_zoom(launch: Launch) -> str:
+    """Return why ncu cannot profile the launch, or an empty string if it can."""
     if launch.kind != "kernel":
-        raise InputError(f"This is a {launch.kind}, and ncu profiles only kernels.")
+        return f"This is a {launch.kind}, and ncu profiles only kernels."
     if launch.device.startswith("AMD"):
-        raise InputError("This kernel ran on an AMD GPU, which ncu cannot profile.")
+        return "This kernel ran on an AMD GPU, which ncu cannot profile."
     if launch.function_name.startswith("nccl"):
-        raise InputError("This kernel waits for other ranks, so ncu cannot replay it alone.")
+        return "This kernel waits for other ranks, so ncu cannot replay it alone."
+    return ""
 
 
 def _name_pattern(launch: Launch) -> str:

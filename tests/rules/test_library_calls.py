@@ -11,7 +11,7 @@ from tracing import H200, Trace
 from ncutui.analysis.summary.advised import with_advice
 from ncutui.model import Report, SessionInfo, Severity
 from ncutui.readers import open_report
-from support import SAMPLES
+from support import SAMPLES, rows
 
 SGEMM = "sm80_xmma_gemm_f32f32_f32f32_f32_tn_n_tilesize128x128x8_stage3_warpsize2x2x1_ffma_execute_kernel__5x_cublas"
 FULL = {"grid": [132, 1, 1]}
@@ -177,3 +177,10 @@ def test_the_same_counters_give_no_advice_on_code_under_a_librarys_name():
     stored = [problem for problem in theirs.problems() if problem.lead.severity is Severity.OPTIMIZATION]
     assert stored and all(problem.is_minor for problem in stored)
     report.close()
+
+
+def test_the_kernel_that_sums_a_split_product_on_rocm_is_not_credited_with_its_arithmetic(tmp_path):
+    step = Step()
+    for kernel in ("Cijk_Alik_Bljk_BBS_BH_MT128x128x32_GSU16", "Cijk_SB_BiasS_PostGSU16_VW4"):
+        step.call("mm", 100, half(1000, 1000), half(1000, 1000), kernel=kernel)
+    assert [row["tflop_per_s"] for row in rows("summary", step.write(tmp_path), "--by", "launch")] == [20, None]

@@ -28,7 +28,8 @@ _FUNCTIONS = {
     "cufft": r"^(regular|vector|composite|prime)_fft\w*$|^[sd]p(Radix|Vector)\d+",
     "cusparse": r"^cusparse::",
     "rocblas": r"^(Custom_)?Cijk_|^rocblas_",
-    MIOPEN: r"^MIOpen|^miopen",
+    MIOPEN: r"^MIOpen|^miopen|^igemm_(fwd|bwd|wrw)_gtc|^naive_conv_\w*(fwd|bwd|wrw)_n|^SubTensorOpWith"
+    r"|^batched_transpose_\d+x\d+_",
     ATEN: r"^(at|at_cuda_detail|c10|pytorch_flash)::|^(native::)?(vectorized|unrolled)_elementwise_kernel$"
     r"|^(softmax_warp_(for|back)ward|elementwise_kernel_with_index|fmha_cutlass[FB]\w+)$",
     "cutlass": r"^cutlass(::|\dx_sm|_\d+_)",

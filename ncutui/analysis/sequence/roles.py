@@ -50,7 +50,7 @@ _MEMORY_KERNELS = {
     Role.LOSS: r"nll_loss",
 }
 _PATTERNS = {role: re.compile(pattern) for role, pattern in _MEMORY_KERNELS.items()}
-_PRODUCT = re.compile(r"(?i)gemm|^nvjet_|Cijk_|fprop|[dw]grad|convolve|scudnn")
+_PRODUCT = re.compile(r"(?i)gemm|^nvjet_|Cijk_A|fprop|[dw]grad|convolve|scudnn")
 _NOT_A_PRODUCT = re.compile(r"(?i)sdpa|flash|fmha|splitK_?reduce|ReduceSplitK|init_device_workspace")
 
 

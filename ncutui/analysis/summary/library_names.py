@@ -18,6 +18,9 @@ _CUTLASS_PASS = re.compile(r"Conv\dd(Fprop|Dgrad|Wgrad)")
 _SMALLEST_TILE = 16
 """A cluster's shape is written as a tile's is, and comes first."""
 
+# rocBLAS's and hipBLASLt's names run to hundreds of characters. These are the layouts, the types and the tile.
+_TENSILE = re.compile(r"(Cijk_A[a-z]+_B[a-z]+_[A-Z0-9]+)_(?:\w*?_)?(MT\d+x\d+x\d+)_")
+
 _LONGEST_GENERATED_NAME = 300
 """The patterns below backtrack, and would take minutes over a name that is far longer."""
 # Each keeps the operation, the types and the tile.
@@ -44,6 +47,8 @@ def operation_words(full_name: str, template: str) -> list[str]:
 
 def without_boilerplate(name: str) -> str:
     """Return a generated kernel's name without the settings that would crowd its operation out of a column."""
+    if tensile := _TENSILE.match(name[:_LONGEST_GENERATED_NAME]):
+        return "_".join(tensile.groups())
     if len(name) > _LONGEST_GENERATED_NAME:
         return name
     for pattern, kept in _BOILERPLATE:

@@ -13,6 +13,8 @@ from .library_names import operation_words, without_boilerplate
 
 _SHORT_TEMPLATE = 32
 """A template's arguments of up to this length are shown whole."""
+_LONGEST_WHOLE_NAME = 160
+"""Of a longer generated name, only the setting that tells it from its twins is shown."""
 _MOST_LISTED = 8
 _MOST_HINTS = 3
 
@@ -61,7 +63,14 @@ def short_names(full_names: Iterable[str]) -> dict[str, str]:
 def _trimmed(names: dict[str, str]) -> dict[str, str]:
     """Return the names without a library's boilerplate, but for those that only it tells apart."""
     trimmed = {full: without_boilerplate(short) for full, short in names.items()}
-    return trimmed | {full: names[full] for twins in _collisions(trimmed) for full in twins}
+    for twins in _collisions(trimmed):
+        settings = _first_difference([names[full].replace("_", " ") for full in twins])
+        for full, setting in zip(twins, settings, strict=True):
+            if len(names[full]) <= _LONGEST_WHOLE_NAME:
+                trimmed[full] = names[full]
+            elif setting:
+                trimmed[full] += f" [{setting}]"
+    return trimmed
 
 
 def full_name_of(typed: str, names: Mapping[str, str], where: str) -> str:

@@ -10,6 +10,8 @@ from ..options import Printing, Reading, printing_options, reading_options, sour
 if TYPE_CHECKING:
     from ...session import Session
 
+_LEFT_OUT = "Launches with no further finding: {:,}. What is wrong inside a kernel takes counters, which a trace lacks."
+
 
 @click.command("findings")
 @click.argument("path", type=click.Path(allow_dash=True))
@@ -23,10 +25,11 @@ def command(path: str, source_dirs: tuple[str, ...], reading: Reading, printing:
 
     Example: ncutui findings run.ncu-rep --kernel matmul
     """
+    from ...analysis.summary.advised import said_once
     from ...render import records
     from ...render.kernel.findings import findings_page
     from ...render.labels import launch_title
-    from ...render.page import Block, Heading
+    from ...render.page import Block, Heading, blank_line, note
     from ..loading import load, with_listings
     from ..output import emit
 
@@ -38,9 +41,18 @@ def command(path: str, source_dirs: tuple[str, ...], reading: Reading, printing:
     inspector = session.snapshot.inspector
 
     def page() -> Iterator[Block]:
-        for row, listing in with_listings(session):
+        left_out = 0
+        for row, (_, listing) in zip(said_once(summary.rows), with_listings(session), strict=True):
+            assessment = inspector.assessment(row)
+            is_only_traced = assessment.launch.start_ns is not None and not row.counters
+            if is_only_traced and len(summary.rows) > 1 and not (assessment.problems() or assessment.skipped):
+                left_out += 1
+                continue
             yield Heading(launch_title(summary, row), 1)
-            yield from findings_page(inspector.assessment(row), listing)
+            yield from findings_page(assessment, listing)
+        if left_out:
+            yield blank_line()
+            yield note(_LEFT_OUT.format(left_out))
 
     emit(printing, records.FINDING_KEYS, lambda: records.findings(summary, inspector), page)
 

@@ -51,12 +51,23 @@ def findings_page(assessment: Assessment, listing: "Listing | None" = None, is_o
         page.append(note("Your own rules are still running on this launch."))
     page += problems_page(assessment.launch, about_kernel, listing, is_open, assessment.library)
     if not about_kernel:
-        page.append(Prose(_NO_COUNTERS if assessment.launch.start_ns is None else _NO_COUNTERS_IN_A_TRACE))
+        page.append(Prose(_why_no_counters(assessment.launch)))
     if about_capture:
         page += _capture_notes(assessment.launch, about_capture, is_open)
     if assessment.skipped:
         page += _skipped_rules(assessment.skipped, is_open)
     return page + _floor(assessment)
+
+
+def _why_no_counters(launch: Launch) -> str:
+    """Return how to get a launch's counters, or why there are none to get."""
+    if launch.start_ns is None:
+        return _NO_COUNTERS
+    from ...profiling.from_trace import obstacle_to_zoom  # Only a trace should wait for this.
+
+    if obstacle := obstacle_to_zoom(launch):
+        return f"A trace has no counters. {obstacle}"
+    return _NO_COUNTERS_IN_A_TRACE
 
 
 def problems_page(

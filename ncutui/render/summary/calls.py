@@ -18,6 +18,7 @@ from ..numbers import bar, brief, duration, percent
 from ..page import Block, Drawing, Grid, Heading, Line, Page, Prose, ToLaunch, blank_line, note
 from ..text import shorten
 
+_NO_RANGES_IN_A_TRACE = "No launch here is inside a range. Mark phases with torch.profiler.record_function."
 _NO_RANGES = (
     "No launch here is inside an NVTX range. Mark the program's phases with nvtxRangePush or "
     "torch.cuda.nvtx.range, and pass --nvtx to ncu."
@@ -58,15 +59,22 @@ def calls_page(summary: Summary) -> Page:
     if not has_calls(summary):
         if summary.has(Contents.CALL_TREE):
             return [Heading("Call tree", 1), Prose("The profile is empty.")]
+        if summary.steps:
+            return [Heading("Ranges", 1), Prose(_NO_RANGES_IN_A_TRACE)]
         return [Heading("NVTX ranges", 1), Prose(_NO_RANGES)]
     page: Page = []
     for report in summary.reports:
-        title = "Call tree" if report.calls else "NVTX ranges"
-        page.append(Heading(report_title(title, report, summary), 1))
+        page.append(Heading(report_title(_title(report), report, summary), 1))
         page.append(_tree(summary, report))
         if report.time_unit == "cycle":
             page += [blank_line(), note(_CYCLES_NOTE)]
     return page
+
+
+def _title(report: Report) -> str:
+    if report.calls:
+        return "Call tree"
+    return "Ranges" if Contents.TIMELINE in report.contents else "NVTX ranges"
 
 
 def _tree(summary: Summary, report: Report) -> Block:

@@ -19,6 +19,8 @@ from ncutui.analysis.kernel.owner import is_library, owner_of
         ("inductor", "triton_per_fused_add_mean_3"),
         ("nccl", "ncclDevKernel_AllReduce_Sum_bf16_RING_LL(ncclDevKernelArgsStorage<4096ul>)"),
         ("rocblas", "Cijk_Ailk_Bljk_HHS_BH_MT128x128x32"),
+        ("miopen", "igemm_wrw_gtcx3_nhwc_bf16_bx0_ex1_bt64x32x32"),
+        ("miopen", "SubTensorOpWithScalar1d"),
         ("cub", "void cub::DeviceRadixSortOnesweepKernel<int>(int)"),
         ("thrust", "void cub::CUB_200_SM_900::detail::for_each::static_kernel<int, Mine>(int, Mine)"),
         # The user's own, whatever types they take and whichever library they are named after.

@@ -57,6 +57,7 @@ CUTLASS_3 = (
     "cutlass::bfloat16_t> >(Params)"
 )
 ATTENTION = "cudnn_generated_fort_native_sdpa_sm90_flash_{}_wgmma_f16_knob_7_64x128x64_4x1x1_cga1x1x1_kernel0_{}"
+TENSILE = "Cijk_Alik_Bljk_BBS_BH_Bias_UserArgs_MT256x128x64_MI16x16x1_GSU{}" + "_LBSPPA512" * 40
 CONVOLUTION = (
     "sm90_xmma_dgrad_implicit_gemm_bf16bf16_bf16f32_f32_nhwckrsc_nhwc_tilesize128x64x64_warpgroupsize1x1x1_g1_cudnn"
 )
@@ -75,6 +76,8 @@ CONVOLUTION = (
         {ATTENTION.format(way, 0): f"cudnn_sdpa_{way}_f16_64x128x64" for way in ("fprop", "bprop")},
         {ATTENTION.format("fprop", part): ATTENTION.format("fprop", part) for part in (0, 1)},
         {CONVOLUTION: "xmma_dgrad_bf16bf16_128x64x64"},
+        {TENSILE.format(1): "Cijk_Alik_Bljk_BBS_MT256x128x64"},
+        {TENSILE.format(split): f"Cijk_Alik_Bljk_BBS_MT256x128x64 [GSU{split}]" for split in (1, 4)},
     ],
 )
 def test_a_library_s_kernel_is_named_for_its_operation(expected):

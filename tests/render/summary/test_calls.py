@@ -2,6 +2,7 @@ import json
 
 import pytest
 from runs import summarised
+from tracing import Trace
 
 from ncutui.analysis.summary.calls import has_calls
 from ncutui.readers import open_report
@@ -89,3 +90,11 @@ def test_without_ranges_it_says_how_to_get_them():
     summary = read(DATA / "exports" / "basic.csv")
     assert not has_calls(summary)
     assert "pass --nvtx" in " ".join(drawn(summary))
+
+
+def test_a_trace_s_ranges_are_not_said_to_be_nvtx_s(tmp_path):
+    trace = Trace()
+    trace.launch("a", 5, 10, 50)
+    assert "torch.profiler.record_function" in " ".join(drawn(read(trace.write(tmp_path))))
+    trace.add("user_annotation", "forward", 0, 20)
+    assert drawn(read(trace.write(tmp_path)))[0].startswith("Ranges")
