@@ -88,7 +88,10 @@ def _parse(text: str, path: Path) -> "TOMLDocument":
 def _columns(document: "TOMLDocument", path: Path) -> list[str]:
     """Return the document's own list of columns, which is added if it has none."""
     overview = document.setdefault("overview", {})
-    columns = overview.setdefault("columns", []) if isinstance(overview, dict) else None
+    columns = None
+    if isinstance(overview, dict):
+        overview.setdefault("columns", [])
+        columns = document["overview"]["columns"]  # Afresh: of a table written in two places, `overview` is a copy.
     if not isinstance(columns, list) or not all(isinstance(name, str) and name for name in columns):
         raise _error(path, "needs a list of metrics' names as overview.columns")
     return columns

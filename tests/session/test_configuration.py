@@ -36,6 +36,13 @@ def test_a_change_and_its_undoing_leave_the_file_as_it_was():
     assert configuration_path().read_text() == BY_HAND
 
 
+@pytest.mark.parametrize("text", ["overview.a = 1\noverview.b = 2\n", "[overview.a]\n[other]\n[overview.b]\n"])
+def test_a_first_column_is_saved_in_a_table_that_is_written_in_two_places(text):
+    configuration_path().write_text(text)
+    save_column("a.sum")
+    assert saved_columns() == ["a.sum"]
+
+
 @pytest.mark.parametrize(
     "saved",
     [
