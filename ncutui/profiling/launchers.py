@@ -23,6 +23,8 @@ _NAME_THE_MPI_RANK = (
 _COUNTS = re.compile(
     r" (?:--?np|-[nN]|--ntasks(?:-per-\w+)?|--nodes|--nnodes|--nproc[-_]per[-_]node|-ppn)(?:[ =]|(?=[0-9]))(\S+)"
 )
+# Unless it is told how many, srun starts a task for each share of the GPUs, and on each node that is listed.
+_IMPLIED_TASKS = re.compile(r" (?:--gpus-per-task|--ntasks-per-gpu|--nodefile|-F|(?:-w|--nodelist)[ =]?\S*[,\[/*])")
 _ONE_TASK = re.compile(r" (?:--?np|-n|--ntasks)[ =]?1(?!\S)")
 _ALLOCATION_SIZES = ("SLURM_NTASKS", "SLURM_JOB_NUM_NODES")
 
@@ -66,5 +68,6 @@ def _innermost_of_several_ranks(request: Request) -> str:
     # Left to themselves, mpirun takes every core, and srun every task of the allocation that it is in.
     environment = request.environment if request.host.name else {**os.environ, **request.environment}
     is_in_allocation = "srun" in launchers and any(environment.get(name, "1") != "1" for name in _ALLOCATION_SIZES)
-    takes_all = ("mpirun" in launchers or is_in_allocation) and not _ONE_TASK.search(command)
+    implies_tasks = "srun" in launchers and bool(_IMPLIED_TASKS.search(command))
+    takes_all = ("mpirun" in launchers or is_in_allocation or implies_tasks) and not _ONE_TASK.search(command)
     return launchers[-1] if asks_for_several or takes_all else ""
