@@ -23,6 +23,8 @@ _NARROWEST = 10
 _USUAL_WIDTH = 20
 _FIRST_TO_GO = 9
 _NOT_READ_YET = "…"
+_MOST_SAMPLED_REPORTS = 8
+"""A launch of each is decoded while the key waits, and a job may have hundreds of ranks."""
 
 
 class ChosenMetrics:
@@ -47,10 +49,11 @@ class ChosenMetrics:
             raise InputError(f"the columns are not saved: {error}") from None
 
     def choices(self, summary: Summary, current: LaunchRow | None, toggle: Callable[[str], object]) -> list[Choice]:
-        """Return the chosen metrics, then those of the current launch and of the first of each report."""
+        """Return the chosen metrics, then those of the current launch and of the first of some reports."""
         first_of_each_report = {row.report: row for row in reversed(summary.all_rows)}
+        sampled = list(first_of_each_report.values())[:_MOST_SAMPLED_REPORTS]
         labels: dict[str, str] = {}
-        for row in filter(None, (current, *first_of_each_report.values())):
+        for row in filter(None, (current, *sampled)):
             launch = row.launch()
             metrics = with_derived(launch.metrics)
             known = metric_labels(launch)
