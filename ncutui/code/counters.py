@@ -11,7 +11,8 @@ from ..metrics.chips import WARP_SIZE
 from ..model import Excess, Launch
 from . import sass
 from .blocks import Block, basic_blocks
-from .flow import AWAITED, Flow
+from .causes import AWAITED, cause_of
+from .flow import Flow
 from .liveness import live_registers
 
 Column = NDArray[np.float64]
@@ -158,7 +159,7 @@ class Counters:
             return None
         caused = np.zeros_like(waits)
         for waiting in np.flatnonzero(waits).tolist():
-            cause = self._flow.cause(waiting, AWAITED["long_scoreboard"])
+            cause = cause_of(self._flow, waiting, AWAITED["long_scoreboard"])
             if cause is not None:
                 caused[cause] += waits[waiting]
         return caused

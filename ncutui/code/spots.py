@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from . import counters
+from .causes import AWAITED, cause_of, producer_of
 from .counters import Column
-from .flow import AWAITED
 from .libraries import is_library
 from .listing import Listing
 
@@ -95,10 +95,10 @@ def awaited(listing: Listing, instruction: int) -> int | None:
 
     for reason, _ in stall_shares(listing, samples_in):
         if reason in AWAITED:
-            cause = listing.flow.cause(instruction, AWAITED[reason])
+            cause = cause_of(listing.flow, instruction, AWAITED[reason])
             if cause is not None:
                 return cause
-    return listing.flow.producer(instruction)
+    return producer_of(listing.flow, instruction)
 
 
 def samples_of(listing: Listing) -> Column:

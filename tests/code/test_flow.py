@@ -3,7 +3,8 @@ import pytest
 from runs import INSPECTOR, recorded, summarised
 
 from ncutui.code import counters
-from ncutui.code.flow import AWAITED, Flow
+from ncutui.code.causes import AWAITED, cause_of, producer_of
+from ncutui.code.flow import Flow
 from ncutui.code.spots import awaited
 from ncutui.model import Instruction, Scoreboards
 from ncutui.readers import open_report
@@ -19,18 +20,18 @@ def flow(*texts):
 
 def test_a_load_is_found_round_a_loop():
     loop = flow("MOV R1, RZ", "FADD R0, R0, R1", "LDG.E R1, [R2.64]", "@P0 BRA 0x110", "EXIT")
-    assert loop.producer(1, AWAITED["long_scoreboard"]) == 2
+    assert producer_of(loop, 1, AWAITED["long_scoreboard"]) == 2
     assert loop.branch_target(3) == 1
 
 
 def test_an_overwritten_load_is_not_awaited_unless_the_overwrite_is_conditional():
     loads = AWAITED["long_scoreboard"]
-    assert flow("LDG.E R1, [R2.64]", "MOV R1, RZ", "FADD R0, R0, R1").producer(2, loads) is None
-    assert flow("LDG.E R1, [R2.64]", "@P1 MOV R1, RZ", "FADD R0, R0, R1").producer(2, loads) == 0
+    assert producer_of(flow("LDG.E R1, [R2.64]", "MOV R1, RZ", "FADD R0, R0, R1"), 2, loads) is None
+    assert producer_of(flow("LDG.E R1, [R2.64]", "@P1 MOV R1, RZ", "FADD R0, R0, R1"), 2, loads) == 0
 
 
 def test_code_before_an_exit_does_not_flow_on():
-    assert flow("LDG.E R1, [R2.64]", "EXIT", "FADD R0, R0, R1").producer(2) is None
+    assert producer_of(flow("LDG.E R1, [R2.64]", "EXIT", "FADD R0, R0, R1"), 2) is None
 
 
 def scheduled(*rows):
@@ -42,17 +43,17 @@ def scheduled(*rows):
 
 def test_overwriting_the_address_of_a_store_waits_for_the_store():
     code = scheduled(("STG.E [R2.64], R4", 0b01, 0), ("LDG.E R6, [R8.64]", 0b10, 0), ("MOV R2, RZ", 0, 0b01))
-    assert code.cause(2, LONG) == 0
+    assert cause_of(code, 2, LONG) == 0
 
 
 def test_of_loads_that_share_a_scoreboard_the_one_that_is_read_is_the_cause():
     code = scheduled(("LDG.E R0, [R2.64]", 1, 0), ("LDG.E R1, [R4.64]", 1, 0), ("FADD R0, R0, 1", 0, 1))
-    assert code.cause(2, LONG) == 0
+    assert cause_of(code, 2, LONG) == 0
 
 
 def test_a_load_that_was_already_waited_for_is_not_the_cause():
     code = scheduled(("LDG.E R0, [R2.64]", 1, 0), ("NOP", 0, 1), ("STL [R1], R4", 1, 0), ("MOV R4, R0", 0, 1))
-    assert code.cause(3, LONG) == 2
+    assert cause_of(code, 3, LONG) == 2
 
 
 @pytest.mark.parametrize(
@@ -60,12 +61,12 @@ def test_a_load_that_was_already_waited_for_is_not_the_cause():
 )
 def test_the_wait_after_a_depbar_leads_to_the_asynchronous_copy(copy, commit):
     rows = [(copy, 0, 0), (commit, 0b100, 0), ("LDG.E R0, [R2.64]", 1, 0), ("DEPBAR.LE SB2, 0x0", 0, 0), ("NOP", 0, 0)]
-    assert scheduled(*rows).cause(4, LONG) == 0
-    assert flow(*(text for text, _, _ in rows)).cause(4, LONG) == 0
+    assert cause_of(scheduled(*rows), 4, LONG) == 0
+    assert cause_of(flow(*(text for text, _, _ in rows)), 4, LONG) == 0
 
 
 def test_a_wait_on_an_mbarrier_leads_to_its_try_wait():
-    assert flow("SYNCS.PHASECHK.TRANS64.TRYWAIT P2, [UR7], R4", "@!P2 NANOSLEEP.SYNCS 0xc350").cause(1, LONG) == 0
+    assert cause_of(flow("SYNCS.PHASECHK.TRANS64.TRYWAIT P2, [UR7], R4", "@!P2 NANOSLEEP.SYNCS 0xc350"), 1, LONG) == 0
 
 
 @needs_ncu_report

@@ -6,9 +6,10 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from ncutui.code import counters, sass
+from ncutui.code.causes import AWAITED, cause_of
 from ncutui.code.dependencies import readers, writers
 from ncutui.code.disassembler import Disassembly
-from ncutui.code.flow import AWAITED, Flow
+from ncutui.code.flow import Flow
 from ncutui.code.listing import Listing
 from ncutui.model import Instruction, Launch, MetricTable, Scoreboards
 from ncutui.readers.ncu.cubin import _sections, find_kernel
@@ -64,7 +65,7 @@ def test_in_any_function_a_stall_s_cause_is_of_the_awaited_kind(function):
     flow = Flow(instructions)
     for index in range(len(instructions)):
         for opcodes in AWAITED.values():
-            cause = flow.cause(index, opcodes)
+            cause = cause_of(flow, index, opcodes)
             assert cause is None or sass.opcode(instructions[cause].sass) in opcodes
 
 

@@ -7,7 +7,7 @@ from rich.text import Text
 from ...analysis.kernel.arithmetic import share
 from ...analysis.kernel.code_view import CodeView
 from ...code import counters, sass
-from ...code.flow import AWAITED
+from ...code.causes import AWAITED
 from ...code.listing import Listing
 from ...code.spots import awaited, hottest_of
 from ...code.totals import figures_of
