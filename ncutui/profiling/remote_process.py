@@ -179,7 +179,7 @@ def _install(host: SshHost, scratch: str, job_script: str) -> None:
 def _start_guard(host: SshHost, job: Job, scratch: str, as_root: tuple[str, ...]) -> Process:
     leftovers = "keep" if job.is_build else "sweep"
     times = (str(round(job.grace_seconds)), str(SILENCE_SECONDS))
-    words = ("sh", f"{scratch}/guard", scratch, *times, leftovers, " ".join(as_root), *job.reservations)
+    words = ("sh", f"{scratch}/guard", scratch, *times, leftovers, shlex.join(as_root), *job.reservations)
     return host.start(Command(words, stdin=subprocess.PIPE))
 
 

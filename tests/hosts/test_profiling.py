@@ -121,6 +121,15 @@ def test_a_stop_ends_daemons_and_those_that_ignore_signals(far, start, monkeypat
     assert (finished(run).failure, running(far.parent)) == (None, [])
 
 
+def test_a_stop_ends_a_run_behind_a_sudo_whose_words_hold_spaces(far, start):
+    sudo = script(far / "sudo", 'shift; exec "$@"')
+    ncu = script(far / "ncu", "echo here; for _ in $(seq 30); do sleep 1; done")
+    run = start(ncu, via=(str(sudo), "env", f"A={ODD}"))
+    wait_until(lambda: "here" in run.output())
+    run.stop()
+    assert (finished(run).failure, running(far.parent)) == (None, [])
+
+
 def test_a_build_keeps_its_server_and_a_failed_one_profiles_nothing(far, start):
     server = script(far / "server", "until [ -e enough ]; do sleep 0.1; done")
     ncu = stand_in.install(far / "bin", report="basic")

@@ -5,7 +5,7 @@
 # It does what guard.py does, on a Linux that may have no Python. Its input is the lifeline: that ends on a stop or
 # when the connection closes, and falls silent when the link dies. The job has an ssh session of its own, and runs
 # FOLDER/job, which gives its `pid`, waits at the `gate`, leaves its `status`, and waits there again until we end.
-# AS_ROOT is empty, or the words that run a command as root.
+# AS_ROOT is empty, or the words that run a command as root, quoted for the shell.
 
 role=$1
 
@@ -80,7 +80,8 @@ shift 5
 mkfifo "$folder/gate" && exec 4<>"$folder/gate" || exit
 
 # Each line on the lifeline renews the folder's `heard`. The reader ends with the lifeline, or at the end of this script.
-date +%s >"$folder/heard"
+heard=$(date +%s)  # It stands for as long as the file is empty, as it is while it is being renewed.
+echo "$heard" >"$folder/heard"
 exec 3<&0
 {
     while read -r _; do date +%s >"$folder/heard"; done
@@ -107,7 +108,7 @@ if is_held; then
     echo go >&4
     while is_held && is_unfinished; do sleep 0.1; done
     if is_unfinished || [ "$leftovers" = sweep ]; then
-        $as_root sh "$0" end "$folder" "$grace" "$job" "$group" "$session" "$spared" 4>&-
+        eval "$as_root" 'sh "$0" end "$folder" "$grace" "$job" "$group" "$session" "$spared"' 4>&-
     fi
 fi
 
