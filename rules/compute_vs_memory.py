@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ncutui.analysis.kernel.owner import is_library, owner_of_launch
 from ncutui.analysis.kernel.verdict import BOUND
 from ncutui.analysis.rule import Finding, Severity, Subject, rule
 from ncutui.metrics.catalogue.compute import COMPUTE_THROUGHPUT
@@ -28,6 +29,10 @@ def compute_vs_memory(subject: Subject) -> Iterator[Finding]:
             figures += f", but {unit} at {busy:.0%}"
             busiest_memory = max(busiest_memory, 100 * busy)
     title, advice = _reading(subject, compute, busiest_memory)
+    # A library's code cannot be changed. Only a tensor pipeline's advice is about the call.
+    is_librarys = is_library(owner_of_launch(subject.report, subject.launch))
+    if is_librarys and not subject.kernel.is_warp_specialised:
+        advice = "The kernel is a library's, so only its call can change."
     yield subject.finding(
         title,
         f"{figures}. {advice}",
@@ -39,7 +44,7 @@ def compute_vs_memory(subject: Subject) -> Iterator[Finding]:
             subject.focus(COMPUTE_THROUGHPUT, "The busiest SM pipe", "high" if compute > memory else "low"),
             subject.focus(MEMORY_THROUGHPUT, "The busiest memory unit", "low" if compute > memory else "high"),
         ),
-        same_as=("SOLBottleneck",),
+        same_as=() if is_librarys else ("SOLBottleneck",),
     )
 
 

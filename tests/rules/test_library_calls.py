@@ -176,6 +176,9 @@ def test_the_same_counters_give_no_advice_on_code_under_a_librarys_name():
     assert theirs.potential().likely_gain_pct is None
     stored = [problem for problem in theirs.problems() if problem.lead.severity is Severity.OPTIMIZATION]
     assert stored and all(problem.is_minor for problem in stored)
+    unfolded = [problem for problem in theirs.problems() if not (problem.is_minor or problem.is_capture_note)]
+    assert [(problem.lead.rule, problem.severity) for problem in unfolded] == [("compute-vs-memory", Severity.INFO)]
+    assert unfolded[0].lead.message.endswith("only its call can change.")
     report.close()
 
 

@@ -174,10 +174,12 @@ class Assessment(NamedTuple):
 
     def _is_dismissed(self, stored: Finding) -> bool:
         """Return whether one of ncu's findings, which no rule of ours shares, can be worth only little."""
-        if stored.severity not in (Severity.OPTIMIZATION, Severity.WARNING) or stored.kind is Kind.CAPTURE:
+        if stored.severity is Severity.ERROR or stored.kind is Kind.CAPTURE:
             return False
         if self.library:
             return True
+        if stored.severity not in (Severity.OPTIMIZATION, Severity.WARNING):
+            return False
         if stored.kind is Kind.COMPRESSION:  # It applies only to memory that was allocated as compressible.
             return True
         if self.floor and self.floor.is_near and self.floor.is_exact:
