@@ -33,8 +33,8 @@ class Server(NamedTuple):
 
 
 @contextmanager
-def running_sshd(folder):
-    """Yields a Server that keeps its files in `folder`, or skips the test."""
+def running_sshd(folder, settings=""):
+    """Yields a Server that keeps its files in `folder`, or skips the test. `settings` add to sshd_config."""
     sshd, ssh = shutil.which("sshd", path=f"{os.environ['PATH']}:/usr/sbin:/sbin"), shutil.which("ssh")
     if not sshd or not ssh:
         pytest.skip("needs sshd and ssh: install openssh-server")
@@ -43,6 +43,8 @@ def running_sshd(folder):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     server = _configure(Path(folder), port, ssh)
+    with Path(folder, "sshd_config").open("a") as config:
+        config.write(f"{settings}\n")
     with subprocess.Popen([sshd, "-D", "-f", Path(folder, "sshd_config"), "-E", server.log]) as process:
         try:
             deadline = time.monotonic() + 20

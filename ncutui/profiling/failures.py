@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ..errors import InputError
 from ..model.text import inert
-from .known_failures import LAUNCHERS, NCU, PROTON, SURVIVORS, Known
+from .known_failures import LAUNCHERS, NCU, PROTON, SILENCE, SURVIVORS, Known
 
 _LAST_LINES = 30
 _NAMED_KERNELS = 12
@@ -79,9 +79,9 @@ def explain_build(status: int, lines: Sequence[str]) -> Failure:
     return Failure(cause, "Read its output.")
 
 
-def explain_survivors(lines: Sequence[str]) -> Failure | None:
-    """Return a failure if the guard says that it could not end every process."""
-    return _first_known([SURVIVORS], lines[-_LAST_LINES:])
+def explain_guard(lines: Sequence[str]) -> Failure | None:
+    """Return a failure if the guard says that it could not end every process, or that it gave ncutui up."""
+    return _first_known([SURVIVORS], lines[-_LAST_LINES:]) or _first_known([SILENCE], lines[-_LAST_LINES:])
 
 
 def explain_lost_link(host: str, report: Path) -> Failure:

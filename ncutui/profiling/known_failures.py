@@ -165,6 +165,11 @@ PROTON = (
         "Run with `--via sudo`, or have the driver loaded with `NVreg_RestrictProfilingToAdminUsers=0`.",
     ),
 )
+SILENCE = Known(
+    r"^ncutui: the link was silent for (\d+) seconds",
+    r"The run was stopped there, as nothing came from ncutui for \1 seconds.",
+    "What was collected is kept. The link must stay up, and ncutui must not be suspended.",
+)
 SURVIVORS = Known(
     "^ncutui: these processes could not be ended: (.*)",
     r"Some processes are still running: \1.",

@@ -72,7 +72,9 @@ class FreshName:
             return False
         self.path = path
         self.marker = marker
-        self._remove_marker = weakref.finalize(self, _remove, self._host, marker)
+        # Garbage may be collected in the middle of a question to another host, which is no time to ask a second.
+        owner = self._host if self._host.name else self
+        self._remove_marker = weakref.finalize(owner, _remove, self._host, marker)
         if self.files():
             self.release()
             return False

@@ -33,7 +33,7 @@ _LAST_OUTPUT_SECONDS = 1
 _CHUNK_BYTES = 1 << 16
 _READY = b"ncutui-ready\n"
 _STARTED = re.compile(rb"ncutui-started\r?\n")
-_STATUS = re.compile(rb"(?P<survivors>(?:ncutui: .*\n)?)ncutui-status (?P<status>\d+)\n")
+_STATUS = re.compile(rb"(?P<remarks>(?:ncutui: .*\n)*)ncutui-status (?P<status>\d+)\n")
 
 _JOB = """\
 exec 2>&1 3<{scratch}/gate
@@ -61,17 +61,29 @@ def run_remotely(host: SshHost, job: Job, lifeline: Lifeline, on_output: Callabl
         guard = _Guard(process, lifeline)
         try:
             guard.await_ready()
-            _run_job(host, job, scratch, guard, on_output)
+            if not guard.has_ended:
+                _run_job(host, job, scratch, guard, on_output)
         except BaseException:  # The job must have ended by the time that the run is said to have failed.
             lifeline.cut()
             guard.await_end()
             raise
     ending = _STATUS.search(guard.said)
     if not ending:
-        raise LinkLost("the connection was lost")
-    if ending["survivors"]:
-        on_output(b"\n" + ending["survivors"])
+        raise _why_the_guard_went(host, guard, scratch)
+    if ending["remarks"]:
+        on_output(b"\n" + ending["remarks"])
     return int(ending["status"])
+
+
+def _why_the_guard_went(host: SshHost, guard: "_Guard", scratch: str) -> InputError:
+    if _READY in guard.said:
+        return LinkLost("the connection was lost")
+    host.ask(f"rm -rf {scratch}")
+    return _not_started(host)
+
+
+def _not_started(host: SshHost) -> InputError:
+    return InputError(f"{inert(host.name)} would not start it; its sshd may allow too few sessions (MaxSessions)")
 
 
 class _Guard:
@@ -120,7 +132,7 @@ def _run_job(host: SshHost, job: Job, scratch: str, guard: _Guard, on_output: Ca
                 return
         if guard.has_ended:
             return
-    raise InputError(f"{inert(host.name)} would not start it; its sshd may allow too few sessions (MaxSessions)")
+    raise _not_started(host)
 
 
 def _await_start(output: int, guard: _Guard) -> bytes | None:

@@ -17,7 +17,7 @@ from ..model.report import RemoteFile
 from ..model.text import inert
 from . import ncu, proton, sudo
 from .bringing_back import ReportCopies
-from .failures import Failure, explain_build, explain_crash, explain_lost_link, explain_survivors
+from .failures import Failure, explain_build, explain_crash, explain_guard, explain_lost_link
 from .hints import hint_for
 from .launchers import launcher_words
 from .logging_in import log_in
@@ -73,8 +73,7 @@ class Run:
         self._plan = _plan_for(request)
         self._profiler = _profiler_job(request, self._plan, self._folder, stdin)
         self.command = (*self._profiler.via, *self._profiler.words)
-        host = request.host
-        self._copies = ReportCopies(host, self._plan.name) if isinstance(host, SshHost) else None
+        self._copies = _copies_for(request, self._plan)
         self._name_here = self._copies.name if self._copies else self._plan.name
         self.report_path = self._name_here.path
         """Where the report goes. With macros in its name, see `report_paths`."""
@@ -222,8 +221,8 @@ class Run:
             self.report_path = next(iter(self._reports_by_rank), self.report_path)
         elif self._transcript.report and not self.grows:  # ncu may have added a suffix.
             self.report_path = self._folder / self._transcript.report
-        if survivors := explain_survivors(self.output()):
-            return survivors
+        if failure := explain_guard(self.output()):
+            return failure
         if self._stopped:
             return None
         return judge(self.request, status, self._transcript, self.report_path)
@@ -278,6 +277,17 @@ def _plan_for(request: Request) -> Plan:
     if isinstance(request, NcuRequest):
         return ncu.plan(request)
     return proton.plan(request)
+
+
+def _copies_for(request: Request, plan: Plan) -> ReportCopies | None:
+    if not isinstance(request.host, SshHost):
+        return None
+    try:
+        return ReportCopies(request.host, plan.name)
+    except InputError:
+        for name in plan.names:
+            name.release()
+        raise
 
 
 def _profiler_job(request: Request, plan: Plan, folder: Path, stdin: int) -> Job:

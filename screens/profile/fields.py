@@ -25,7 +25,6 @@ _OTHER_PRESETS = " ".join(preset for preset in PRESETS if preset != "full")
 FIELDS = {
     "program": Field("Program", "./app; for Proton, a script"),
     "arguments": Field("Arguments", "quoted as in a shell, but nothing is expanded"),
-    "host": Field("Host", "this machine, or one that ssh reaches: gpu-box"),
     "folder": Field("Folder", "where it runs and the report goes"),
     "environment": Field("Environment", "NAME=VALUE …"),
     "build": Field("Build first", "make"),
@@ -39,6 +38,7 @@ FIELDS = {
     "context": Field("Context", "shadow, or python", PROTON),
     "hook": Field("Hook", "none, or triton", PROTON),
     "python": Field("Python", "the interpreter that has Triton", PROTON),
+    "host": Field("Host", "this machine, or one that ssh reaches: gpu-box"),
     "via": Field("Launcher", "sudo, or srun -G1"),
     "ncu": Field("Path of ncu", "found by itself"),
 }

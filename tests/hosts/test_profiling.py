@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pytest
 import stand_in
-from sshd import HOST
+from sshd import HOST, running_sshd
 from stalling import running, wait_until
 from terminal import PATIENCE_SECONDS, Terminal
 
@@ -159,10 +159,67 @@ def test_a_dropped_link_ends_the_run_there_and_it_can_be_run_again(server, far, 
     assert (finished(again).failure, launches(again.report_path)) == (None, 10)
 
 
+def test_a_link_that_comes_back_too_late_brings_the_rest_and_the_cause(server, far, start, monkeypatch):
+    monkeypatch.setattr(remote_process, "SILENCE_SECONDS", 8)
+    run = start(stand_in.install(far / "bin", report="basic", hold_after=2))
+    wait_until(lambda: run.status().kernel)
+    link = link_of(server)
+    os.kill(link, signal.SIGSTOP)
+    try:
+        wait_until(lambda: not running(far.parent))
+    finally:
+        os.kill(link, signal.SIGCONT)
+    assert "nothing came from ncutui for 8 seconds" in finished(run).failure.cause
+    assert launches(run.report_path) == 2
+
+
 def test_the_program_prints_to_a_terminal_but_reads_from_none(far, start):
     run = start(script(far / "ncu", "test -t 1 && echo prints; test -t 0 || echo reads"))
     finished(run)
     assert run.output() == ["prints", "reads"]
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [("PermitTTY no", ""), ("MaxSessions 3", ""), ("MaxSessions 2", "MaxSessions"), ("MaxSessions 1", "MaxSessions")],
+)
+def test_a_strict_server_works_or_is_explained(far, start, monkeypatch, tmp_path_factory, settings, cause):
+    with running_sshd(tmp_path_factory.mktemp("strict"), settings) as strict:
+        monkeypatch.setenv("PATH", strict.env["PATH"])
+        failure = finished(start(stand_in.install(far / "bin", report="basic"))).failure
+    assert cause in failure.cause if cause else failure is None
+
+
+def test_behind_sudo_the_ending_is_done_through_sudo_too(far, start):
+    sudo = script(far / "sudo", 'shift; echo "$1" >>"$0.log"; exec env -i PATH="$PATH" setsid -w "$@"')
+    run = start(stand_in.install(far / "bin", report="basic", hold_after=1), via=(str(sudo),))
+    wait_until(lambda: run.status().kernel == "copy_coalesced")
+    run.stop()
+    assert (finished(run).failure, launches(run.report_path), running(far.parent)) == (None, 1, [])
+    assert run.output()[-1] == f"==PROF== Report: {far}/zoo-1.ncu-rep"
+    assert (far / "sudo.log").read_text().split() == ["sh", "env", "sh"]
+
+
+def test_the_guard_works_where_sh_is_bash(server, far, start):
+    ncu = stand_in.install(far / "bin", report="basic", hold_after=1)
+    (far / "bin/sh").symlink_to(shutil.which("bash"))
+    server.login_script.write_text(f"PATH={shlex.quote(str(ncu.parent))}:$PATH\n")
+    run = start(ncu)
+    wait_until(lambda: run.status().kernel == "copy_coalesced")
+    run.stop()
+    assert (finished(run).failure, launches(run.report_path), running(far.parent)) == (None, 1, [])
+    assert run.output()[-1] == f"==PROF== Report: {far}/zoo-1.ncu-rep"
+
+
+def test_the_explorer_keeps_its_rows_when_the_link_drops_and_r_logs_in_again(server, far):
+    ncu = stand_in.install(far / "bin", report="basic", hold_after=2)
+    with Terminal("profile", "--host", HOST, "--cwd", far, "--ncu", ncu, "./zoo") as terminal:
+        terminal.wait_for("2 launches")
+        os.kill(link_of(server), signal.SIGKILL)
+        terminal.wait_for("gpu-box was lost", "2 launches")
+        stand_in.release(ncu)
+        terminal.press("r")
+        terminal.wait_for("10 launches", "Profiled in")
 
 
 def test_a_launcher_with_ranks_brings_back_a_report_for_each(far, start):

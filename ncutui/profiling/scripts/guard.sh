@@ -5,7 +5,7 @@
 # It does what guard.py does, on a Linux that may have no Python. Its input is the lifeline: that ends on a stop or
 # when the connection closes, and falls silent when the link dies. The job has an ssh session of its own, and runs
 # FOLDER/job, which gives its `pid`, waits at the `gate`, leaves its `status`, and waits there again until we end.
-# AS_ROOT is empty, or the words that run a command as root, quoted for the shell.
+# AS_ROOT is empty, or the quoted words that run a command as root.
 
 role=$1
 
@@ -38,8 +38,13 @@ lives() {
     is_unfinished || [ -n "$(family)" ]
 }
 
+# Print those that Ctrl-C would reach. Behind sudo they may have another group, so there it is all of them.
+interruptible() {
+    if [ -n "$as_root" ]; then family; else in_session "$session" "$group" | unspared; fi
+}
+
 is_in_group() {
-    is_unfinished || [ -n "$(in_session "$session" "$group" | unspared)" ]
+    is_unfinished || [ -n "$(interruptible)" ]
 }
 
 # Succeed for as long as so many seconds after `began`, and pause a little.
@@ -52,7 +57,7 @@ within() {
 end_family() {
     if is_unfinished; then
         # All of the group, as Ctrl-C would. The `ncu` on PATH is a script that passes no signal on.
-        kill -INT $(in_session "$session" "$group" | unspared)
+        kill -INT $(interruptible)
         began=$(date +%s)
         while is_in_group && within "$grace"; do :; done
     fi
@@ -66,11 +71,15 @@ end_family() {
     [ -z "$left" ] || echo "ncutui: these processes could not be ended:" $left
 }
 
+end_as_root() {
+    eval "$as_root" 'sh "$0" end "$folder" "$grace" "$job" "$group" "$session" "$spared" "$as_root"' 4>&-
+}
+
 exec 2>/dev/null
 trap '' HUP PIPE
 
-if [ "$role" = end ]; then  # We have called ourselves, as root if the job is root's.
-    folder=$2 grace=$3 job=$4 group=$5 session=$6 spared=$7
+if [ "$role" = end ]; then  # We have called ourselves as root.
+    folder=$2 grace=$3 job=$4 group=$5 session=$6 spared=$7 as_root=$8
     end_family
     exit
 fi
@@ -80,8 +89,7 @@ shift 5
 mkfifo "$folder/gate" && exec 4<>"$folder/gate" || exit
 
 # Each line on the lifeline renews the folder's `heard`. The reader ends with the lifeline, or at the end of this script.
-heard=$(date +%s)  # It stands for as long as the file is empty, as it is while it is being renewed.
-echo "$heard" >"$folder/heard"
+heard=$(date +%s)
 exec 3<&0
 {
     while read -r _; do date +%s >"$folder/heard"; done
@@ -91,7 +99,7 @@ listener=$!
 
 is_held() {
     [ ! -e "$folder/cut" ] || return
-    read -r latest <"$folder/heard" && heard=$latest
+    read -r latest <"$folder/heard" && heard=$latest  # It may be missing yet, or empty for a moment.
     [ $(($(date +%s) - heard)) -le "$silence" ]
 }
 
@@ -107,8 +115,10 @@ if is_held; then
     spared=$(echo $(in_session "$session"))  # The job's own shell, and the login shell above it.
     echo go >&4
     while is_held && is_unfinished; do sleep 0.1; done
+    if is_unfinished && [ ! -e "$folder/cut" ]; then echo "ncutui: the link was silent for $silence seconds"; fi
     if is_unfinished || [ "$leftovers" = sweep ]; then
-        eval "$as_root" 'sh "$0" end "$folder" "$grace" "$job" "$group" "$session" "$spared"' 4>&-
+        # If sudo refuses by now, we can still end what is ours and name the rest.
+        [ -n "$as_root" ] && end_as_root || end_family
     fi
 fi
 
