@@ -4,14 +4,14 @@ import os
 import signal
 import subprocess
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import IO
 
 from ..cancellation import Cancellation
 from ..errors import InputError
 from ..model.text import inert
-from .host import Command, Host, Process
+from .host import Command, Process
 from .pipes import CHUNK_BYTES, cancellable_reader
 
 _SSH_FAILED = 255
@@ -56,6 +56,10 @@ class Connection:
         telling = [line for line in lines if line and not line.startswith(_NEW_HOST_WARNING)]
         return inert(" ".join(telling[-2:]))
 
+    def has_said(self, text: str) -> bool:
+        self._errors.seek(0)
+        return text.encode() in self._errors.read()
+
     def explain_failed_login(self, last_line: bytes) -> str:
         """Return why the command never ran, given the last line of the output."""
         status = self.finish()
@@ -70,12 +74,14 @@ class Connection:
 
 
 @contextmanager
-def connected(host: Host, command: Command, cancellation: Cancellation) -> Iterator[Connection]:
+def connected(
+    start: Callable[[Command], Process], command: Command, cancellation: Cancellation
+) -> Iterator[Connection]:
     """Run the command for as long as the block lasts. A cancellation ends both."""
     cancellation.check()
     with tempfile.TemporaryFile() as errors:
         try:
-            ssh = host.start(command._replace(stderr=errors.fileno()))
+            ssh = start(command._replace(stderr=errors.fileno()))
         except OSError as error:
             raise InputError(f"cannot run ssh, which other hosts need: {error.strerror}") from error
         with ssh:

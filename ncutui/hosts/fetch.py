@@ -19,7 +19,7 @@ from ..errors import InputError
 from ..model.text import inert
 from .cache import Copies
 from .connection import Connection, connected
-from .host import Command, Host
+from .host import Command, Process
 from .pipes import CHUNK_BYTES
 from .shell_words import path_word
 from .transfer import Transfer
@@ -68,6 +68,10 @@ _CAUSES = {
 }
 
 
+class SessionRefused(InputError):
+    """The server allows no further session on the connection."""
+
+
 class _Offer(NamedTuple):
     """The script's reply for a file that it can read."""
 
@@ -78,13 +82,13 @@ class _Offer(NamedTuple):
     size: int
 
 
-def fetch(host: Host, path: str, name: str, transfer: Transfer) -> Path:
+def fetch(start: Callable[[Command], Process], path: str, name: str, transfer: Transfer) -> Path:
     """Return a private local copy of a file. `name` is its `host:path`, which it is cached and shown under."""
     copies = Copies(name)
     stamps = " ".join(copies.stamps())
     script = f"file={path_word(path)} cached={shlex.quote(stamps)}{_SCRIPT}"
-    command = Command(["sh", "-c", script], environment=_ENVIRONMENT)
-    with connected(host, command, transfer.cancellation) as connection:
+    command = Command(["sh", "-c", script], environment=_ENVIRONMENT, may_prompt=transfer.may_prompt)
+    with connected(start, command, transfer.cancellation) as connection:
         offer = _await_offer(connection)
         try:
             if offer.packing != "cached":
@@ -107,7 +111,10 @@ def _await_offer(connection: Connection) -> _Offer:
         if refusal := _REFUSAL.fullmatch(line):
             raise InputError(_explain_refusal(connection, refusal[1]))
         last_line = line.strip() or last_line
-    raise InputError(connection.explain_failed_login(last_line))
+    cause = connection.explain_failed_login(last_line)
+    if connection.has_said("Session open refused"):
+        raise SessionRefused(cause)
+    raise InputError(cause)
 
 
 def _explain_refusal(connection: Connection, refusal: bytes) -> str:

@@ -98,6 +98,12 @@ class Login:
         words = ["ssh", *terminal, *_OPTIONS, *_ONLY_SHARED, "-S", self._socket, "--", self._destination, line]
         return LOCAL.start(streams._replace(words=words, folder="", environment={}, may_prompt=False))
 
+    def start_apart(self, line: str, streams: Command) -> Process:
+        """Do the same through a login of its own, which may prompt."""
+        asking = () if streams.may_prompt else (_NEVER_ASK,)
+        words = ["ssh", "-T", *_OPTIONS, *asking, "-S", "none", "--", self._destination, line]
+        return LOCAL.start(streams._replace(words=words, folder="", environment={}))
+
     def ask(self, script: str, cancellation: Cancellation = NEVER) -> Reply:
         """Run a short script, and return its reply. Any thread may ask. Raises LinkLost, or Cancelled."""
         # It sets the reply apart from what login scripts print, and from a reply that nobody waited for.
@@ -169,7 +175,7 @@ class Login:
 
 def _users_socket(destination: str, cancellation: Cancellation) -> str:
     """Return the socket by which the user's configuration shares connections to the host, if it does."""
-    with connected(LOCAL, Command(["ssh", "-G", "--", destination], may_prompt=False), cancellation) as ssh:
+    with connected(LOCAL.start, Command(["ssh", "-G", "--", destination], may_prompt=False), cancellation) as ssh:
         settings = os.fsdecode(ssh.output.read())
     socket = re.search(r"^controlpath (.+)", settings, re.MULTILINE)
     if not socket:
@@ -177,7 +183,9 @@ def _users_socket(destination: str, cancellation: Cancellation) -> str:
     starts_by_itself = re.search(r"^controlmaster auto$", settings, re.MULTILINE)
     if starts_by_itself and Path(socket[1]).expanduser().parent.is_dir():
         return socket[1]
-    with connected(LOCAL, Command(["ssh", "-O", "check", "--", destination], may_prompt=False), cancellation) as ssh:
+    with connected(
+        LOCAL.start, Command(["ssh", "-O", "check", "--", destination], may_prompt=False), cancellation
+    ) as ssh:
         is_open = ssh.finish() == 0
     return socket[1] if is_open else ""
 

@@ -12,14 +12,14 @@ import shlex
 import subprocess
 import tempfile
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
 from typing import BinaryIO
 
 from ..cancellation import NEVER, Cancellation
 from ..model.text import inert
-from .fetch import fetch
+from .fetch import SessionRefused, fetch
 from .host import Command, Host, Process
 from .login import Login, Reply
 from .shell_words import path_word, printing
@@ -80,16 +80,15 @@ class SshHost(Host):
         Its input is nothing or a pipe. Write to that only once the command has printed something, or `sh` may take it.
         """
         assert command.stdin in (subprocess.DEVNULL, subprocess.PIPE), "ssh's input also carries the command"
-        text = os.fsencode(_script_for(command))
-        if command.stdin == subprocess.PIPE:
-            ssh = self.login.start("sh", command)
-            assert ssh.stdin
-            os.write(ssh.stdin.fileno(), text)
-            return ssh
-        with tempfile.TemporaryFile() as script:
-            script.write(text)
-            script.seek(0)
-            return self.login.start("sh", command._replace(stdin=script.fileno()))
+        if command.stdin == subprocess.DEVNULL:
+            return _start_from_file(self.login.start, command)
+        ssh = self.login.start("sh", command)
+        assert ssh.stdin
+        os.write(ssh.stdin.fileno(), os.fsencode(_script_for(command)))
+        return ssh
+
+    def _start_apart(self, command: Command) -> Process:
+        return _start_from_file(self.login.start_apart, command)
 
     def programs_among(self, paths: Sequence[str]) -> list[str]:
         test = r"""[ -f "$path" ] && [ -x "$path" ] && printf '%s\0' "$path" """
@@ -107,7 +106,11 @@ class SshHost(Host):
     def open(self, path: str, transfer: Transfer = QUIETLY) -> BinaryIO:
         """Return a private copy of the file, which is transferred unless it is cached."""
         self.log_in(transfer)
-        return fetch(self, path, self.label(path), transfer).open("rb")
+        try:
+            copy = fetch(self.start, path, self.label(path), transfer)
+        except SessionRefused:
+            copy = fetch(self._start_apart, path, self.label(path), transfer)
+        return copy.open("rb")
 
     def read(self, path: str, size: int) -> bytes:
         return self._output(f"[ -f {path_word(path)} ] && head -c {size} <{path_word(path)}")
@@ -165,6 +168,13 @@ class SshHost(Host):
 def _separated(output: bytes) -> list[str]:
     """Return the names, each of which ends in a NUL."""
     return os.fsdecode(output).split("\0")[:-1]
+
+
+def _start_from_file(start: Callable[[str, Command], Process], command: Command) -> Process:
+    with tempfile.TemporaryFile() as script:
+        script.write(os.fsencode(_script_for(command)))
+        script.seek(0)
+        return start("sh", command._replace(stdin=script.fileno()))
 
 
 def _script_for(command: Command) -> str:

@@ -7,7 +7,7 @@ import subprocess
 import tempfile
 
 import pytest
-from sshd import HOST
+from sshd import HOST, running_sshd
 from stalling import running, wait_until
 from terminal import Terminal
 
@@ -31,6 +31,12 @@ def test_a_folder_is_listed_and_copied_with_one_login(server):
     assert rows("summary", f"{HOST}:~/it's runs") == rows("summary", folder)
     assert server.logins == logins + 1
     assert running(server.ssh_config) == []
+
+
+def test_a_server_that_allows_one_session_a_login_is_logged_in_to_again(tmp_path):
+    with running_sshd(tmp_path, "MaxSessions 1") as strict:
+        assert rows("summary", f"{HOST}:{sample('basic')}", env=strict.env) == rows("summary", sample("basic"))
+        assert strict.logins == 2
 
 
 def test_an_empty_folder_is_named(server, tmp_path):
