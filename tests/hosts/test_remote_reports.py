@@ -58,6 +58,17 @@ def test_a_connection_that_the_user_shares_needs_no_login(server, master):
             assert (server.logins, users.poll()) == (logins, None)
 
 
+@pytest.mark.parametrize("persistence", ["no", "1"])
+def test_the_login_starts_the_connection_that_the_user_has_set_up_to_share(server, persistence):
+    with tempfile.TemporaryDirectory(dir="/tmp") as sockets:
+        sharing = f"ControlMaster auto\nControlPath {sockets}/%C\nControlPersist {persistence}\n"
+        server.ssh_config.write_text(sharing + server.ssh_config.read_text())
+        logins = server.logins
+        assert rows("summary", f"{HOST}:{sample('basic')}") == rows("summary", sample("basic"))
+        assert server.logins == logins + 1
+        wait_until(lambda: not running(sockets) and not running(server.ssh_config))
+
+
 def test_a_lost_link_is_not_mended_behind_the_users_back(server):
     host = ssh_host(HOST)
     with pytest.raises(LinkLost):
