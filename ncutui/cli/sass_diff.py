@@ -1,5 +1,6 @@
 """`ncutui diff --sass`: the instructions of each kernel beside those of its earlier version."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -8,6 +9,7 @@ from ..analysis.compare.steps import Step
 from ..errors import InputError
 from ..render.compare.sass_diff import SASS_DIFF_KEYS, sass_diff_page, sass_diff_records
 from ..render.documents import Record
+from ..render.numbers import counted
 from ..render.page import Block
 from ..session import Inspector
 from .messages import warn
@@ -34,6 +36,7 @@ def print_sass_diff(steps: Sequence[Step], warnings: Sequence[str], inspector: I
 
 
 def _aligned(steps: Sequence[Step], inspector: Inspector) -> Iterator[tuple[Step, Sides]]:
+    left_out: defaultdict[str, list[str]] = defaultdict(list)
     for step in steps:
         if step.before is None:
             continue
@@ -43,4 +46,7 @@ def _aligned(steps: Sequence[Step], inspector: Inspector) -> Iterator[tuple[Step
             yield step, Sides(before, after, by_line=False)
         else:
             lacking = after if before.has_sass else before
-            warn(f"{step.kernel} has no SASS to compare. {lacking.problem}".strip())
+            left_out[lacking.problem].append(step.kernel)
+    for problem, (first, *others) in left_out.items():
+        subject = f"{first} and {counted(len(others), 'more kernel')} have" if others else f"{first} has"
+        warn(f"{subject} no SASS to compare. {problem}".strip())

@@ -20,14 +20,33 @@ def as_text(content: str | Text) -> Text:
 
 
 def wrap(content: str | Text, width: int) -> list[Text]:
-    """Return text as lines of at most `width` cells."""
+    """Return text as lines of at most `width` cells. A list such as `a · b · c` breaks between its items."""
     text = as_text(content)
     if text.cell_len <= width and "\n" not in text.plain:
         return [text]
+    if _DOT in text.plain:
+        text = Text("\n").join(_broken_between_items(line, width) for line in text.split(allow_blank=True))
     lines = list(text.wrap(_WRAPPER, max(width, 2), overflow="fold"))
     for line in lines:
         line.rstrip()
     return lines
+
+
+def _broken_between_items(line: Text, width: int) -> Text:
+    """Return a line with a break in place of each dot after which the next item does not fit."""
+    items = line.plain.split(_DOT)
+    if max(map(cell_len, items)) > width:
+        return line
+    pieces = []
+    start = 0
+    end = len(items[0])
+    for item in items[1:]:
+        next_end = end + len(_DOT) + len(item)
+        if cell_len(line.plain[start:next_end]) > width:
+            pieces.append(line[start:end])
+            start = end + len(_DOT)
+        end = next_end
+    return Text("\n").join([*pieces, line[start:]])
 
 
 def shorten(name: str, width: int) -> str:

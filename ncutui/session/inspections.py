@@ -3,6 +3,7 @@
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
+from concurrent.futures import Future
 from functools import partial
 from typing import TYPE_CHECKING, Generic, TypeVar
 
@@ -14,6 +15,7 @@ from .inspector import Inspector
 from .workers import Workers, as_input_error
 
 if TYPE_CHECKING:
+    from ..analysis.compare.sides import Sides
     from ..code.listing import Listing
 
 Made = TypeVar("Made")
@@ -93,6 +95,25 @@ class Inspections:
         """Have these listings made, in place of any that were wanted and not yet begun: the user has moved on."""
         missing = [row for row in rows if not self._listings.has(row)]
         self._workers.start("listings", "", partial(self._make_listings, missing))
+
+    def align(self, before: "Listing", after: "Listing") -> "Future[list[Sides]]":
+        """Have two listings laid side by side. If that fails, the result raises InputError."""
+        from ..analysis.compare.sides import possible_sides  # It needs numpy, which came with the listings.
+
+        aligned: Future[list[Sides]] = Future()
+
+        def work(_cancellation: Cancellation) -> None:
+            try:
+                found = possible_sides(before, after)
+                for sides in found:
+                    sides.warm_up()
+                aligned.set_result(found)
+            except Exception as error:
+                aligned.set_exception(as_input_error(error))
+            self._on_ready()
+
+        self._workers.start(aligned, "", work)
+        return aligned
 
     def _start_assessing(self, row: LaunchRow) -> None:
         """Give a launch to the user's rules, and wait a moment for them unless they are busy."""

@@ -22,7 +22,9 @@ from ..widgets.page_view import PageView
 from ..widgets.rows import RowList
 
 if TYPE_CHECKING:
-    from ncutui.code.listing import Listing
+    from concurrent.futures import Future
+
+    from ncutui.analysis.compare.sides import Sides
 
     from .pane import SidesPane
 
@@ -51,6 +53,7 @@ class SidesScreen(ExplorerScreen):
         self._row = row
         times = launch_times(before.launch(), row.launch())
         self._change = time_change(times, self.snapshot.comparison.noise_pct(row)).plain
+        self._aligning: Future[list[Sides]] | None = None
         self._views: list[SidesPane] = []
         """Source and SASS, as far as both launches have them. The one in view is first."""
         self._came_from: int | None = None
@@ -112,25 +115,34 @@ class SidesScreen(ExplorerScreen):
         if self._views:
             return
         try:
-            before = self.session.inspections.listing(self._before)
-            after = self.session.inspections.listing(self._row)
+            found = self._aligned_sides()
         except InputError as error:
             self._give_up(str(error))
             return
+        if found:
+            self._show_sides(found)
+
+    def _aligned_sides(self) -> "list[Sides] | None":
+        """Return the source and the SASS once workers have made them. Raises InputError if there is neither."""
+        inspections = self.session.inspections
+        before = inspections.listing(self._before)
+        after = inspections.listing(self._row)
         if before is None or after is None:  # Asked anew each time, as a screen beneath may have asked for others.
-            self.session.inspections.want_listings(self._row, self._before)
-        else:
-            self._show_listings(before, after)
+            inspections.want_listings(self._row, self._before)
+            return None
+        if self._aligning is None:
+            self._aligning = inspections.align(before, after)
+        if not self._aligning.done():
+            return None
+        found = self._aligning.result()
+        if not found:
+            raise InputError(" ".join(["There is no code to compare.", *dict.fromkeys([*before.notes, *after.notes])]))
+        return found
 
-    def _show_listings(self, before: "Listing", after: "Listing") -> None:
-        from ncutui.analysis.compare.sides import possible_sides  # These need numpy, which came with the listings.
+    def _show_sides(self, found: "list[Sides]") -> None:
+        from .pane import SidesPane  # It needs numpy, which came with the listings.
 
-        from .pane import SidesPane
-
-        self._views = [SidesPane(sides) for sides in possible_sides(before, after)]
-        if not self._views:
-            self._give_up(" ".join(["There is no code to compare.", *dict.fromkeys([*before.notes, *after.notes])]))
-            return
+        self._views = [SidesPane(sides) for sides in found]
         for view in self._views:
             view.on_move = self._show_words
             view.on_choose = self._go_deeper

@@ -1,13 +1,12 @@
 """The occupancy calculator: a launch's block size, registers and shared memory, which the user varies."""
 
-import re
 from functools import partial
 from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import BindingType
 
-from ncutui.analysis.kernel.block_settings import SETTINGS, Setting
+from ncutui.analysis.kernel.block_settings import SETTINGS, Setting, parse_amount
 from ncutui.analysis.summary.rows import LaunchRow
 from ncutui.errors import InputError
 from ncutui.render.kernel.what_if import what_if_page
@@ -19,8 +18,6 @@ from ..frame.base import ExplorerScreen
 from ..widgets.keys import key
 from ..widgets.page_view import PageView
 from ..widgets.rows import RowList
-
-_AMOUNT = re.compile(r"(?P<digits>[0-9]{1,9}) ?(?P<kib>k(?:i?b)?)?")
 
 
 class WhatIfScreen(ExplorerScreen):
@@ -76,7 +73,7 @@ class WhatIfScreen(ExplorerScreen):
 
         def finish(text: str | None) -> None:
             if text:
-                self._block = setting.set(self._block, _amount(text))
+                self._block = setting.set(self._block, parse_amount(text))
                 self._draw()
 
         await self.ask(setting.label.lower(), f"now {setting.of(self._block):,}; K is 1,024", finish)
@@ -90,11 +87,3 @@ class WhatIfScreen(ExplorerScreen):
     def _draw(self) -> None:
         fit = self._calculator.fit(self._block)
         self._page.show(partial(what_if_page, self._calculator, fit), keep_place=True)
-
-
-def _amount(text: str) -> int:
-    """Return the number in `256`, `49,152` or `48K`."""
-    amount = _AMOUNT.fullmatch(text.strip().lower().replace(",", ""))
-    if amount is None:
-        raise InputError("type a whole number, such as 256 or 48K")
-    return int(amount["digits"]) * (1024 if amount["kib"] else 1)

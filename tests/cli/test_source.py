@@ -1,3 +1,6 @@
+import re
+from pathlib import Path
+
 import pytest
 
 from ncutui.cli.commands.source import _PRESETS
@@ -66,7 +69,7 @@ def test_a_mistyped_metric_is_named():
 
 def test_without_ncu_report_lines_still_have_their_counters(tmp_path, instructions):
     (tmp_path / "ncu_report.py").write_text("raise ImportError")
-    hidden = {"PYTHONPATH": str(tmp_path)}
+    hidden = {"PYTHONPATH": str(tmp_path), "COLUMNS": "120"}
     lines = rows("source", *STRIDED, env=hidden)
     assert total(lines, "samples") == total(instructions, "samples")
     assert {row["live_registers"] for row in lines} == {None}
@@ -88,3 +91,49 @@ def test_a_triton_kernels_calls_are_said_to_be_inferred(path):
 def test_a_finding_without_its_source_says_how_to_get_it(tmp_path):
     text = run("findings", sample("no-source"), "--launch", 0, cwd=tmp_path).stdout
     assert "index.cuh:5  (source not available: pass --source-dir FOLDER)" in text
+
+
+TEXTBOOK = Path(__file__).parents[1] / "benchmarks/ladders/reports/textbook.ncu-repz"
+KINDS = ("memory_type", "memory_access_type", "memory_access_size_type")
+KIND_OPTIONS = [word for name in KINDS for word in ("--metric", name)]
+
+
+@pytest.mark.parametrize(
+    ("kernel", "opcode", "as_ncu_prints"),
+    [
+        ("bgemm_async", "LDGSTS", ["Global,Shared", "Load,Store", "128"]),
+        ("bgemm_fma", "LDG.E.U16", ["Global", "Load", "16"]),
+        ("sgemm_shared", "STS", ["Shared", "Store", "32"]),
+        ("sgemm_shared", "FFMA", [None, None, None]),
+    ],
+)
+def test_a_metric_that_is_a_kind_has_ncus_words(kernel, opcode, as_ncu_prints):
+    found = rows("source", TEXTBOOK, "--kernel", kernel, "--sass", *KIND_OPTIONS)
+    hottest = max((row for row in found if opcode in row["sass"]), key=lambda row: row["executed"])
+    assert [hottest[name] for name in KINDS] == as_ncu_prints
+
+
+def test_a_line_lists_every_kind_among_its_instructions():
+    text = run("source", sample("gemm"), "--kernel", "sgemm_shared", *KIND_OPTIONS[:4]).stdout
+    assert re.search("Global,Shared +Load,Store", text)
+
+
+@pytest.mark.parametrize("view", [(), ("--sass",)])
+def test_the_top_rows_have_the_columns_that_were_asked_for(view):
+    every_row = rows("source", *STRIDED, *view)
+    hottest = sorted(every_row, key=lambda row: row.get("samples_with_inlined", row["samples"]))[-2:]
+    text = run("source", *STRIDED, *view, "--top", 2, "--columns", "registers").stdout
+    live = re.findall(r"^ *(\d+) [█-▏].*%", text, re.MULTILINE)
+    assert sorted(map(int, live)) == sorted(row["live_registers"] for row in hottest)
+
+
+def test_overloads_are_told_apart_by_their_calls():
+    text = run("source", TEXTBOOK, "--kernel", "bgemm_async", "--by", "function").stdout
+    assert "load_matrix_sync at textbook.cu:166" in text and "load_matrix_sync at textbook.cu:167" in text
+
+
+@pytest.mark.parametrize("path", corpus("public/a10g*"))
+def test_a_loop_without_a_line_is_named_by_both_its_ends(path):
+    (loop,) = rows("source", path, "--launch", 0, "--by", "loop")
+    last = loop["offset"] + 16 * (loop["instructions"] - 1)
+    assert f"{loop['offset']:04x}–{last:04x}" in run("source", path, "--launch", 0, "--by", "loop").stdout

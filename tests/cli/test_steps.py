@@ -75,3 +75,8 @@ def test_the_gemm_steps_gain_what_was_measured():
 def test_mistakes_are_named(arguments, cause):
     result = run("diff", *arguments)
     assert result.returncode == 2 and cause in result.stderr
+
+
+def test_a_stall_that_moved_has_ncus_name():
+    for paths in ([BEFORE, AFTER], [BEFORE, BEFORE, AFTER]):
+        assert "global memory (Long Scoreboard)" in run("diff", *paths, "--kernel", "brighten").stdout

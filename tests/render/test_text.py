@@ -1,6 +1,6 @@
 import pytest
 
-from ncutui.render.text import shorten_title
+from ncutui.render.text import shorten_title, wrap
 
 TITLE = "sgemm_coalesced #12 · 419 µs · memory-bound (L1 77%)"
 
@@ -18,3 +18,15 @@ TITLE = "sgemm_coalesced #12 · 419 µs · memory-bound (L1 77%)"
 )
 def test_a_title_gives_up_words_and_never_digits(width, expected):
     assert shorten_title(TITLE, width) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("a 1 · b ✓ 2 pp · c 3", ["a 1 · b ✓ 2 pp", "c 3"]),
+        ("time 1 µs · ✓ gone: it\nd · e", ["time 1 µs", "✓ gone: it", "d · e"]),
+        ("a · this item is too long", ["a · this item is", "too long"]),
+    ],
+)
+def test_a_list_breaks_between_its_items_where_they_fit(text, expected):
+    assert [line.plain for line in wrap(text, 16)] == expected

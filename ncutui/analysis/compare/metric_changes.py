@@ -9,7 +9,7 @@ from ...metrics.catalogue.timing import DURATION, PROTON_CYCLES
 from ...metrics.families import is_bookkeeping, is_total
 from ...metrics.quantity import Quantity
 from ...model import Launch
-from ..kernel.stalls import explain_stall
+from ..kernel.stalls import explain_stall, ncu_name
 
 _PERCENT = 100
 _NOTABLE = 0.05
@@ -112,7 +112,8 @@ def _candidates(before: Launch, after: Launch) -> Iterator[_Candidate]:
     else:
         stalls, noun, total = code.TRUE_STALL_SAMPLES, "samples", code.SAMPLES
     for name in filter(stalls.fullmatch, shared):
-        yield _Candidate(Quantity(f"Stall {noun}: {explain_stall(name).cause}", name), total)
+        label = f"Stall {noun}: {explain_stall(name).cause} ({ncu_name(name)})"
+        yield _Candidate(Quantity(label, name), total)
 
     if is_in_both(compute.COMPUTE_THROUGHPUT):
         return

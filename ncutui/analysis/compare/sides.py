@@ -98,6 +98,10 @@ class Sides:
         ]
         return sorted(changes, key=_size, reverse=True)
 
+    def warm_up(self) -> None:
+        """Rank the changes, which the first frame needs, so that no key waits for that."""
+        _ = self.changes
+
     def hottest_row_of(self, line_row: Row) -> int | None:
         """Return, of these rows of SASS, the one that changed most among those of a row of source."""
         is_old = np.array([_is_charged(self.old, row.old, line_row.old) for row in self.rows])

@@ -24,6 +24,8 @@ class Step(NamedTuple):
     """The launch of the step before that does the same work. The first step has none."""
     time_ratio: float | None = 1
     """Its time per launch, as a fraction of the first step's."""
+    before_kernel: str = ""
+    """The short name of the step before."""
 
 
 Trail = list[Step]
@@ -35,7 +37,8 @@ _Lineage = dict[int, KernelRow]
 def step_of(pair: Pair) -> Step:
     """Return a paired kernel as a step by itself."""
     before, after = pair.typical
-    return Step(letter(1), pair.kernel, after, pair, before)
+    assert pair.before
+    return Step(letter(1), pair.kernel, after, pair, before, before_kernel=pair.before.kernel)
 
 
 def trail_through_launches(rows: Sequence[LaunchRow], names: Mapping[str, str], first_index: int) -> Trail:
@@ -86,8 +89,7 @@ def _trail(lineage: _Lineage) -> Trail:
     trail = [Step(letter(first_index), first.kernel, median_launch(first.rows), times)]
     for earlier, index in pairwise(lineage):
         pair = pair_of(lineage[earlier], lineage[index])
-        before, after = pair.typical
-        trail.append(Step(letter(index), pair.kernel, after, pair, before, _time_ratio(trail[-1], pair)))
+        trail.append(step_of(pair)._replace(letter=letter(index), time_ratio=_time_ratio(trail[-1], pair)))
     return trail
 
 

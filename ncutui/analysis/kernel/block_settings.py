@@ -1,11 +1,14 @@
 """The settings of a block that the occupancy calculator varies, and the values that are worth trying."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from ...errors import InputError
 from ...metrics.chips import WARP_SIZE
 from .occupancy import MOST_REGISTERS, MOST_THREADS, REGISTER_GRAIN, Block, Sm
+
+_AMOUNT = re.compile(r"(?P<digits>[0-9]{1,9}) ?(?P<kib>k(?:i?b)?)?")
 
 
 class Setting(NamedTuple):
@@ -32,6 +35,14 @@ class Setting(NamedTuple):
         beyond = [value for value in (*self.stops(sm), self.of(measured)) if (value - current) * step > 0]
         nearest = min(beyond, key=lambda value: abs(value - current), default=current)
         return block._replace(**{self.field: nearest})
+
+
+def parse_amount(text: str) -> int:
+    """Return the number in `256`, `49,152` or `48K`."""
+    amount = _AMOUNT.fullmatch(text.strip().lower().replace(",", ""))
+    if amount is None:
+        raise InputError("type a whole number, such as 256 or 48K")
+    return int(amount["digits"]) * (1024 if amount["kib"] else 1)
 
 
 def _thread_stops(_sm: Sm) -> Sequence[int]:

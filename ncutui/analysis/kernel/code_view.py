@@ -1,5 +1,6 @@
 """A launch's code viewed as source lines or as SASS, with the figures of each row."""
 
+import heapq
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -93,6 +94,14 @@ class CodeView(NamedTuple):
         hottest = (-samples).argsort()[:most_sampled].tolist()
         rows.update(index for index in hottest if samples[index])
         return sorted(rows, key=lambda index: (-samples[index], index))
+
+    def top_rows(self, count: int) -> list[int]:
+        """Return, in their order, the rows that have most samples, or else ran most."""
+
+        def heat(index: int) -> tuple[float, float]:
+            return self.value(counters.SAMPLES, index) or 0, self.value(counters.EXECUTED, index) or 0
+
+        return sorted(heapq.nlargest(count, self.rows_with_code(), key=heat))
 
     def sample_pct(self, index: int, name: str = counters.SAMPLES) -> float | None:
         """Return a row's samples, or those of another column of samples, as a percentage of all the launch's."""

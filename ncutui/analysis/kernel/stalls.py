@@ -123,8 +123,9 @@ def explain_stall(reason: str) -> Stall:
 
 
 def ncu_name(reason: str) -> str:
-    """Return what Nsight Compute calls a reason, such as `Long Scoreboard` or `MIO Throttle`."""
-    words = _SPELLINGS.get(reason, reason).split("_")
+    """Return what Nsight Compute calls a reason or its metric, such as `Long Scoreboard` or `MIO Throttle`."""
+    name = _AROUND_REASON.sub("", reason)
+    words = _SPELLINGS.get(name, name).split("_")
     return " ".join(word.upper() if word in _ACRONYMS else word.capitalize() for word in words)
 
 

@@ -5,14 +5,26 @@ from dataclasses import replace
 
 import click
 
+from ...errors import InputError
 from ..options import Printing, Reading, printing_options, reading_options
+
+
+def _amount(_context: click.Context, _option: click.Parameter, text: str | None) -> int | None:
+    if text is None:
+        return None
+    from ...analysis.kernel.block_settings import parse_amount
+
+    try:
+        return parse_amount(text)
+    except InputError as error:
+        raise click.BadParameter(str(error)) from None
 
 
 @click.command("occupancy")
 @click.argument("path", type=click.Path(allow_dash=True))
-@click.option("--block-size", type=int, metavar="N", help="What if a block had so many threads?")
-@click.option("--registers", type=int, metavar="N", help="What if a thread had so many registers?")
-@click.option("--shared-memory", type=int, metavar="BYTES", help="What if a block had so much, static and dynamic?")
+@click.option("--block-size", callback=_amount, metavar="N", help="What if a block had so many threads?")
+@click.option("--registers", callback=_amount, metavar="N", help="What if a thread had so many registers?")
+@click.option("--shared-memory", callback=_amount, metavar="BYTES", help="What if a block had so much, as in 48K?")
 @reading_options
 @printing_options
 def command(
@@ -30,7 +42,6 @@ def command(
     from ...analysis.kernel.block_settings import REGISTERS, SHARED_MEMORY, THREADS
     from ...analysis.kernel.what_if import Calculator, Fit
     from ...analysis.summary.rows import LaunchRow
-    from ...errors import InputError
     from ...render.documents import Record
     from ...render.kernel.what_if import WHAT_IF_KEYS, what_if_page, what_if_record
     from ...render.labels import launch_title

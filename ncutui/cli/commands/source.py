@@ -2,6 +2,7 @@
 
 import heapq
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import click
@@ -38,7 +39,7 @@ def command(
 ) -> None:
     """Print source lines or SASS, with samples and markers.
 
-    --top gives those with most samples.
+    --top gives those with most samples; with --columns, those of each launch.
 
     Example: ncutui source run.ncu-rep --launch 1 --sass
     """
@@ -65,7 +66,7 @@ def command(
             if by:
                 yield from _totals_page(listing, by)
             else:
-                yield from _code_page(listing, columns, metrics, sass=sass)
+                yield from _code_page(listing, columns, metrics, printing.top, sass=sass)
 
     notes: list[str] = []
 
@@ -87,12 +88,15 @@ def command(
     else:
         keys = list(dict.fromkeys([*records.SOURCE_KEYS, *metrics]))
         place = ("file", "line", "text")
-    emit(printing.with_table_of("launch", "samples", "executed", *metrics, *place), keys, rows, page)
+    if columns == "overview":
+        emit(printing.with_table_of("launch", "samples", "executed", *metrics, *place), keys, rows, page)
+    else:  # Only the page has a preset's figures. It and `rows` choose their own top rows.
+        emit(replace(printing, top=None), keys, rows, page)
     for note in dict.fromkeys(notes):
         warn(note)
 
 
-def _code_page(listing: "Listing", preset: str, metrics: Sequence[str], *, sass: bool) -> "Page":
+def _code_page(listing: "Listing", preset: str, metrics: Sequence[str], top: int | None, *, sass: bool) -> "Page":
     from ...analysis.kernel.code_view import CodeView
     from ...render.code.columns import PRESETS, chosen_column
     from ...render.code.outline import registers_page
@@ -105,7 +109,7 @@ def _code_page(listing: "Listing", preset: str, metrics: Sequence[str], *, sass:
     chosen = [chosen_column(name) for name in metrics if name in listing.counters.names]
     shows_sass = (sass and listing.has_sass) or not listing.lines
     view = CodeView(listing, by_line=not shows_sass, with_inlined=True)
-    return page + code_page(view, [*chosen, *PRESETS[preset]])
+    return page + code_page(view, [*chosen, *PRESETS[preset]], top)
 
 
 def _totals_page(listing: "Listing", by: str) -> "Page":

@@ -11,6 +11,7 @@ EXECUTED = Quantity("Warp instructions executed", "inst_executed")
 THREADS_EXECUTED = Quantity("Threads that were predicated on", "thread_inst_executed_true")
 THREADS_REACHED = Quantity("Threads, predicated on or off", "thread_inst_executed")
 DIVERGENT_BRANCHES = Quantity("Divergent branches", "smsp__branch_targets_threads_divergent")
+ADDRESS_SPACE = Quantity("Address space", "memory_type")
 ACCESS_SIZE = Quantity("Access size", "memory_access_size_type")
 ACCESS_TYPE = Quantity("Access type", "memory_access_type")
 READ, WRITE, READ_AND_WRITE = 2, 4, 6

@@ -8,6 +8,7 @@ from rich.text import Text
 from ...analysis.kernel.code_view import CodeView
 from ...analysis.kernel.stalls import ncu_name
 from ...code import counters
+from ...code.kinds import is_kind, kinds_of
 from ...code.totals import figures_of
 from ...metrics.catalogue.code import GLOBAL_EXCESS, SHARED_EXCESS
 from .. import style
@@ -59,7 +60,24 @@ def metric_column(title: str, name: str, colour: str = style.ACCENT, *, of_sampl
 
 def chosen_column(name: str, label: str = "") -> ColumnMaker:
     """Return the maker of a column of any metric."""
-    return metric_column(shorten(label or name, _LONGEST_TITLE), name)
+    title = shorten(label or name, _LONGEST_TITLE)
+    if is_kind(name):
+        return _kinds_column(title, name)
+    return metric_column(title, name)
+
+
+def _kinds_column(title: str, name: str) -> ColumnMaker:
+    def make(view: CodeView) -> CodeColumn | None:
+        every_kind = kinds_of(view.listing, name, range(len(view.listing.instructions)))
+        if not every_kind:
+            return None
+
+        def cell(index: int) -> Text:
+            return Text(kinds_of(view.listing, name, view.instructions_of(index)))
+
+        return CodeColumn(title, max(len(title), len(every_kind)), cell, align="l")
+
+    return make
 
 
 def _shares_column(view: CodeView) -> CodeColumn | None:

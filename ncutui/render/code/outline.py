@@ -1,5 +1,6 @@
 """A kernel's code at a glance: its register peak and spills, its loops, and its totals by function and by file."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from rich.text import Text
@@ -8,6 +9,7 @@ from ...analysis.kernel.arithmetic import share
 from ...analysis.summary.names import split_name
 from ...code import totals
 from ...code.listing import Listing
+from ...code.loops import Loop
 from ...code.pressure import local_accesses, register_peak
 from ...code.sources import base_name
 from ...code.spots import hottest_of
@@ -80,7 +82,7 @@ def loops_page(listing: Listing) -> Page:
     rows: list[Cells] = []
     for loop in listing.loops:
         figures = totals.figures_of(listing, loop.body)
-        place = "· " * loop.depth + listing.own_place(loop.latch)
+        place = "· " * loop.depth + _loop_place(listing, loop)
         offset = f"{listing.offset(loop.head):04x}"
         rows.append(
             [place, offset, trips_label(loop.trips, figures.executed), *_sizes(figures), _share(listing, figures)]
@@ -89,9 +91,24 @@ def loops_page(listing: Listing) -> Page:
     return [Grid(["Loop", "Offset", "Trips", "Size", "Executed", "Live", "Samples"], rows, "lrrrrrr", targets)]
 
 
+def _loop_place(listing: Listing, loop: Loop) -> str:
+    """Return the line of its `for` or `while`, or else the offsets of its first and last instruction."""
+    if listing.own_line_of(loop.latch) is None:
+        return f"{listing.offset(loop.body[0]):04x}–{listing.offset(loop.body[-1]):04x}"
+    return listing.own_place(loop.latch)
+
+
 def functions_page(listing: Listing) -> Page:
     parts = totals.by_function(listing)
-    return _parts_page(listing, "Function", [function_label(part.name) for part in parts], parts)
+    labels = [function_label(part.name) for part in parts]
+    counts = Counter(labels)
+    names = []
+    for label, part in zip(labels, parts, strict=True):
+        if counts[label] > 1:  # Overloads, whose parameters can take several lines to spell.
+            names.append(f"{label} at {listing.own_place(hottest_of(listing, part.with_inlined))}")
+        else:
+            names.append(label)
+    return _parts_page(listing, "Function", names, parts)
 
 
 def files_page(listing: Listing) -> Page:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from ...analysis.kernel.arithmetic import share
 from ...analysis.kernel.code_view import CodeView
 from ...code import counters, totals
+from ...code.kinds import is_kind, kinds_of
 from ...code.listing import Listing
 from ...metrics.catalogue.code import SAMPLES
 from ..documents import Record
@@ -37,7 +38,7 @@ def code_records(view: CodeView, metrics: Sequence[str] = ()) -> Iterator[Record
         else:
             record |= _surroundings(listing, index)
         for name in metrics:
-            record.setdefault(name, view.value(name, index) if name in listing.counters.names else None)
+            record.setdefault(name, _chosen_value(view, name, index))
         yield record
 
 
@@ -63,6 +64,14 @@ def loop_records(listing: Listing) -> Iterator[Record]:
 
 
 TOTALS = {"function": function_records, "file": file_records, "loop": loop_records}
+
+
+def _chosen_value(view: CodeView, name: str, index: int) -> float | str | None:
+    if name not in view.listing.counters.names:
+        return None
+    if is_kind(name):
+        return kinds_of(view.listing, name, view.instructions_of(index)) or None
+    return view.value(name, index)
 
 
 def _source_line(listing: Listing, line_index: int | None) -> dict[str, object]:

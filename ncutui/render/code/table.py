@@ -17,17 +17,18 @@ _CONTEXT_LINES = 2
 _BAR_CHARACTERS = " ▏▎▍▌▋▊▉█▒▄▆░"
 
 
-def code_page(view: CodeView, makers: Sequence[ColumnMaker] = PRESETS["overview"]) -> Page:
-    """Return each file's lines that have code, with a little around them; or all instructions."""
+def code_page(view: CodeView, makers: Sequence[ColumnMaker] = PRESETS["overview"], top: int | None = None) -> Page:
+    """Return each file's lines that have code, with a little around them; or all instructions; or the `top` rows."""
     listing = view.listing
     page: Page = [note(text) for text in listing.notes]
     if any(column.title == "Samples" for column in make_columns(view, makers)):
         page += _legend(view)
     if not view.by_line:
         if listing.has_sass:
-            page.append(code_table(view, view.rows_with_code(), makers))
+            page.append(code_table(view, view.top_rows(top) if top else view.rows_with_code(), makers))
         return page
-    for path, group in groupby(_lines_in_context(view), key=lambda index: listing.lines[index].file.path):
+    shown = view.top_rows(top) if top else _lines_in_context(view)
+    for path, group in groupby(shown, key=lambda index: listing.lines[index].file.path):
         lines = list(group)
         file = listing.lines[lines[0]].file
         page.append(Heading(path))

@@ -29,8 +29,12 @@ SASS_DIFF_KEYS = (
 def sass_diff_page(step: Step, sides: Sides, top: int | None) -> Page:
     """Return all instructions side by side, or those of the `top` changes."""
     assert step.before
+    if step.before_kernel == step.kernel:
+        title = f"{step.kernel} #{step.before.id} → #{step.row.id}"
+    else:
+        title = f"{step.before_kernel} #{step.before.id} → {step.kernel} #{step.row.id}"
     page: Page = [
-        Heading(f"{step.kernel} #{step.before.id} → #{step.row.id}", 1),
+        Heading(title, 1),
         Prose(Text.assemble("Time per launch ", before_and_after(step.times))),
         Prose(tally(sides)),
         *map(note, dict.fromkeys([*sides.old.listing.notes, *sides.new.listing.notes])),

@@ -102,7 +102,8 @@ def fixes_in_brief(fixes: Sequence[Fix]) -> Drawing:
 def _draw_shortened(fixes: Sequence[Fix], width: int) -> list[Line]:
     room = width - _FIX_FIGURES_WIDTH - 2 * GAP
     longest_title = max(cell_len(fix.title) for fix in fixes)
-    title_width = min(longest_title, room * 2 // 3)
+    longest_kernel = max(cell_len(fix.kernel) for fix in fixes)
+    title_width = min(longest_title, max(room * 2 // 3, room - longest_kernel))
     kernel_width = room - title_width
     shortened = [
         fix._replace(kernel=shorten(fix.kernel, kernel_width), title=shorten(fix.title, title_width)) for fix in fixes

@@ -2,6 +2,7 @@
 
 import csv
 import random
+import threading
 from functools import cache
 
 import pytest
@@ -13,9 +14,12 @@ from ncutui.analysis.compare.sides import Sides, possible_sides
 from ncutui.analysis.compare.source_alignment import align_source
 from ncutui.code.disassembler import Disassembly
 from ncutui.code.listing import Listing
+from ncutui.errors import InputError
 from ncutui.model import Instruction, Launch, MetricTable
 from ncutui.render.compare.sides import sides_table
 from ncutui.session import Session
+from ncutui.session.inspections import Inspections
+from ncutui.session.workers import Workers
 from support import CORPUS, DATA, needs_corpus, needs_ncu_report, rows, run, sample
 
 SIGNS = {Match.SAME: "=", Match.EDITED: "~", Match.UNRELATED: "!"}
@@ -181,7 +185,7 @@ def test_diff_sass_has_each_sides_instructions_and_all_its_time():
 def test_diff_sass_prints_the_largest_changes_of_each_step():
     steps = ("--step", "sgemm_naive", "--step", "sgemm_coalesced", "--step", "sgemm_shared")
     text = run("diff", sample("gemm"), *steps, "--sass", "--top", 1).stdout
-    assert "sgemm_coalesced #0 → #1" in text and "sgemm_shared #1 → #2" in text
+    assert "sgemm_naive #0 → sgemm_coalesced #1" in text and "sgemm_coalesced #1 → sgemm_shared #2" in text
     assert (text.count("Change 1:"), text.count("Change 2:")) == (2, 0)
 
 
@@ -193,5 +197,24 @@ def test_diff_sass_leaves_the_gate_in_force():
 
 def test_diff_sass_says_when_there_is_none():
     export = DATA / "exports" / "basic.csv"
-    assert "copy_strided has no SASS" in run("diff", export, export, "--sass").stderr
+    (warning,) = run("diff", export, export, "--sass").stderr.splitlines()
+    assert "more kernels have no SASS" in warning
+    assert "copy_strided has no SASS" in run("diff", export, export, "--sass", "--kernel", "copy_strided").stderr
     assert run("diff", sample("zoo"), sample("gemm"), "--sass").returncode == 2
+
+
+def test_a_worker_aligns_and_its_failure_can_be_shown(monkeypatch):
+    may_go_on = threading.Event()
+    is_ready = threading.Event()
+
+    def slow_and_failing(before, after):
+        may_go_on.wait(60)
+        raise MemoryError
+
+    monkeypatch.setattr("ncutui.analysis.compare.sides.possible_sides", slow_and_failing)
+    aligned = Inspections(None, Workers(print), is_ready.set).align(None, None)
+    assert not aligned.done()
+    may_go_on.set()
+    assert is_ready.wait(60)
+    with pytest.raises(InputError, match="MemoryError"):
+        aligned.result()

@@ -176,3 +176,9 @@ def test_the_command_gives_rows():
 def test_the_command_says_what_is_wrong(arguments, message):
     result = run("occupancy", *arguments)
     assert result.returncode == 2 and message in result.stderr
+
+
+def test_the_command_takes_amounts_as_the_explorer_does():
+    launch = ("occupancy", sample("zoo"), "--launch", 0, "--shared-memory")
+    assert rows(*launch, "48K") == rows(*launch, 48 * 1024) != rows(*launch, 48)
+    assert "such as 256 or 48K" in run(*launch, "lots").stderr

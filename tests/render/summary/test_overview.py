@@ -11,3 +11,9 @@ def test_each_fix_keeps_to_one_line_and_keeps_the_end_of_its_name(width):
     lines = [line.text.plain for line in lay_out([fixes_in_brief([Fix(kernel, title, 1230, 100, None)] * 3)], width)]
     assert len(lines) == 3
     assert all(line.startswith("saves 1.23 µs  100%  a_") and "half>" in line and len(line) <= width for line in lines)
+
+
+def test_a_title_has_the_room_that_a_short_name_leaves():
+    title = "Occupancy limited by registers and shared memory"
+    (line,) = lay_out([fixes_in_brief([Fix("gemm", title, 1230, 100, None)])], 78)
+    assert line.text.plain.endswith(title)
