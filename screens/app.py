@@ -1,7 +1,7 @@
 """The app: which sessions are open, and the ways from one to another."""
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,11 +11,13 @@ from textual.screen import ModalScreen
 
 from ncutui.analysis.summary.rows import LaunchRow
 from ncutui.cancellation import Cancellation
+from ncutui.errors import InputError
 from ncutui.hosts.transfer import Transfer
 from ncutui.model import Contents
 from ncutui.model.text import inert
 from ncutui.session import Session
 from ncutui.session.opening import Opened
+from ncutui.session.workers import as_input_error
 
 from .frame.messages import Messenger
 from .frame.shell import Shell
@@ -24,7 +26,7 @@ from .picker import Picker
 from .widgets.workarounds import AsciiFilter, with_terminal
 
 if TYPE_CHECKING:
-    from ncutui.profiling import Request
+    from ncutui.profiling import Request, Run
     from ncutui.session.trace_zoom import TraceZoom
 
 
@@ -45,8 +47,10 @@ class Explorer(Shell):
         """One for each overview on the screen stack: zooming in on a kernel opens another."""
         self._zoomed_from: dict[Session, Session] = {}
         """For a session that profiles a launch of a trace, the trace's."""
-        self._opened: deque[Opened] = deque()
-        """Reports that a worker has opened, and that are not yet shown."""
+        self._results: deque[Callable[[], Awaitable[None]]] = deque()
+        """How to show what workers have opened or prepared."""
+        self._starting = Cancellation()
+        """Gives up the run that is being prepared, as the user has gone elsewhere."""
         self._ascii = [AsciiFilter()] if ascii_only else []
 
     async def on_mount(self) -> None:
@@ -70,6 +74,7 @@ class Explorer(Shell):
 
     def close_session(self) -> None:
         """Close the current session, and all its screens."""
+        self._starting.request()
         while not isinstance(self.screen, OverviewScreen):
             self.pop_screen()
         self.pop_screen()
@@ -79,10 +84,21 @@ class Explorer(Shell):
             self._bring_counters_back(session, trace)
 
     async def _show_session(self, session: Session) -> None:
+        self._starting.request()
         self._sessions.append(session)
         session.pair_lone_kernels()
         await self.push_screen(OverviewScreen(session))
         session.follow(Messenger(self))
+
+    def _hand_over(self, show: Callable[[], Awaitable[None]]) -> None:
+        """Have a worker's result shown. Any thread may call this."""
+        self._results.append(show)
+        self.call_later(self._show_results)
+
+    async def _show_results(self) -> None:
+        while self._results:
+            with self.showing_errors():
+                await self._results.popleft()()
 
     # Opening a report
 
@@ -96,18 +112,15 @@ class Explorer(Shell):
 
         def open_reports(cancellation: Cancellation) -> None:
             transfer = Transfer(cancellation=cancellation, may_prompt=False)
-            self._opened.append(session.open_reports([str(path)], transfer))
-            self.call_later(self._show_opened)
+            self._hand_over(partial(self._show_opened, session.open_reports([str(path)], transfer)))
 
         self.attempt(session, "open", f"opening {inert(str(path))}", open_reports)
-        await self._show_opened()  # If it was quick, before the next key.
+        await self._show_results()  # If it was quick, before the next key.
 
-    async def _show_opened(self) -> None:
-        if not self._opened:
-            return
+    async def _show_opened(self, opened: Opened) -> None:
         current = self._sessions[-1]
         session = Session(beside=current)
-        session.set_reports(*self._opened.popleft())
+        session.set_reports(*opened)
         if current.snapshot.is_blank:
             self.close_session()
         await self._show_session(session)
@@ -120,6 +133,7 @@ class Explorer(Shell):
 
         from .profile.form import ProfileForm
 
+        self._starting.request()
         start = partial(self._run_instead, session, as_baseline=as_baseline)
         request = last_request(session)
         is_from_report = request is not None and session.run is None
@@ -137,8 +151,7 @@ class Explorer(Shell):
         if Contents.HOST in row.report.contents:
             await self._zoom_from_trace(session, row)
         elif session.run:
-            self._log_in(session.run.request)
-            await self._show_session(self._start_run(session, zoom_request(session, row)))
+            await self._start(session, session.run.request, self._show_zoom, lambda: zoom_request(session, row))
 
     async def _zoom_from_trace(self, trace: Session, row: LaunchRow) -> None:
         """Profile a launch of a trace. Its program is asked for until ncu has once found a kernel there."""
@@ -157,10 +170,15 @@ class Explorer(Shell):
         from ncutui.profiling import NcuRequest
 
         assert isinstance(program, NcuRequest)
-        self._log_in(program)
-        session = self._start_run(zoom.session, zoom.request(program))
-        zoom.session.traced_program = program
-        self._zoomed_from[session] = zoom.session
+
+        async def show(session: Session) -> None:
+            zoom.session.traced_program = program
+            self._zoomed_from[session] = zoom.session
+            await self._show_zoom(session)
+
+        await self._start(zoom.session, program, show, lambda: zoom.request(program))
+
+    async def _show_zoom(self, session: Session) -> None:
         if isinstance(self.screen, ModalScreen):
             self.pop_screen()
         await self._show_session(session)
@@ -173,24 +191,67 @@ class Explorer(Shell):
             self.attempt(trace, f"joining {zoomed.run.report_path}", "", lambda _: trace.add_reports(paths))
 
     async def _run_instead(self, previous: Session, request: "Request", *, as_baseline: bool) -> None:
-        session = self._start_run(previous, request)
-        if as_baseline:
-            session.inherit_baseline(previous)
-        self.close_session()
-        await self._show_session(session)
+        async def show(session: Session) -> None:
+            if as_baseline:
+                session.inherit_baseline(previous)
+            self.close_session()
+            await self._show_session(session)
 
-    def _log_in(self, request: "Request") -> None:
-        from ncutui.profiling import log_in
+        await self._start(previous, request, show)
+
+    async def _start(
+        self,
+        beside: Session,
+        request: "Request",
+        show: Callable[[Session], Awaitable[None]],
+        derive: "Callable[[], Request] | None" = None,
+    ) -> None:
+        """Start a run in a new session, and `show` that. `derive` makes the request into the one that is run.
+
+        A worker prepares it, as that asks much of its host.
+        """
+        from .profile.form import ProfileForm
+
+        beside.check_can_run()
+        self._ask_for_passwords(request)
+        form = self.screen if isinstance(self.screen, ProfileForm) else None
+
+        async def start(run: "Run", cancellation: Cancellation) -> None:
+            if cancellation.is_requested:
+                self._sessions[-1].submit(f"dropping {run.report_path}", "", lambda _: run.close())
+                return
+            try:
+                await show(beside.profiling(run))
+            except InputError as error:
+                await fail(error, cancellation)
+
+        async def fail(error: InputError, cancellation: Cancellation) -> None:
+            if form and form is self.screen:
+                form.show_error(error)
+            elif not cancellation.is_requested:
+                raise error
+
+        def prepare(cancellation: Cancellation) -> None:
+            try:
+                run = beside.prepare_run(derive() if derive else request, cancellation)
+            except Exception as error:
+                cancellation.check()
+                self._hand_over(partial(fail, as_input_error(error), cancellation))
+            else:
+                self._hand_over(partial(start, run, cancellation))
+
+        label = f"starting on {inert(request.host.name)}" if request.host.name else "starting the run"
+        self._starting.request()
+        self._starting = self.attempt(beside, "start", label, prepare)
+        if form:
+            form.show_wait(label, self._starting)
+        await self._show_results()  # If it was quick, before the next key.
+
+    def _ask_for_passwords(self, request: "Request") -> None:
+        """Step aside for ssh or sudo, if either may have to ask."""
+        from ncutui.profiling import ask_for_password, log_in, needs_password
 
         if not request.host.is_logged_in:
             with_terminal(self, partial(log_in, request.host))
-
-    def _start_run(self, beside: Session, request: "Request") -> Session:
-        """Return a new session in which the run has started. ssh or sudo may first ask for a password."""
-        from ncutui.profiling import Run, ask_for_password, needs_password
-
-        beside.check_can_run()
-        self._log_in(request)
         if needs_password(request):
             with_terminal(self, partial(ask_for_password, request))
-        return beside.profiling(Run(request))

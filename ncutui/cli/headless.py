@@ -73,17 +73,17 @@ def _stopping_on_signals(run: Run) -> Iterator[list[int]]:
 
 
 def _follow(run: Run) -> None:
-    """Start the run and wait for its end, saying each of its hints once."""
+    """Start the run and wait for its end or a stop, saying each of its hints once."""
     run.start()
     said = set()
     while not run.wait(_POLL_SECONDS):
         status = run.status()
-        note = status.hint
         if status.phase == "stopping":
-            note = "stopping; what was collected is kept"
-        if note and note not in said:
-            said.add(note)
-            _say(note)
+            _say("stopping; what was collected is kept")
+            return
+        if status.hint and status.hint not in said:
+            said.add(status.hint)
+            _say(status.hint)
 
 
 def _say(message: str) -> None:

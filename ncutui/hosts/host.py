@@ -1,6 +1,7 @@
 """What ncutui asks of a machine: run this, and read that file."""
 
 import subprocess
+import threading
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -114,6 +115,10 @@ class Host(ABC):
         if not self.name:
             return str(path)
         return f"{self.name}:{path}"
+
+    def wait_for(self, ended: threading.Event) -> bool:
+        """Wait for the end of work that needs the host, and return True. If it falls silent, log out instead."""
+        return ended.wait()
 
     def run(self, command: Command, timeout: float | None = None) -> Answer:
         """Run the command to its end. Raises OSError as `start` does, or TimeoutExpired after killing it."""

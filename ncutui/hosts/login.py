@@ -12,6 +12,7 @@ import shutil
 import subprocess
 import tempfile
 import threading
+import time
 import uuid
 from contextlib import suppress
 from pathlib import Path
@@ -64,6 +65,7 @@ class Login:
         self._turn = threading.Lock()
         self._unread = bytearray()
         self._is_lost = False
+        self._heard_at = 0.0
         self._folder = ""
         self._socket = _users_socket(destination, transfer.cancellation)
         words = [*_IGNORING_CTRL_C, "ssh", "-T", *_OPTIONS]
@@ -114,6 +116,22 @@ class Login:
             output = self._read_until(f"{mark} ", cancellation)
             return Reply(int(self._read_until("\n", cancellation)), output)
 
+    def is_silent(self, seconds: float) -> bool:
+        """Return whether a question meets so long a silence. A long reply to an earlier one is no silence."""
+
+        def ask() -> None:
+            with suppress(LinkLost):
+                self.ask(":")
+
+        asked_at = time.monotonic()
+        question = threading.Thread(target=ask, name="asking", daemon=True)
+        question.start()
+        while question.is_alive():
+            if time.monotonic() - max(asked_at, self._heard_at) > seconds:
+                return True
+            question.join(_POLL_SECONDS)
+        return False
+
     def close(self) -> None:
         atexit.unregister(self.close)
         self._is_lost = True
@@ -139,7 +157,7 @@ class Login:
         assert self._ssh.stdin
         if self._is_lost:
             raise self._lost()
-        with suppress(OSError):  # If ssh has ended, its output ends too.
+        with suppress(OSError, ValueError):  # If ssh has ended, its output ends too.
             self._ssh.stdin.write(os.fsencode(script))
             self._ssh.stdin.flush()
 
@@ -166,6 +184,7 @@ class Login:
             chunk = b""
         if not chunk:
             raise self._lost()
+        self._heard_at = time.monotonic()
         return chunk
 
     def _lost(self) -> LinkLost:

@@ -28,6 +28,8 @@ from .transfer import QUIETLY, Transfer
 _BRACKETED_ADDRESS = re.compile(r"\[(.*)\]$")
 _SCRIPTS_FOLDER = '"${XDG_CACHE_HOME:-$HOME/.cache}"/ncutui/scripts'
 _EXISTS = 3
+_SILENCE_SECONDS = 5
+"""How long one who is leaving waits for a sign of life. ssh itself waits for about a minute."""
 
 
 @cache
@@ -60,6 +62,13 @@ class SshHost(Host):
     def log_out(self) -> None:
         if self._login:
             self._login.close()
+
+    def wait_for(self, ended: threading.Event) -> bool:
+        while not ended.wait(1):
+            if not self.is_logged_in or self.login.is_silent(_SILENCE_SECONDS):
+                self.log_out()
+                return ended.wait(1)
+        return True
 
     @property
     def login(self) -> Login:

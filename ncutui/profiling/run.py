@@ -174,8 +174,10 @@ class Run:
         return self._finished.wait(timeout)
 
     def close(self) -> None:
+        """Stop it and wait for its end, unless its host falls silent: the guard there then ends it."""
         self.stop()
-        self.wait()
+        if not self.request.host.wait_for(self._finished):
+            self._finish()
 
     def _current_phase(self) -> Phase:
         if self._finished.is_set():

@@ -9,7 +9,7 @@ from ..analysis.summary.metric_columns import Row
 from ..analysis.summary.query_syntax import parse_query
 from ..analysis.summary.rows import LaunchRow
 from ..analysis.summary.summary import Summary
-from ..cancellation import NEVER, Cancellation
+from ..cancellation import NEVER, Cancellation, Cancelled
 from ..errors import InputError
 from ..hosts.transfer import QUIETLY, Transfer
 from ..model import Report
@@ -26,7 +26,7 @@ from .toolbox import Toolbox
 from .workers import Task, Work, Workers
 
 if TYPE_CHECKING:
-    from ..profiling import NcuRequest, Run
+    from ..profiling import NcuRequest, Request, Run
 
 SLOW_SECONDS = 1.0
 """Work that takes longer is named to the user, who can then stop it."""
@@ -97,6 +97,19 @@ class Session:
                 return
 
     # Profiling
+
+    def prepare_run(self, request: "Request", cancellation: Cancellation = NEVER) -> "Run":
+        """Return the run, ready to start. On another host that takes many round trips, but asks for no password."""
+        from ..profiling import Run, log_in
+
+        with self._toolbox.preparing(request.host):
+            cancellation.check()
+            log_in(request.host, Transfer(cancellation=cancellation, may_prompt=False))
+            run = Run(request)
+            if cancellation.is_requested:
+                run.close()
+                raise Cancelled
+            return run
 
     def start_run(self, run: "Run") -> None:
         """Start profiling. Its report becomes the current run, which a later `follow` reads as it grows."""

@@ -1,7 +1,8 @@
 """What sessions beside each other share: a rerun has the same rules and disassembler as the run before it."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from ..analysis.engine.rule_thread import RuleThread
@@ -9,6 +10,7 @@ from ..analysis.engine.rulebook import RuleBook
 from ..cancellation import Cancellation
 from ..code.disassembler import Disassembler
 from ..errors import InputError
+from ..hosts.host import Host
 from .inspector import Inspector
 from .settings import Settings
 
@@ -22,6 +24,7 @@ class Toolbox:
         self.settings = settings
         self.rule_thread = RuleThread()
         self.runs: list[Run] = []
+        self._preparations: dict[threading.Event, Host] = {}
         self._disassembler = Disassembler()
         self._sessions: dict[object, Callable[[Inspector], object]] = {}
         self._reloading = threading.Lock()
@@ -36,6 +39,17 @@ class Toolbox:
             self.inspector = inspector
             for on_reload in list(self._sessions.values()):
                 on_reload(inspector)
+
+    @contextmanager
+    def preparing(self, host: Host) -> Iterator[None]:
+        """Guard a block that reserves names on a host. The last session waits for it, so that none stays reserved."""
+        ended = threading.Event()
+        self._preparations[ended] = host
+        try:
+            yield
+        finally:
+            ended.set()
+            del self._preparations[ended]
 
     def start(self, run: "Run") -> None:
         run.start()
@@ -56,6 +70,8 @@ class Toolbox:
             return
         self.rule_thread.stop()
         self._disassembler.stop()
+        for ended, host in self._preparations.copy().items():
+            host.wait_for(ended)
         for run in self.runs:
             run.close()
 

@@ -15,6 +15,7 @@ from textual.dom import DOMNode
 from textual.screen import Screen
 
 from ncutui.analysis.summary.rows import LaunchRow
+from ncutui.cancellation import Cancellation
 from ncutui.errors import InputError
 from ncutui.session import Session
 from ncutui.session.workers import Work
@@ -87,11 +88,12 @@ class Shell(App[None]):
     def on_ready(self) -> None:
         self.set_interval(_SLOW_WORK_POLL_SECONDS, self._update_notices)
 
-    def attempt(self, session: Session, slot: str, label: str, work: Work) -> None:
-        """Give work to the session, and show the result at once if it is quick."""
+    def attempt(self, session: Session, slot: str, label: str, work: Work) -> Cancellation:
+        """Give work to the session, and show the result at once if it is quick. Return the way to give it up."""
         task = session.submit(slot, label, work)
         task.ended.wait(PATIENCE_SECONDS)
         self.on_snapshot_changed()
+        return task.cancellation
 
     def on_snapshot_changed(self) -> None:
         if screen := self._top_session_screen:  # One that is covered catches up when it comes back.

@@ -10,6 +10,7 @@ from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.screen import ModalScreen
 from textual.widgets import Label
 
+from ncutui.cancellation import Cancellation
 from ncutui.errors import InputError
 from ncutui.model.text import inert
 from ncutui.profiling import ProtonRequest, Request
@@ -29,7 +30,7 @@ _LINES_AROUND_PREVIEW = 18
 class ProfileForm(ModalScreen[None]):
     BINDINGS: ClassVar[list[BindingType]] = [
         key("enter", "start", "Start"),
-        key("escape,ctrl+c", "app.pop_screen", "Cancel"),
+        key("escape,ctrl+c", "cancel", "Cancel"),
         key("down,tab", "step(1)", "Next field"),
         key("up,shift+tab", "step(-1)", "Previous field"),
         key("pagedown", "turn_page(1)", "Show more of the command"),
@@ -40,13 +41,14 @@ class ProfileForm(ModalScreen[None]):
     def __init__(
         self, request: Request | None, start: Callable[[Request], Awaitable[None]], *, is_from_report: bool
     ) -> None:
-        """`start` closes the form, or raises InputError to keep it open.
+        """`start` closes the form once the run is going. It raises InputError, or later calls `show_error`, if not.
 
         A report can come from anyone, so a command that `is_from_report` starts only once all of it has been shown.
         """
         super().__init__()
         values = to_fields(request) if request else {}
         self._start = start
+        self._starting = Cancellation()
         self._is_from_report = is_from_report
         self._profiler = PROTON if isinstance(request, ProtonRequest) else NCU
         self._inputs: dict[str, LineInput] = {}
@@ -126,4 +128,16 @@ class ProfileForm(ModalScreen[None]):
         try:
             await self._start(self._request())
         except InputError as error:
-            self._hint.show([Text(str(error), style.BAD)])
+            self.show_error(error)
+
+    def action_cancel(self) -> None:
+        self._starting.request()
+        self.app.pop_screen()
+
+    def show_wait(self, label: str, starting: Cancellation) -> None:
+        """Say that the run is being started, which closing the form gives up."""
+        self._starting = starting
+        self._hint.show([Text(f"Still {label}; esc cancels", style.ATTENTION)])
+
+    def show_error(self, error: InputError) -> None:
+        self._hint.show([Text(str(error), style.BAD)])

@@ -7,7 +7,7 @@ import shutil
 import signal
 import subprocess
 import sys
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -220,6 +220,74 @@ def test_the_explorer_keeps_its_rows_when_the_link_drops_and_r_logs_in_again(ser
         stand_in.release(ncu)
         terminal.press("r")
         terminal.wait_for("10 launches", "Profiled in")
+
+
+@contextmanager
+def silent_link(server):
+    link = link_of(server)
+    os.kill(link, signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        with suppress(ProcessLookupError):
+            os.kill(link, signal.SIGCONT)
+
+
+def test_a_start_on_a_silent_link_can_be_given_up_and_quit(server, far):
+    ncu = stand_in.install(far / "bin", report="basic")
+    with Terminal("profile", "--host", HOST, "--cwd", far, "--ncu", ncu, "./zoo") as terminal:
+        terminal.wait_for("10 launches", "Profiled in")
+        with silent_link(server):
+            terminal.press("r")
+            terminal.wait_for("starting on gpu-box")
+            terminal.press("x", "p")
+            terminal.wait_for("$ ssh gpu-box")
+            terminal.press("enter")
+            terminal.wait_for("starting on gpu-box; esc cancels")
+            terminal.press("escape")
+            terminal.wait_for("Profiled in", gone=["$ ssh", "starting on"])
+        terminal.press("r")
+        terminal.wait_for("Profiled in", " vs ")
+        wait_until(lambda: len(names(far)) == len(names(".")) == 2)
+        with silent_link(server):
+            terminal.press("r")
+            terminal.wait_for("starting on gpu-box")
+            terminal.press("q")
+            assert terminal.exit_status() == 0
+    assert (len(stand_in.calls(ncu)), running(server.ssh_config)) == (2, [])
+
+
+def test_a_slow_start_that_fails_says_why_in_the_form(server, far):
+    ncu = stand_in.install(far / "bin", report="basic")
+    with Terminal("profile", "--host", HOST, "--cwd", far, "--ncu", ncu, "./zoo") as terminal:
+        terminal.wait_for("Profiled in")
+        ncu.unlink()
+        with silent_link(server):
+            terminal.press("p")
+            terminal.wait_for("$ ssh gpu-box")
+            terminal.press("enter")
+            terminal.wait_for("esc cancels")
+        terminal.wait_for("neither", "$ ssh gpu-box")
+
+
+def test_closing_a_run_does_not_wait_for_a_silent_link(server, far, start):
+    run = start(stand_in.install(far / "bin", report="basic", hold_after=2))
+    wait_until(lambda: launches(run.report_path) == 2)
+    with silent_link(server):
+        run.close()  # A stopped ssh never gives up by itself.
+    assert (run.status().is_going, names(".")) == (False, ["gpu-box-zoo-1.ncu-rep"])
+    wait_until(lambda: not running(far.parent))
+
+
+def test_ctrl_c_ends_the_command_on_a_silent_link(server, far):
+    ncu = stand_in.install(far / "bin", report="basic", hold_after=2)
+    with Terminal("profile", "--format", "csv", "--host", HOST, "--cwd", far, "--ncu", ncu, "./zoo") as terminal:
+        terminal.wait_until(lambda: launches("gpu-box-zoo-1.ncu-rep") == 2)
+        with silent_link(server):
+            terminal.press("ctrl+c")
+            terminal.wait_for("gpu-box was lost")
+            assert terminal.exit_status() == 1
+    wait_until(lambda: not running(far.parent))
 
 
 def test_a_launcher_with_ranks_brings_back_a_report_for_each(far, start):
