@@ -8,17 +8,11 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from ..hosts.local import LOCAL
+from ..hosts.nsight_folders import INSTALL_FOLDERS
 
 NO_NCU_REPORT = (
     "`pip install ncu-report`, or where that has no wheel, put the `ncu` of an Nsight Compute on PATH "
     "or its extras/python on PYTHONPATH"
-)
-_TOOLKITS = ("$CUDA_HOME", "$CUDA_PATH", "$CONDA_PREFIX", "/usr/local/cuda", "/usr/local/cuda-*", "/opt/cuda")
-_NSIGHTS = (
-    *(f"{toolkit}/nsight?compute*" for toolkit in _TOOLKITS),
-    "/opt/nvidia/nsight-compute/*",
-    "/usr/local/NVIDIA-Nsight-Compute*",
-    "~/NVIDIA-Nsight-Compute*",
 )
 _NCU_REPORT = "extras/python/ncu_report.py"
 
@@ -36,7 +30,7 @@ def nsights_ncu_report() -> Path | None:
         # It is Nsight Compute's own, or else a toolkit's script that leads to it.
         modules += folder.glob(_NCU_REPORT)
         modules += sorted(folder.parent.glob(f"nsight?compute*/{_NCU_REPORT}"), key=_version, reverse=True)
-    matches = LOCAL.matching([f"{folder}/{_NCU_REPORT}" for folder in _NSIGHTS])
+    matches = LOCAL.matching([f"{folder}/{_NCU_REPORT}" for folder in INSTALL_FOLDERS])
     modules += sorted((Path(path) for paths in matches for path in paths), key=_version, reverse=True)
     return modules[0].parent if modules else None
 

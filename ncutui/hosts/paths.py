@@ -31,6 +31,8 @@ def host_named(name: str) -> Host:
     """Return the host that ssh knows by this name, or for no name this machine."""
     if not name:
         return LOCAL
+    if name.count(":") == 1 and not _URL.match(name):  # An IPv6 address has more.
+        raise InputError("a host is named without a colon: give its folder apart, and its port in ~/.ssh/config")
 
     from .ssh import ssh_host  # Slow to import, and most paths are local.
 

@@ -143,8 +143,10 @@ class SshHost(Host):
         return os.fsdecode(output).removesuffix("\n") if status == 0 else None
 
     def list_folder(self, path: str) -> list[str]:
+        folder = path_word(path)
         each_name = r"""for name in * .[!.]*; do [ -e "$name" ] || [ -h "$name" ] && printf '%s\0' "$name"; done; :"""
-        return _separated(self._output(f"cd {path_word(path)} && ls >/dev/null || exit; {each_name}"))
+        # `ls` comes first, as it names the cause of a failure and `cd` need not.
+        return _separated(self._output(f"ls {folder}/ >/dev/null && cd {folder} || exit; {each_name}"))
 
     def matching(self, patterns: Sequence[str]) -> list[list[str]]:
         script = ""

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ..errors import InputError, RunError
 from ..hosts.host import Command, Host
+from ..hosts.nsight_folders import INSTALL_FOLDERS
 from ..metrics.catalogue.timing import DURATION
 from ..metrics.derived import OUR_PREFIX
 from ..metrics.groups import GROUPS
@@ -19,20 +20,6 @@ from .option_files import options_in, with_configuration, with_response_files
 from .plan import FreshName, Plan, find_program, find_programs, folder_of, report_stem
 from .request import PRESETS, SURVEY, NcuRequest
 
-# In order of preference, and within each the newest version.
-INSTALL_FOLDERS = (
-    "$CUDA_HOME/bin",
-    "$CUDA_PATH/bin",
-    "/usr/local/cuda/bin",
-    "/opt/nvidia/nsight-compute/*",
-    "/usr/local/NVIDIA-Nsight-Compute*",
-    "/usr/local/cuda-*/bin",
-    "/opt/cuda/bin",
-    "/opt/cuda/nsight_compute",
-    "/opt/nvidia/hpc_sdk/*/*/compilers/bin",
-    "$CONDA_PREFIX/nsight-compute*",
-    "~/NVIDIA-Nsight-Compute*",
-)
 VERSION = re.compile(r"^Version (\S+)", re.MULTILINE)
 """In what Nsight Compute answers to --version."""
 _PATIENCE_SECONDS = 10
@@ -78,7 +65,7 @@ def _answers(program: str, host: Host) -> bool:
 
 
 def _installed(host: Host) -> list[str]:
-    """Return each ncu in the usual folders, the best first."""
+    """Return each ncu in the usual folders: in their order, and within each the newest first."""
     found = []
     for matches in host.matching([f"{folder}/ncu" for folder in INSTALL_FOLDERS]):
         found += sorted(matches, key=_version, reverse=True)

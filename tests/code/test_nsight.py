@@ -9,6 +9,8 @@ import pytest
 
 from ncutui.code import nsight
 from ncutui.code.disassembler import Disassembler
+from ncutui.profiling import NcuRequest
+from ncutui.profiling.ncu import find_ncu
 from ncutui.readers import open_report
 from support import sample
 
@@ -46,6 +48,14 @@ def test_a_toolkit_that_is_not_on_the_path_is_found_by_its_variable(tmp_path, mo
     monkeypatch.setenv("CUDA_HOME", str(tmp_path))
     module = make(tmp_path / "nsight-compute-9999.1/extras/python/ncu_report.py")
     assert nsight.nsights_ncu_report() == module.parent
+
+
+def test_profiling_finds_the_same_nsight_compute(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setenv("CUDA_HOME", str(tmp_path))
+    ncu = make(tmp_path / "nsight-compute-9999.1/ncu")
+    module = make(ncu.parent / "extras/python/ncu_report.py")
+    assert (find_ncu(NcuRequest(("./app",))), nsight.nsights_ncu_report()) == (str(ncu), module.parent)
 
 
 def test_nsight_computes_copy_gives_the_same_sass_as_the_package(monkeypatch):

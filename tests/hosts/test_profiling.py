@@ -331,6 +331,9 @@ def test_the_command_passes_its_input_on_and_prints_the_summary(server, far):
 
 def test_mistakes_name_the_host(server, far):
     assert "there is no folder gpu-box:absent" in run("profile", "--host", HOST, "--cwd", "absent", "./zoo").stderr
+    assert "without a colon" in run("profile", "--host", f"{HOST}:src", "./zoo").stderr
+    into_absent = run("profile", "--host", HOST, "--ncu", "/bin/true", "-o", "absent/a", "./zoo")
+    assert "absent: No such file or directory" in " ".join(into_absent.stderr.split())
     server.ssh_config.write_text("PubkeyAuthentication no\n" + server.ssh_config.read_text())
     result = run("profile", "--host", HOST, "./zoo")
     assert (result.returncode, result.stderr.startswith("ncutui: gpu-box: ")) == (1, True)

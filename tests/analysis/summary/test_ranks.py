@@ -116,6 +116,13 @@ def test_ranks_are_not_repeated_runs():
     assert diffed(job(*before), job(*after)).pairs[0].margin_pct is None
 
 
+@pytest.mark.parametrize(("name", "is_job"), [("lora_rank{}", True), ("lora_r{}", False), ("rank{}/lora", False)])
+def test_another_kind_of_rank_in_a_name_passes_for_a_jobs(name, is_job):
+    eight, sixteen = (report_of([launch("gemm", 100 + size)], name.format(size)) for size in (8, 16))
+    both = summarised(eight, sixteen)
+    assert (both.is_one_job, diffed(both, both).pairs[0].margin_pct is None) == (is_job, is_job)
+
+
 def test_the_commands_know_ranks(tmp_path):
     for rank, name in enumerate(["after", "before"]):
         shutil.copy(sample(name), tmp_path / f"job-rank{rank}.ncu-repz")
