@@ -37,7 +37,9 @@ def profile(folder, *words, **options):
 def test_profile_from_the_form_browse_early_and_stop(folder):
     with Terminal(cwd=folder, size=SIZE) as terminal:
         terminal.wait_for("Profile a program")
-        terminal.type(f"profile a\r./zoo\t\t\t\t\t\t\t2\t\t{UNLOCKED}\r")
+        terminal.type(f"profile a\r./zoo\t\t\t\t\t\t\t2\t\t{UNLOCKED}")
+        terminal.wait_for(f"--target-processes all {UNLOCKED}")  # It is in the command, and so in the right field.
+        terminal.press("enter")
         see(terminal, "copy_strided ", "1 launch ", "profiling")
         terminal.press("enter", "enter")
         see(terminal, "index.cuh:5", "87.5%", "profiling")
