@@ -7,16 +7,12 @@ from ncutui.session import Session
 from .app import Explorer
 from .widgets.workarounds import outlive_the_terminal
 
-_OBJECTS_BETWEEN_COLLECTIONS = 20_000
-"""More than a frame makes. At Python's own 700, every few keys would wait for a walk through all the launches."""
-
 
 def explore(session: Session, *, ascii_only: bool = False) -> int:
     """Show the session until the user quits, and return the exit status."""
     outlive_the_terminal()
     app = Explorer(session, ascii_only=ascii_only)
     gc.freeze()  # Or a collection would walk every imported module while a key waits.
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:
         app.run()
     finally:

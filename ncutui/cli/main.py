@@ -10,6 +10,7 @@ import click
 from click.shell_completion import CompletionItem
 
 from ..errors import InputError
+from .collector import collect_sparingly
 from .messages import conclude, say
 from .signals import Terminated, unwinding_on_signals
 from .streams import mend_streams
@@ -76,6 +77,7 @@ class Commands(click.Group):
 
     def main(self, *args: Any, **kwargs: Any) -> Any:
         mend_streams()
+        collect_sparingly()
         try:
             return super().main(*args, **kwargs)
         except OSError as error:

@@ -149,20 +149,25 @@ class ExplorerScreen(Frame):
     def _preview_filter(self, text: str) -> None:
         """Apply what has been typed so far. Half a filter is no mistake yet, so its fault is only a hint."""
 
-        def hint(fault: str) -> None:
+        fault = ""
+
+        def show_hint() -> None:
             if self.typed_text == text:
                 self.say(fault)
 
         def apply(cancellation: Cancellation) -> None:
+            nonlocal fault
             try:
                 self.session.set_filter(text, cancellation)
             except InputError as error:
-                self.app.call_later(hint, str(error))
+                fault = str(error)
+                self.app.call_later(show_hint)
 
         # It has no label, as x is text while the prompt is open. Escape cancels it.
         task = self.session.submit("filter", "", apply)
         if task.ended.wait(_PREVIEW_SECONDS):
             self.app.on_snapshot_changed()
+        show_hint()
 
     def action_pin(self) -> None:
         row = self.current_row

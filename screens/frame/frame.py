@@ -135,11 +135,16 @@ class Frame(SessionScreen):
     def say(self, message: str, *, is_error: bool = False) -> None:
         """Show a message above the footer until the next key."""
         look = style.BAD if is_error else style.ACCENT
-        self._fill(self._message, [Text(message, look)] if message else [])
+        # Above a prompt the line is kept free, or the panes would jump as hints come and go.
+        self._fill(self._message, [Text(message, look)] if message else [], at_least=1 if self._prompt else 0)
 
-    def _fill(self, widget: Paragraphs, texts: list[Text]) -> None:
+    def clear_message(self) -> None:
+        if not self._prompt:  # A prompt's hint changes with its text, so that both are drawn in one frame.
+            self.say("")
+
+    def _fill(self, widget: Paragraphs, texts: list[Text], *, at_least: int = 0) -> None:
         widget.show(texts)
-        widget.styles.height = min(_MOST_NOTICE_LINES, widget.height_for(self.app.size.width))
+        widget.styles.height = min(_MOST_NOTICE_LINES, max(at_least, widget.height_for(self.app.size.width)))
 
     async def perform(self, action: Action) -> None:
         await self.app.run_action(action.binding.action, action.owner)
@@ -166,12 +171,14 @@ class Frame(SessionScreen):
         def finish(text: str | None) -> None:
             prompt.remove()
             self._prompt = None
+            self.say("")
             self._footer.display = True
             self.return_to_pane(pane)
             on_finish(text)
 
         prompt = Prompt(label, value, example, finish, on_change)
         self._prompt = prompt
+        self.say("")
         self._footer.display = False
         await self.mount(prompt)
         self.set_focus(prompt.input)

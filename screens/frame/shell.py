@@ -45,6 +45,9 @@ class SessionScreen(Screen[None]):
     def say(self, message: str, *, is_error: bool = False) -> None:
         """Show a message until the next key."""
 
+    def clear_message(self) -> None:
+        """A key has been pressed."""
+
 
 class Shell(App[None]):
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -132,7 +135,7 @@ class Shell(App[None]):
     async def on_event(self, event: events.Event) -> None:
         is_new_key = isinstance(event, events.Key) and not event.is_forwarded
         if is_new_key and isinstance(self.screen, SessionScreen):
-            self.screen.say("")
+            self.screen.clear_message()
         await super().on_event(event)
         if is_new_key and self.is_running and isinstance(self.focused, LineInput):
             await self.focused.catch_up()

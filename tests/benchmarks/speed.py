@@ -103,7 +103,8 @@ def respond(terminal, key):
 
 def report_keys(label, terminal, keys):
     times = sorted(respond(terminal, key)[0] for key in keys)
-    print(f"  {label}: {times[int(0.95 * (len(times) - 1))]:.0f} ms at the 95th percentile of {len(times)}")
+    median, slow = statistics.median(times), times[int(0.95 * (len(times) - 1))]
+    print(f"  {label}: {median:.0f} ms at the median of {len(times)}, {slow:.0f} at the 95th percentile")
 
 
 def all_launches():
@@ -124,7 +125,7 @@ def keys():
             terminal.type(f"o{column}")
             terminal.read_for(0.5)
             times.append(respond(terminal, "enter")[0])
-        print(f"  sorting them: {max(times):.0f} ms at most")
+        print(f"  sorting them: {statistics.median(times):.0f} ms at the median, {max(times):.0f} at most")
         terminal.press("f")
         terminal.read_for(0.5)
         report_keys("filtering them", terminal, [*"o speedup>20 -copy", *["backspace"] * 18])

@@ -1,7 +1,9 @@
 """A filter, and the launches that pass it. `query_syntax` makes one from text."""
 
-from collections.abc import Callable, Mapping, Sequence
-from operator import attrgetter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cache
+from itertools import compress
+from operator import attrgetter, not_
 from typing import NamedTuple
 
 from ...cancellation import NEVER, Cancellation
@@ -33,8 +35,6 @@ TEXTS: dict[str, Callable[[LaunchRow], str]] = {
     "file": attrgetter("report.name"),
 }
 """The texts of a row that can be searched, besides its kernel's names."""
-
-RowTest = Callable[[LaunchRow], bool]
 
 
 class NumberTerm(NamedTuple):
@@ -80,12 +80,12 @@ class Query(NamedTuple):
         """Return the rows that pass. `names` are the short names by full name."""
         for term in sorted(self.terms, key=_reads_report):  # The quick terms leave fewer launches to read.
             if isinstance(term, TextTerm):
-                holds = _text_test(term, names)
+                holds = _searched(term, rows, names)
             elif _reads_report(term):
-                holds = _metric_test(term, columns, cancellation)
+                holds = _compared(term, _metric_values(term.subject, rows, columns, cancellation))
             else:
-                holds = _field_test(term)
-            rows = [row for row in rows if holds(row) != term.negated]
+                holds = _compared(term, map(attrgetter(FIELDS[term.subject]), rows))
+            rows = list(compress(rows, map(not_, holds) if term.negated else holds))
         return rows
 
 
@@ -93,28 +93,24 @@ def _reads_report(term: Term) -> bool:
     return isinstance(term, NumberTerm) and term.subject not in FIELDS
 
 
-def _field_test(term: NumberTerm) -> RowTest:
-    read = attrgetter(FIELDS[term.subject])
-
-    def test(row: LaunchRow) -> bool:
-        value = read(row)
-        return value is not None and term.holds(value)
-
-    return test
+# Each of these tells, row by row, whether a term holds. They make few calls, as they run between a key and its frame.
 
 
-def _metric_test(term: NumberTerm, columns: MetricColumns, cancellation: Cancellation) -> RowTest:
-    def test(row: LaunchRow) -> bool:
-        cancellation.check()
-        value = columns.value(row, term.subject)
-        return value is not None and term.holds(value)
-
-    return test
+def _compared(term: NumberTerm, values: Iterable[float | None]) -> Iterable[bool]:
+    holds = term.holds
+    return [value is not None and holds(value) for value in values]
 
 
-def _text_test(term: TextTerm, names: Mapping[str, str]) -> RowTest:
+def _searched(term: TextTerm, rows: Sequence[LaunchRow], names: Mapping[str, str]) -> Iterable[bool]:
     if term.place in TEXTS:
-        read = TEXTS[term.place]
-        return lambda row: term.holds(read(row))
+        return map(cache(term.holds), map(TEXTS[term.place], rows))
     matching = {full for full, short in names.items() if term.holds(short) or term.holds(full)}
-    return lambda row: row.full_name in matching
+    return map(matching.__contains__, map(attrgetter("full_name"), rows))
+
+
+def _metric_values(
+    name: str, rows: Sequence[LaunchRow], columns: MetricColumns, cancellation: Cancellation
+) -> Iterator[float | None]:
+    for row in rows:
+        cancellation.check()
+        yield columns.value(row, name)
