@@ -25,6 +25,8 @@ COUNTERS: dict[EntryKind, str] = {
     "graph": "graphs",
 }
 _LENGTH = struct.Struct("<I")
+_READ_AHEAD_BYTES = 256
+"""A block's header takes less, unless it brings new names."""
 
 
 class Entry(NamedTuple):
@@ -55,21 +57,43 @@ Header = schema.FileHeader | schema.BlockHeader
 Event = Header | Entry | Damage | Pause
 
 
+class _Framing:
+    """Reads lengths and headers. They lie close together, so one system call mostly serves a whole block."""
+
+    def __init__(self, storage: Storage) -> None:
+        self._storage = storage
+        self._start = 0
+        self._ahead = b""
+
+    def read(self, offset: int, size: int) -> bytes:
+        if size > _READ_AHEAD_BYTES:
+            return self._storage.read(offset, size)
+        start = offset - self._start
+        if not 0 <= start <= len(self._ahead) - size:
+            self._ahead = self._storage.read(offset, _READ_AHEAD_BYTES)
+            self._start, start = offset, 0
+        return self._ahead[start : start + size]
+
+    def length_at(self, offset: int) -> int:
+        return int.from_bytes(self.read(offset, _LENGTH.size), "little")
+
+
 def scan(storage: Storage) -> Iterator[Event]:
     """Yield what the file holds, in order, without reading any entry."""
+    framing = _Framing(storage)
     offset = len(MAGIC)
     kinds: Iterable[type[Header]] = chain([schema.FileHeader], repeat(schema.BlockHeader))
     for kind in kinds:
         while not storage.reaches(offset + _LENGTH.size):
             ends_here = storage.reaches(offset) and not storage.reaches(offset + 1)
             yield Pause(between_blocks=ends_here and kind is schema.BlockHeader)
-        size = _length_at(storage, offset)
+        size = framing.length_at(offset)
         if not 0 < size <= storage.limits.header_bytes:
             yield Damage(offset, f"a header claims to be {size:,} bytes long")
             return
         while not storage.reaches(offset + _LENGTH.size + size):
             yield Pause()
-        header = _decoded(kind, storage.read(offset + _LENGTH.size, size))
+        header = _decoded(kind, framing.read(offset + _LENGTH.size, size))
         counts = _counts(header) if isinstance(header, schema.BlockHeader) else {}
         if header is None or not _can_be_true(header, counts):
             yield Damage(offset, "a header makes no sense")
@@ -80,7 +104,7 @@ def scan(storage: Storage) -> Iterator[Event]:
             continue
         end = offset + header.payload_size
         del header  # Its names take much memory, and the scans of thousands of reports may be waiting here.
-        for event in _entries(storage, counts, offset, end):
+        for event in _entries(storage, framing, counts, offset, end):
             yield event
             if isinstance(event, Damage) and event.lost is None:
                 return
@@ -105,14 +129,16 @@ def _counts(header: schema.BlockHeader) -> dict[EntryKind, int]:
     return {kind: count for kind, counter in COUNTERS.items() if (count := getattr(header, counter))}
 
 
-def _entries(storage: Storage, counts: dict[EntryKind, int], offset: int, end: int) -> Iterator[Entry | Damage | Pause]:
+def _entries(
+    storage: Storage, framing: _Framing, counts: dict[EntryKind, int], offset: int, end: int
+) -> Iterator[Entry | Damage | Pause]:
     """Yield the entries of the block whose payload lies between these offsets."""
     launches_left = sum(counts.values()) - counts.get("module", 0)
     for kind, count in counts.items():
         for _ in range(count):
             while not storage.reaches(offset + _LENGTH.size):
                 yield Pause()
-            size = _length_at(storage, offset)
+            size = framing.length_at(offset)
             offset += _LENGTH.size
             if not 0 < size <= end - offset:
                 yield _skipping(storage, Damage(offset, _claim(kind, size), lost=launches_left), end)
@@ -139,10 +165,6 @@ def _skipping(storage: Storage, damage: Damage, block_end: int) -> Damage:
     if block_end - damage.offset > storage.limits.entry_bytes:
         return damage._replace(lost=None)
     return damage
-
-
-def _length_at(storage: Storage, offset: int) -> int:
-    return int.from_bytes(storage.read(offset, _LENGTH.size), "little")
 
 
 def file_start() -> bytes:
