@@ -97,6 +97,20 @@ def test_half_a_filter_gets_a_hint_while_it_is_typed():
         terminal.wait_for("copy_strided", gone=["is not a regular expression", "diverge"])
 
 
+def test_a_hint_comes_and_goes_without_moving_the_panes():
+    def place_of_fixes():
+        return next(y for y, line in enumerate(terminal.text.splitlines()) if "Fixes that save" in line)
+
+    with Terminal("--sample") as terminal:
+        terminal.wait_for("9 launches", gone=["reading"])
+        terminal.type("fcopy")
+        terminal.wait_for("filter: copy", gone=["diverge"])
+        without_hint = place_of_fixes()
+        terminal.type(" -time>")
+        terminal.wait_for("needs a number", "copy_strided")
+        assert place_of_fixes() == without_hint
+
+
 def test_an_endless_filter_on_the_command_line_is_dropped(long_names):
     with Terminal(long_names, "--filter", ENDLESS_FILTERS[0], size=(120, 40)) as terminal:
         terminal.wait_for("found no answer in 2 s", "brief", gone=["filter:"])
