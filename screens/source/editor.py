@@ -8,7 +8,7 @@ from pathlib import Path
 
 from textual.app import App
 
-from ncutui.code.listing import SourceLine
+from ncutui.code.line_map import SourceLine
 from ncutui.code.sources import MAX_SOURCE_BYTES, RemoteSources
 from ncutui.errors import InputError
 from ncutui.hosts.paths import host_named

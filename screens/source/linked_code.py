@@ -8,7 +8,8 @@ from rich.text import Text
 from ncutui.analysis.engine.blame import blamed_spot
 from ncutui.analysis.kernel.code_view import CodeView
 from ncutui.code.libraries import is_library
-from ncutui.code.listing import Listing, SourceLine
+from ncutui.code.line_map import SourceLine
+from ncutui.code.listing import Listing
 from ncutui.code.pressure import register_peak
 from ncutui.code.spots import Spot, at_instruction, at_line, awaited, by_heat, opening_spot
 from ncutui.errors import InputError

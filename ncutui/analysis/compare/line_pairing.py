@@ -5,7 +5,8 @@ from difflib import SequenceMatcher
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
-    from ...code.listing import Listing, SourceLine
+    from ...code.line_map import SourceLine
+    from ...code.listing import Listing
 
 LinePair = tuple[int | None, int | None]
 """Indices into each listing's lines. One is None for a line that was added or removed."""

@@ -9,7 +9,7 @@ from pygments.lexers import get_lexer_by_name
 from pygments.token import Token
 from rich.text import Text
 
-from ...code.listing import SourceLine
+from ...code.line_map import SourceLine
 from .. import style
 
 # A file is lexed a stretch at a time, so that a long header costs no more than a short one.
