@@ -23,6 +23,9 @@ def fetched(monkeypatch):
         transfer.on_progress(name, 1_500_000, 3_000_000)
         return DATA / "exports" / "basic.csv"
 
+    monkeypatch.setenv("PATH", "")  # So that no real ssh can start.
+    monkeypatch.setattr(ssh.SshHost, "log_in", lambda *_: None)
+    monkeypatch.setattr(ssh.SshHost, "find_folder", lambda *_: None)
     monkeypatch.setattr(ssh, "fetch", fetch)
 
 
