@@ -8,6 +8,7 @@ from rich.text import Text
 
 _WRAPPER = Console(width=1, color_system=None)
 _DOT = " · "
+_ARROW = " → "
 _LAUNCH_ID = re.compile(r" #\d+$")
 _SHORTEST_NAME = 6
 
@@ -74,8 +75,18 @@ def shorten_title(title: str, width: int) -> str:
     label = parts[0].removeprefix(name)
     for rest in (_DOT.join([label, *parts[1:]]), label):
         if cell_len(name + rest) <= width or width - cell_len(rest) >= _SHORTEST_NAME:
-            return shorten(name, width - cell_len(rest)) + rest
-    return shorten(name, width)
+            return _shorten_each(name, width - cell_len(rest)) + rest
+    return _shorten_each(name, width)
+
+
+def _shorten_each(names: str, width: int) -> str:
+    """Return a name that fits, or two such as `before → after`, each cut by itself so that the arrow stays."""
+    before, arrow, after = names.partition(_ARROW)
+    room = width - len(arrow)
+    if not arrow or room < _SHORTEST_NAME:
+        return shorten(names, width)
+    before = shorten(before, max(room // 2, room - cell_len(after)))
+    return before + arrow + shorten(after, room - cell_len(before))
 
 
 def left_aligned(text: Text, width: int) -> Text:

@@ -11,7 +11,6 @@ from ncutui.analysis.summary.rows import LaunchRow
 from ncutui.errors import InputError
 from ncutui.render.compare.times import time_change
 from ncutui.render.page import Prose, ToCode
-from ncutui.render.text import shorten
 from ncutui.session import Session
 
 from ..frame.base import ExplorerScreen
@@ -29,8 +28,6 @@ if TYPE_CHECKING:
     from .pane import SidesPane
 
 _PAN_COLUMNS = 16
-_BESIDE_NAMES = 36
-"""What the top line needs besides the kernels' names."""
 
 
 class SidesScreen(ExplorerScreen):
@@ -87,8 +84,7 @@ class SidesScreen(ExplorerScreen):
     def heading(self) -> str:
         comparison = self.snapshot.comparison
         names = dict.fromkeys(comparison.kernel_name(row) for row in (self._before, self._row))
-        room = (self.app.size.width - _BESIDE_NAMES) // len(names)
-        return f"{' → '.join(shorten(name, room) for name in names)} · {self._change}"
+        return f"{' → '.join(names)} · {self._change}"
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if not super().check_action(action, parameters):

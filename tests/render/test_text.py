@@ -30,3 +30,11 @@ def test_a_title_gives_up_words_and_never_digits(width, expected):
 )
 def test_a_list_breaks_between_its_items_where_they_fit(text, expected):
     assert [line.plain for line in wrap(text, 16)] == expected
+
+
+@pytest.mark.parametrize("width", range(20, 50))
+def test_both_names_of_a_comparison_are_cut_and_its_arrow_stays(width):
+    title = shorten_title("sgemm_shared → sgemm_registers_and_more · ✓ -47.3%", width)
+    before, after = title.removesuffix(" · ✓ -47.3%").split(" → ")
+    assert len(title) == width and title.endswith("✓ -47.3%")
+    assert (before[-1], after[-1]) == ("d", "e")
