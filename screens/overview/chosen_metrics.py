@@ -18,6 +18,7 @@ from ncutui.session.configuration import forget_column, save_column, saved_colum
 
 from ..widgets.columns import Column
 from ..widgets.dialogs import Choice
+from .metric_titles import short_titles
 
 _NARROWEST = 10
 _USUAL_WIDTH = 20
@@ -63,7 +64,8 @@ class ChosenMetrics:
         return shown + [Choice(name, partial(toggle, name), labels[name]) for name in others]
 
     def columns(self, snapshot: Snapshot) -> list[Column]:
-        return [_column(snapshot, name) for name in self.names]
+        titles = short_titles(self.names)
+        return [_column(snapshot, name, title) for name, title in zip(self.names, titles, strict=True)]
 
 
 def _is_figure(name: str, value: object) -> bool:
@@ -71,7 +73,7 @@ def _is_figure(name: str, value: object) -> bool:
     return value is not None and not name.startswith(("breakdown:", "group:"))
 
 
-def _column(snapshot: Snapshot, name: str) -> Column:
+def _column(snapshot: Snapshot, name: str, short_title: str) -> Column:
     """Return a metric's column, which shows what has been read so far and never reads the report itself."""
     columns = snapshot.metric_columns
 
@@ -91,7 +93,8 @@ def _column(snapshot: Snapshot, name: str) -> Column:
 
     title = inert(name)
     widest = max(_NARROWEST, len(title) + 1)
-    column = Column(title, min(widest, _USUAL_WIDTH), cell, "r", sort_key, widest, narrowest=_NARROWEST)
+    width = min(widest, _USUAL_WIDTH)
+    column = Column(title, width, cell, "r", sort_key, widest, narrowest=_NARROWEST, short_title=inert(short_title))
     if columns.is_absent(name):  # It was chosen for another kind of report.
         return column._replace(dispensable=_FIRST_TO_GO)
     return column

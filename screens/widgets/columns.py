@@ -23,6 +23,8 @@ class Column(NamedTuple):
     """What it may shrink to, to keep the columns that are not dispensable in view."""
     is_fixed: bool = False
     """Whether it stays in place, at either end, while the others scroll."""
+    short_title: str = ""
+    """Stands in for a title that does not fit."""
 
 
 class Fitted(NamedTuple):

@@ -107,9 +107,9 @@ class Table(RowList, Generic[Row]):
 
     def _header(self, column: Column, width: int) -> Text:
         if not column.title or column.title != self.sorted_by.title:
-            return Text(shorten(column.title, width), style.MUTED)
+            return Text(_fitted_title(column, width), style.MUTED)
         arrow = "▼" if self.sorted_by.descending else "▲"
-        return Text(shorten(column.title, width - 1) + arrow, "bold")
+        return Text(_fitted_title(column, width - 1) + arrow, "bold")
 
     def _line(self, cell: Callable[[Column, int], str | Text]) -> Text:
         plain = ""
@@ -172,3 +172,9 @@ class Table(RowList, Generic[Row]):
 
 def _whole_cell(column: Column, row: object) -> str:
     return str(column.cell(row, _UNCLIPPED))
+
+
+def _fitted_title(column: Column, width: int) -> str:
+    if column.short_title and len(column.title) > width:
+        return shorten(column.short_title, width)
+    return shorten(column.title, width)

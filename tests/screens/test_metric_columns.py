@@ -5,8 +5,9 @@ import re
 import pytest
 from terminal import Terminal
 
+from ncutui.screens.overview.metric_titles import short_titles
 from ncutui.screens.widgets.fuzzy import looseness
-from ncutui.session.configuration import configuration_path, saved_columns
+from ncutui.session.configuration import configuration_path, save_column, saved_columns
 from support import needs_ncu_report, rows, run, sample, unpacked
 
 REGISTERS = "launch__registers_per_thread"
@@ -80,3 +81,17 @@ def test_whole_words_come_before_their_starts_and_those_before_any_letters():
     whole, starts, letters = (looseness(["regthr"], text) for text in ("regthr", "registers_thread", "texture_gather"))
     assert whole < starts < letters
     assert looseness(["regthr"], "thread_registers") is None
+
+
+def test_columns_of_long_names_can_be_told_apart_at_80_columns():
+    for reason in ("long_scoreboard", "short_scoreboard"):
+        save_column(f"smsp__average_warps_issue_stalled_{reason}_per_issue_active.ratio")
+    with Terminal(sample("zoo")) as terminal:
+        terminal.wait_for("9 launches", gone=["reading"])
+        terminal.wait_until(lambda: re.search(r" lon\S*board +sho\S*board", terminal.text))
+
+
+def test_a_short_title_keeps_what_is_counted_and_what_tells_two_apart():
+    sectors = "l1tex__t_sectors_pipe_lsu_mem_global_op_ld.sum"
+    rollups = ["dram__bytes.sum", "dram__bytes.avg"]
+    assert short_titles([REGISTERS, sectors, *rollups]) == ["registers_per_thread", "l1tex sectors_global_ld", *rollups]
