@@ -12,7 +12,7 @@ from textual.widget import Widget
 
 from ncutui.render import style
 from ncutui.render.page import Page
-from ncutui.render.text import shorten_title
+from ncutui.render.text import shorten_title, wrap
 
 from .cells import fit, to_strip
 from .keys import Task, key
@@ -134,8 +134,9 @@ class RowList(Widget, can_focus=True):
             text = self.heading_lines()[y]
         elif self.top + row < self.row_count:
             text = Text.assemble(self.styled_row(self.top + row), self.edge(row))
-        elif row == 0:
-            text = Text(f" {self.placeholder}", style.MUTED)
+        elif not self.row_count:
+            lines = wrap(self.placeholder, self.row_width)
+            text = Text(f" {lines[row].plain}" if row < len(lines) else "", style.MUTED)
         else:
             text = Text.assemble(" " * (self.row_width + 1), self.edge(row))
         return to_strip(text, self.size.width)

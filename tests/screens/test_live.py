@@ -114,3 +114,23 @@ def test_the_form_checks_its_fields_and_passes_words_on_unexpanded(tmp_path):
         terminal.type("\x15\r")
         terminal.wait_for("1 launch ", "copy_strided", "Profiled in")
     assert stand_in.calls(ncu)[-1][-2:] == ["true", "$HOME; x"]
+
+
+def test_what_an_empty_table_says_is_whole_at_80_columns(tmp_path):
+    ncu = stand_in.install(tmp_path / "bin", hold_after=0)
+    with Terminal("profile", "--ncu", ncu, "--", "true", cwd=tmp_path, size=(80, 24)) as terminal:
+        terminal.wait_until(lambda: "Press L for the program's output." in " ".join(terminal.text.split()))
+
+
+def test_a_run_that_wrote_nothing_names_no_report(tmp_path):
+    ncu, terminal = profile(tmp_path, report="basic", hold_after=0)
+    with terminal:
+        terminal.wait_for("0 done")
+        terminal.press("x")
+        terminal.wait_for("Stopped")
+        stand_in.release(ncu)
+        terminal.press("r")
+        terminal.wait_for("Profiled in")
+        terminal.press("q")
+        assert terminal.exit_status() == 0
+        assert terminal.text.count("Report: ") == len([*tmp_path.glob("*.ncu-rep")]) == 1

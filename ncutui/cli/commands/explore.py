@@ -98,7 +98,7 @@ def explore(
         # The explorer lies outside the library, which does not import it.
         start = import_module("ncutui.screens.start")
         status = start.explore(session, ascii_only=ascii_only or not locale_is_utf8())
-    for run in session.runs:
-        if saved := run.report_paths():
-            click.echo(f"Report: {named(saved)}", err=True)
+    written = [named(saved) for run in session.runs if (saved := run.report_paths())]
+    for names in dict.fromkeys(written):  # A run that wrote nothing leaves its report's name to the next.
+        click.echo(f"Report: {names}", err=True)
     sys.exit(status)
