@@ -191,7 +191,9 @@ class Comparison:
                 return RowChange("compared", pair.old.time, pair.new.time, pair.noise_pct)
         counterpart = self.counterpart(launch)
         before = time_per_launch(counterpart) if counterpart else None
-        return RowChange("compared", before, time_per_launch(row), self.noise_pct(launch))
+        # A marked launch stands for its kernel, as it does among the steps.
+        after = time_per_launch(launch if launch.key in self.letters else row)
+        return RowChange("compared", before, after, self.noise_pct(launch))
 
 
 def _total_change(timed: Sequence[Pair]) -> TimeChange | None:

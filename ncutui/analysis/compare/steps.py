@@ -10,7 +10,7 @@ from ..summary.summary import Summary
 from .baselines import letter
 from .pairing import pair_kernels
 from .pairs import ChosenPairs, Pair, TimeChange, pair_of, with_lone_pair
-from .timing import Timing, median_launch, timing_of
+from .timing import Timing, median_launch
 
 
 class Step(NamedTuple):
@@ -85,7 +85,7 @@ def _lineages(runs: Sequence[Summary], chosen: ChosenPairs) -> list[_Lineage]:
 
 def _trail(lineage: _Lineage) -> Trail:
     first_index, first = next(iter(lineage.items()))
-    times = TimeChange(Timing(), timing_of(first.rows))
+    times = TimeChange(Timing(), pair_of(first, first).new)  # With its shapes weighed as the later steps' are.
     trail = [Step(letter(first_index), first.kernel, median_launch(first.rows), times)]
     for earlier, index in pairwise(lineage):
         pair = pair_of(lineage[earlier], lineage[index])

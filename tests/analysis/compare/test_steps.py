@@ -72,3 +72,17 @@ def test_runs_of_one_kernel_each_pair_only_where_a_person_looks():
     with session_of([launch("gemm_v1", 400)], [launch("gemm_v2", 100), launch("fill", 1)]) as session:
         session.pair_lone_kernels()
         assert not session.snapshot.comparison.diff.with_status("paired")
+
+
+def test_equal_runs_have_equal_times_though_a_launch_was_not_timed():
+    launches = [launch("k", 900, 64), launch("k", None, 64), launch("k", 300, 1)]
+    (trail,) = trails_through([made_up(*launches) for _ in range(3)], {})
+    assert [step.times.new.ns for step in trail] == [(2 * 900 + 300) / 3] * 3
+
+
+def test_the_row_of_a_marked_kernel_shows_the_change_of_its_step():
+    with session_of([launch("v1", 800), launch("v2", 1000), launch("v2", 200, 2)]) as session:
+        kernels = session.snapshot.summary.kernels_by_name
+        session.pin(kernels["v1"].most_promising, kernels["v2"].most_promising)
+        change = session.snapshot.comparison.change_of(kernels["v2"])
+    assert (change.before, change.after) == (800, 1000)
