@@ -59,6 +59,12 @@ def runs_that_ended_early(run: Summary) -> Iterator[str]:
                 break
 
 
+def is_start_of(run: Summary, other: Summary) -> bool:
+    """Return whether a run's launches are just the first of another's, as after a stop or a lost link."""
+    names, others = ([row.full_name for row in each.all_rows] for each in (run, other))
+    return 0 < len(names) < len(others) and others[: len(names)] == names
+
+
 def _programs(run: Summary) -> list[Repeats]:
     """Return the reports in groups that share most of their kernels. A library may choose a few others in each run."""
     kernels: defaultdict[Report, set[str]] = defaultdict(set)

@@ -7,6 +7,7 @@ from rich.text import Text
 
 from ...analysis.compare.comparison import Diff
 from ...analysis.compare.pairs import Pair
+from ...analysis.compare.totals import is_start_of
 from ...analysis.engine.assessment import Assessment
 from ...analysis.summary.rows import LaunchRow
 from ...model import Report, Severity
@@ -132,8 +133,22 @@ def total_lines(diff: Diff) -> list[Text]:
         line = Text.assemble(label, before_and_after(totals))
         if interval := interval_text(totals):
             line.append(f" (95% interval {interval})", style.MUTED)
-        lines.append(line)
+        lines += [line, *_early_endings(diff)]
     return lines
+
+
+def _early_endings(diff: Diff) -> list[Text]:
+    """Return why the total may be no gain or loss, if one run may be unfinished."""
+    sides = {"earlier": (diff.before, diff.after), "later": (diff.after, diff.before)}
+    return [
+        Text(
+            f"The {side} run has just the first {len(run.all_rows):,} of the other's {len(other.all_rows):,} launches. "
+            "If it is unfinished, that total says nothing.",
+            style.ATTENTION,
+        )
+        for side, (run, other) in sides.items()
+        if not diff.totals.has_repeats and is_start_of(run, other)
+    ]
 
 
 def explanation(pair: Pair, assess: Assess) -> Page:

@@ -145,3 +145,11 @@ def test_pages_fit_without_splitting_a_table(width):
     assert max(line.cell_len for line in lines) <= width
     assert all("Change" in line.plain for line in lines if "Before" in line.plain)
     assert not any("?" in to_ascii(line.plain) for line in lines)
+
+
+def test_a_total_is_doubted_where_one_run_is_just_the_start_of_the_other():
+    a, b, c = launch("a", 100), launch("b", 100), launch("c", 200)
+    assert "The later run has just the first 2 of the other's 3" in text(overview([a, b, c], [a, b]))
+    assert "The earlier run has just the first 1 of the other's 3" in text(overview([a], [a, b, c]))
+    fused = text(overview([a, b, c], [a, c]))
+    assert "400 ns → 300 ns" in fused and "unfinished" not in fused
