@@ -161,7 +161,10 @@ class Calculator:
         old = self.now.block
         new = fit.block
         if new.registers < REGISTERS_KEPT * old.registers and relief.warps <= 1:
-            return "so few registers are likely to spill, and they bring no more warps"
+            no_use = (
+                "the grid is too small to fill the room" if fit.warps > self.now.warps else "they bring no more warps"
+            )
+            return f"so few registers are likely to spill, and {no_use}"
         is_tiled = self._kernel.uses_tensor_cores or self._kernel.is_register_tiled
         has_other_tiles = new.threads != old.threads or new.registers < old.registers
         if is_tiled and (has_other_tiles or new.shared_memory < old.shared_memory):

@@ -42,6 +42,7 @@ def command(
     from ...analysis.kernel.block_settings import REGISTERS, SHARED_MEMORY, THREADS
     from ...analysis.kernel.what_if import Calculator, Fit
     from ...analysis.summary.rows import LaunchRow
+    from ...analysis.summary.top import longest_launches
     from ...render.documents import Record
     from ...render.kernel.what_if import WHAT_IF_KEYS, what_if_page, what_if_record
     from ...render.labels import launch_title
@@ -57,7 +58,7 @@ def command(
 
     fits: list[tuple[LaunchRow, Calculator, Fit]] = []
     obstacles = []
-    for row in summary.rows:
+    for row in (longest_launches(summary) if printing.top else summary).rows:
         try:
             calculator = snapshot.inspector.calculator(row)
         except InputError as error:

@@ -182,3 +182,15 @@ def test_the_command_takes_amounts_as_the_explorer_does():
     launch = ("occupancy", sample("zoo"), "--launch", 0, "--shared-memory")
     assert rows(*launch, "48K") == rows(*launch, 48 * 1024) != rows(*launch, 48)
     assert "such as 256 or 48K" in run(*launch, "lots").stderr
+
+
+def test_room_for_more_warps_is_not_denied_where_the_grid_leaves_it_empty():
+    (row,) = rows("occupancy", sample("gemm"), "--kernel", "sgemm_registers", "--registers", 80)
+    assert row["warps_per_sm"] == 65536 // (80 * 256) * 8 and row["waves"] < 1
+    assert row["likely_reason"].endswith("the grid is too small to fill the room")
+
+
+def test_top_takes_the_longest_launches():
+    launches = sorted(rows("summary", sample("basic"), "--by", "launch"), key=lambda row: -row["duration_ns"])
+    chosen = rows("occupancy", sample("basic"), "--top", 2)
+    assert [row["launch"] for row in chosen] == [row["launch"] for row in launches[:2]]
