@@ -1,6 +1,7 @@
 import pytest
 from runs import summarised
 
+from ncutui.analysis.kernel.code_view import CodeView
 from ncutui.code import counters
 from ncutui.code.dependencies import readers, writers
 from ncutui.code.disassembler import Disassembly
@@ -8,6 +9,7 @@ from ncutui.code.listing import Listing
 from ncutui.code.pressure import local_accesses, register_peak
 from ncutui.model import Instances, Instruction, Launch, Metric, MetricTable
 from ncutui.readers import open_report
+from ncutui.render.code.explanations import describe
 from ncutui.session import Session
 from support import corpus, needs_ncu_report, sample
 
@@ -104,3 +106,9 @@ def test_the_marked_spills_are_those_that_ncu_counted(path):
     executed = listing.by_instruction(counters.SPILLS) @ listing.by_instruction(counters.EXECUTED)
     assert executed == listing.launch.metrics.number("sass__inst_executed_register_spilling") > 0
     assert register_peak(listing).registers == listing.launch.metrics.number("launch__registers_per_thread") - 2
+
+
+def test_a_loop_without_lines_is_named_by_its_offsets_as_in_the_outline():
+    listing = made_up("NOP", "NOP", "NOP", "@P0 BRA 0x1010", "EXIT")
+    sentences = [sentence.plain for sentence in describe(CodeView(listing, by_line=False), 2)]
+    assert "In the loop at 0010–0030: 3 instructions." in sentences

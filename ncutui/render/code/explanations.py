@@ -16,7 +16,7 @@ from ...metrics.chips import WARP_SIZE
 from .. import style
 from ..numbers import brief, counted, percent
 from .columns import row_mark
-from .outline import trips_label
+from .outline import loop_place, trips_label
 from .stall_bars import named_stall
 
 _SMALLEST_STALL_SHARE = 0.1
@@ -80,7 +80,7 @@ def _loop(view: CodeView, index: int) -> Iterator[str]:
         facts.insert(0, f"{trips_label(loop.trips, figures.executed)} trips")
     if sample_pct := share(figures.samples, view.listing.launch.get(SAMPLES)):
         facts.append(f"{percent(sample_pct)} of samples")
-    yield f"In the loop at {view.listing.own_place(loop.latch)}: {', '.join(facts)}."
+    yield f"In the loop at {loop_place(view.listing, loop)}: {', '.join(facts)}."
 
 
 def _registers(view: CodeView, index: int) -> Iterator[str]:

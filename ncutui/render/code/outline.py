@@ -82,7 +82,7 @@ def loops_page(listing: Listing) -> Page:
     rows: list[Cells] = []
     for loop in listing.loops:
         figures = totals.figures_of(listing, loop.body)
-        place = "· " * loop.depth + _loop_place(listing, loop)
+        place = "· " * loop.depth + loop_place(listing, loop)
         offset = f"{listing.offset(loop.head):04x}"
         rows.append(
             [place, offset, trips_label(loop.trips, figures.executed), *_sizes(figures), _share(listing, figures)]
@@ -91,7 +91,7 @@ def loops_page(listing: Listing) -> Page:
     return [Grid(["Loop", "Offset", "Trips", "Size", "Executed", "Live", "Samples"], rows, "lrrrrrr", targets)]
 
 
-def _loop_place(listing: Listing, loop: Loop) -> str:
+def loop_place(listing: Listing, loop: Loop) -> str:
     """Return the line of its `for` or `while`, or else the offsets of its first and last instruction."""
     if listing.own_line_of(loop.latch) is None:
         return f"{listing.offset(loop.body[0]):04x}–{listing.offset(loop.body[-1]):04x}"
