@@ -120,3 +120,12 @@ def test_a_kernel_takes_under_2500_characters_however_wordy_its_rules(tmp_path):
 @pytest.mark.parametrize("path", [ZOO, *corpus("public/*", "proton/proton-*", "h200/triton.ncu-rep")])
 def test_a_real_kernel_takes_under_2500_characters(path):
     assert max(sizes(path, "--top", 1)) < MOST_CHARACTERS
+
+
+def test_an_export_gives_ncus_finding_where_it_lacks_the_counters_for_ours():
+    export = DATA / "exports" / "zoo.csv"
+    assert "Uncoalesced Global Accesses" in {row["title"] for row in rows("findings", export, "--kernel", "strided")}
+    strided, coalesced = rows("advise", export)
+    assert "Uncoalesced Global Accesses" in [fix["title"] for fix in strided["fixes"]] and not coalesced["fixes"]
+    assert strided["floor_ns"] is None or strided["floor_ns"] <= coalesced["duration_ns"]  # Its mended version.
+    assert "only fewer bytes" not in strided["note"]

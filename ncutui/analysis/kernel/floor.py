@@ -6,7 +6,7 @@ from ...metrics.catalogue import memory
 from ...metrics.catalogue.code import IDEAL_GLOBAL_SECTORS
 from ...metrics.catalogue.compute import PREDICATED_ON_THREADS
 from ...metrics.chips import WARP_SIZE
-from ...model import Launch
+from ...model import Kind, Launch
 from . import units
 from .excess import ATOMIC, LOAD, STORE
 from .facts import KernelFacts
@@ -44,10 +44,11 @@ _REASONS = {
     units.TENSOR: "the tensor cores' peak",
     units.FP32: "the peak of FP32 arithmetic",
 }
+_WASTE = (Kind.COALESCING, Kind.LOCAL_MEMORY)
 
 
 def floor_of(kernel: KernelFacts) -> Floor | None:
-    """Return the highest of the floors that DRAM and arithmetic set, or None if neither was measured."""
+    """Return the highest of the floors that DRAM and arithmetic set, or None if neither is known."""
     if units.DRAM not in kernel.utilisation:
         return None
     floors = [_bytes_floor(kernel)]
@@ -56,6 +57,8 @@ def floor_of(kernel: KernelFacts) -> Floor | None:
     if kernel.mix:
         floors.append(_arithmetic_floor(kernel))
     floor = max(floors)
+    if not floor.is_exact and any(grade.kind in _WASTE for grade in kernel.launch.grades()):
+        return None  # ncu found that some of those bytes are not needed, but the export does not count them.
     return floor._replace(share=min(1, floor.share))
 
 

@@ -14,6 +14,8 @@ from .summary import Summary
 _LONGEST = 3
 _LEAST_SHARE = 0.01
 """A change of less of the time could not be told from noise."""
+_DEFINITE_FAULTS = (Kind.COALESCING, Kind.BANK_CONFLICTS, Kind.LOCAL_MEMORY)
+"""ncu's findings of these kinds name a mistake in the code. An export keeps them, but not the counters behind them."""
 
 
 class Remedy(NamedTuple):
@@ -56,7 +58,8 @@ def is_worth_fixing(problem: Problem, assessment: Assessment) -> bool:
     if problem.is_minor or lead.severity < Severity.OPTIMIZATION or lead.kind in (Kind.CAPTURE, Kind.FLOOR):
         return False
     # ncu has something to say of every kernel, so it speaks only where our rules cannot.
-    return lead.origin != "report" or not assessment.is_modelled
+    is_unchecked = lead.kind in _DEFINITE_FAULTS and lead.kind not in assessment.checked_kinds
+    return lead.origin != "report" or not assessment.is_modelled or is_unchecked
 
 
 def _saved_in_all_launches(kernel: KernelRow, title: str) -> float | None:
