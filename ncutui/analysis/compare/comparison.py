@@ -139,10 +139,18 @@ class Comparison:
         return Baselines(by_letter, previous_letter, self.letters.get(row.key, ""))
 
     def counterpart(self, row: LaunchRow) -> LaunchRow | None:
-        """Return the step before a launch: the launch pinned before it or last, or else that of the last run."""
+        """Return the step before a launch: the launch pinned before it or last, or else that of an earlier run."""
         if not self.pinned:
-            return self.diff.counterparts.get(row.key) if self.diff else None
+            diff = self._diff_of(row)
+            return diff.counterparts.get(row.key) if diff else None
         return self._pinned_before.get(row.key, self.pinned[-1])
+
+    def _diff_of(self, row: LaunchRow | KernelRow) -> Diff | None:
+        """Return the diff from the last run that had a row's kernel, as its steps go, or else from the last run."""
+        for diff in reversed(self.diffs):
+            if (pair := diff.pairs_by_name.get(row.full_name)) and pair.before:
+                return diff
+        return self.diff
 
     @cached_property
     def _pinned_before(self) -> dict[LaunchKey, LaunchRow | None]:
@@ -174,9 +182,10 @@ class Comparison:
 
     def noise_pct(self, row: LaunchRow) -> float:
         """Return the least change of a launch's time that counts, against its counterpart."""
-        if self.pinned or not self.diff:
+        diff = self._diff_of(row)
+        if self.pinned or not diff:
             return NOISE_PCT
-        return self.diff.noise_by_launch.get(row.key, NOISE_PCT)
+        return diff.noise_by_launch.get(row.key, NOISE_PCT)
 
     def change_of(self, row: LaunchRow | KernelRow) -> RowChange:
         """Return how a launch or a kernel compares with its counterpart."""
@@ -184,7 +193,7 @@ class Comparison:
         if self.pinned:
             if self.pinned[0].key == launch.key:
                 return RowChange("baseline")
-        elif self.diff and (pair := self.diff.pairs_by_name.get(row.full_name)):
+        elif (diff := self._diff_of(row)) and (pair := diff.pairs_by_name.get(row.full_name)):
             if pair.status == "new":
                 return RowChange("new")
             if isinstance(row, KernelRow):

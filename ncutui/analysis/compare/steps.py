@@ -89,8 +89,16 @@ def _trail(lineage: _Lineage) -> Trail:
     trail = [Step(letter(first_index), first.kernel, median_launch(first.rows), times)]
     for earlier, index in pairwise(lineage):
         pair = pair_of(lineage[earlier], lineage[index])
-        trail.append(step_of(pair)._replace(letter=letter(index), time_ratio=_time_ratio(trail[-1], pair)))
+        if _shapes(lineage[index]) == _shapes(first):  # The steps between may have weighed their shapes otherwise.
+            time_ratio = _time_ratio(trail[0], pair_of(first, lineage[index]))
+        else:
+            time_ratio = _time_ratio(trail[-1], pair)
+        trail.append(step_of(pair)._replace(letter=letter(index), time_ratio=time_ratio))
     return trail
+
+
+def _shapes(kernel: KernelRow) -> set[object]:
+    return {(row.grid, row.block) for row in kernel.rows}
 
 
 def _time_ratio(previous: Step, times: TimeChange) -> float | None:

@@ -64,11 +64,12 @@ def step_warnings(runs: Sequence[Summary]) -> list[str]:
 def _steps_table(trail: Trail, assess: Assess, openable: Container[Report]) -> Grid:
     """Return a row for each step. Those in the `openable` reports lead to their launches."""
     rows: list[Cells] = []
-    for step, name in zip(trail, step_names(trail), strict=True):
+    for previous, step, name in zip([None, *trail], trail, step_names(trail), strict=False):
         registers = step.row.launch().get(REGISTERS_PER_THREAD)
         change = time_change(step.times) if step.before else ""
         figures: Cells = [time_text(step.times.new), change, _speedup(step), number(registers)]
-        rows.append([Text(step.letter, style.ACCENT), name, *figures, _remarks(step, step_changes(step, assess))])
+        remarks = _remarks(step, step_changes(step, assess), _other_start(previous, step))
+        rows.append([Text(step.letter, style.ACCENT), name, *figures, remarks])
     headers = ("", "Step", "Time", "Change", "Speedup", "Registers", "What changed")
     targets = [_target(step, openable) for step in trail]
     return Grid(headers, rows, "llrrrrl", targets, names=1, has_remarks=True)
@@ -122,9 +123,17 @@ def _speedup(step: Step) -> str:
     return f"{speedup:.2f}×" if speedup < 10 else f"{brief(speedup)}×"
 
 
-def _remarks(step: Step, changes: StepChanges) -> Text:
+def _other_start(previous: Step | None, step: Step) -> str:
+    """Return the time that a step's change is from, if that is not the one in the row above."""
+    if previous is None or step.times.change_pct is None:
+        return ""
+    start = time_text(step.times.old)
+    return "" if start == time_text(previous.times.new) else f"from {start} at this step's shapes"
+
+
+def _remarks(step: Step, changes: StepChanges, other_start: str) -> Text:
     """Return a step's verdict, the findings that went and came, and the metrics that moved most."""
-    findings = [style.muted(step.row.verdict)] if step.row.verdict else []
+    findings = [style.muted(words) for words in (other_start, step.row.verdict) if words]
     findings += [Text(f"{BETTER} gone: {title}", style.GOOD) for title in changes.gone[:_FEW_FINDINGS]]
     findings += [Text(f"{WORSE} new: {title}", style.BAD) for title in changes.new[:_FEW_FINDINGS]]
     metrics = [

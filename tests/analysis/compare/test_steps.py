@@ -5,6 +5,8 @@ from runs import launch, made_up, report_of
 
 from ncutui.analysis.compare.baselines import letter
 from ncutui.analysis.compare.steps import trails_through
+from ncutui.render.compare.steps import steps_page
+from ncutui.render.layout import lay_out
 from ncutui.session import Session
 
 
@@ -86,3 +88,25 @@ def test_the_row_of_a_marked_kernel_shows_the_change_of_its_step():
         session.pin(kernels["v1"].most_promising, kernels["v2"].most_promising)
         change = session.snapshot.comparison.change_of(kernels["v2"])
     assert (change.before, change.after) == (800, 1000)
+
+
+def test_a_row_compares_with_the_last_run_that_had_its_kernel():
+    a, b = launch("a", 100), launch("b", 800)
+    with session_of([a, b], [a], [a, launch("b", 200), launch("c", 1)]) as session:
+        comparison = session.snapshot.comparison
+        kernels = session.snapshot.summary.kernels_by_name
+    assert comparison.change_of(kernels["b"])[:3] == ("compared", 800, 200)
+    assert comparison.baselines(kernels["b"].longest).previous.duration_ns == 800
+    assert comparison.change_of(kernels["c"]).status == "new"
+
+
+def test_a_step_back_to_the_first_version_has_its_speed_whatever_came_between():
+    first = [launch("k", 100, 8), launch("k", 100, 8), launch("k", 100, 8), launch("k", 900, 64)]
+    between = [launch("k", 20, 1), launch("k", 900, 64)]
+    with session_of(first, between, first) as session:
+        (trail,) = session.snapshot.comparison.trails
+        page = steps_page(session.snapshot.comparison, session.snapshot.inspector.assessment)
+    assert [step.time_ratio for step in trail] == pytest.approx([1, (20 + 900) / (100 + 900), 1])
+    text = " ".join(line.text.plain for line in lay_out(page, 120))
+    assert f"from {(100 + 900) // 2} ns at this step's shapes" in text
+    assert f"from {(3 * 20 + 900) // 4} ns at this step's shapes" in text
