@@ -46,6 +46,11 @@ def cause_of(flow: Flow, index: int, opcodes: Collection[str]) -> int | None:
     return copy
 
 
+def barrier_before(flow: Flow, index: int) -> int | None:
+    """Return the barrier at which this instruction waits. The stall is recorded a few instructions after it."""
+    return _nearest(flow, index, ["BAR"])
+
+
 def producer_of(flow: Flow, index: int, opcodes: Collection[str] | None = None) -> int | None:
     """Return the nearest earlier instruction, of these opcodes if given, whose result this one reads."""
     paths = deque([(index, flow.operation(index).reads)])

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from . import counters
-from .causes import AWAITED, cause_of, producer_of
+from .causes import AWAITED, barrier_before, cause_of, producer_of
 from .counters import Column
 from .libraries import is_library
 from .listing import Listing
@@ -93,7 +93,10 @@ def awaited(listing: Listing, instruction: int) -> int | None:
         column = listing.by_instruction(name)
         return None if column is None else float(column[instruction])
 
-    for reason, _ in stall_shares(listing, samples_in):
+    reasons = [reason for reason, _ in stall_shares(listing, samples_in)]
+    if reasons[:1] == ["barrier"] and (barrier := barrier_before(listing.flow, instruction)) is not None:
+        return barrier
+    for reason in reasons:
         if reason in AWAITED:
             cause = cause_of(listing.flow, instruction, AWAITED[reason])
             if cause is not None:

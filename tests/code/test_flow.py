@@ -99,3 +99,11 @@ def test_every_wait_of_a_warp_specialised_kernel_has_a_cause_but_its_exit(path, 
     at_exits = sum(samples for at, samples in enumerate(waits) if listing.opcode(at) == "EXIT")
     assert listing.by_instruction(counters.CAUSED_STALLS).sum() == waits.sum() - at_exits
     assert listing.opcode(awaited(listing, int(waits.argmax()))) == "SYNCS"
+
+
+@needs_ncu_report
+def test_a_wait_at_a_barrier_leads_to_that_barrier():
+    (row,) = [row for row in recorded("gemm").rows if row.full_name.startswith("sgemm_shared")]
+    listing = INSPECTOR.listing(row)
+    waiting = int(listing.by_instruction(counters.STALL_PREFIX + "barrier").argmax())
+    assert awaited(listing, waiting) == max(at for at in range(waiting) if listing.opcode(at) == "BAR")
