@@ -38,3 +38,11 @@ def test_the_outline_leads_to_a_loop_and_a_key_to_the_register_peak():
         terminal.wait_until(lambda: "BRA" in terminal.cursor_rows[-1] and "Outline" not in terminal.text)
         terminal.press(" ")
         terminal.wait_for("In the loop at zoo.cu:45: 64 trips")
+
+
+def test_stalls_are_told_before_accesses_that_are_ideal():
+    with source_of("copy_coalesced") as terminal:
+        terminal.press(" ")
+        terminal.wait_for("of all samples:", "ideal.")
+        words = " ".join(terminal.text.split())
+        assert words.index("of all samples:") < words.index("ideal.")

@@ -30,7 +30,7 @@ def describe(view: CodeView, index: int) -> list[Text]:
     """Return sentences about one row, the most telling first."""
     markers = sorted(view.markers.get(index, ()), key=lambda marker: "excessive" not in marker.text)
     marked = [Text.assemble(row_mark(view, index), " ", (marker.text, style.HEADING)) for marker in markers]
-    parts = (_accesses, _stalls, _inlined_here, _inlined_at, _loop, _registers, _threads)
+    parts = (_wasteful_accesses, _stalls, _ideal_accesses, _inlined_here, _inlined_at, _loop, _registers, _threads)
     return marked + [Text.assemble(sentence) for part in parts for sentence in part(view, index)]
 
 
@@ -97,21 +97,32 @@ def _registers(view: CodeView, index: int) -> Iterator[str]:
         yield f"{counted(int(live), 'register')} live{'; this is a spill' if spills else ''}."
 
 
-def _accesses(view: CodeView, index: int) -> Iterator[str]:
-    bits = view.value(counters.ACCESS_BITS, index)
-    its = f"Its {bits:.0f}-bit" if bits else "Its"
+def _wasteful_accesses(view: CodeView, index: int) -> Iterator[str]:
+    for cost, actual, ideal in _access_costs(view, index):
+        if actual > ideal:
+            yield f"{cost} where {brief(ideal)} would do ({actual / ideal:.1f}×)."
+    if local := view.value(counters.LOCAL_SECTORS, index):
+        yield f"{_its_accesses(view, index, 'local')} take {brief(local)} sectors."
+
+
+def _ideal_accesses(view: CodeView, index: int) -> Iterator[str]:
+    for cost, actual, ideal in _access_costs(view, index):
+        if actual <= ideal:
+            yield f"{cost}, the ideal."
+
+
+def _access_costs(view: CodeView, index: int) -> Iterator[tuple[str, float, float]]:
+    """Yield what each kind of access takes: in words, as a count, and at best."""
     for excess, space, noun in _ACCESS_KINDS:
         actual = view.value(excess.actual, index)
         ideal = view.value(excess.ideal, index)
-        if not actual or not ideal:
-            continue
-        cost = f"{its} {space} accesses take {brief(actual)} {noun}"
-        if actual > ideal:
-            yield f"{cost} where {brief(ideal)} would do ({actual / ideal:.1f}×)."
-        else:
-            yield f"{cost}, the ideal."
-    if local := view.value(counters.LOCAL_SECTORS, index):
-        yield f"{its} local accesses take {brief(local)} sectors."
+        if actual and ideal:
+            yield f"{_its_accesses(view, index, space)} take {brief(actual)} {noun}", actual, ideal
+
+
+def _its_accesses(view: CodeView, index: int, space: str) -> str:
+    bits = view.value(counters.ACCESS_BITS, index)
+    return f"Its {bits:.0f}-bit {space} accesses" if bits else f"Its {space} accesses"
 
 
 def _stalls(view: CodeView, index: int) -> Iterator[str | Text]:
