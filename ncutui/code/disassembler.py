@@ -16,7 +16,7 @@ from .scoreboards import INSTRUCTION_BYTES
 _CACHED_INSTRUCTIONS = 150_000
 _UNDECODED = ("???", "N/A")
 _NO_CODE = (
-    "This profile holds no code. For source and SASS, use `ncutui profile`, or z on a trace; "
+    "This profile holds no code for this launch. For source and SASS, use `ncutui profile`, or z on a trace; "
     "for a Triton kernel's Python lines alone, `ncutui proton --mode pcsampling`."
 )
 _NO_NCU_REPORT = f"SASS, live registers and loops need NVIDIA's ncu-report: {nsight.NO_NCU_REPORT}."

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from ...metrics.catalogue import code, compute, memory, scheduler
+from ...metrics.catalogue import code, compute, memory, scheduler, trace
 from ...metrics.catalogue import launch as settings
 from ...metrics.catalogue.timing import DURATION, PROTON_CYCLES
 from ...metrics.families import is_bookkeeping, is_total
@@ -48,6 +48,7 @@ _TELLING: dict[Quantity, Scale] = {
 }
 # These stand among their kin in a group, but alone here.
 _LABELS = {compute.INSTRUCTIONS: "Instructions executed", scheduler.CYCLES_WITH_ISSUE: "Issue slots used"}
+_TRACED = {quantity.name: quantity for quantity in (trace.BYTES_WRITTEN, trace.SHARED_MEMORY)}
 
 
 class MetricChange(NamedTuple):
@@ -122,4 +123,4 @@ def _candidates(before: Launch, after: Launch) -> Iterator[_Candidate]:
     for name in shared:
         if name not in covered and not is_bookkeeping(name) and not stalls.fullmatch(name):
             scale = _PERCENT if after.metrics[name].unit == "%" else 0
-            yield _Candidate(Quantity(name, name), scale)
+            yield _Candidate(_TRACED.get(name) or Quantity(name, name), scale)

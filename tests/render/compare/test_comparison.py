@@ -153,3 +153,10 @@ def test_a_total_is_doubted_where_one_run_is_just_the_start_of_the_other():
     assert "The earlier run has just the first 1 of the other's 3" in text(overview([a], [a, b, c]))
     fused = text(overview([a, b, c], [a, c]))
     assert "400 ns → 300 ns" in fused and "unfinished" not in fused
+
+
+def test_a_metric_that_only_a_trace_has_is_named_in_words():
+    before, after = (
+        Launch(0, **launch("k", 100, metrics={"launch__shared_mem_per_block": size})) for size in (16, 2048)
+    )
+    assert [change.label for change in metric_changes(before, after)] == ["Shared memory per block"]
