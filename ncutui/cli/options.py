@@ -3,7 +3,7 @@
 import functools
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sized
 from dataclasses import dataclass, fields, replace
 from typing import Any, Literal
 
@@ -55,11 +55,15 @@ class Printing:
         """Whether nothing was asked for that only printing can give."""
         return self.format == "text" and self.top is None and not self.fields
 
-    def with_table_of(self, *keys: str) -> "Printing":
+    def with_table_of(self, *keys: str, reports: Sized) -> "Printing":
         """Return how to print rows that a page has no way to count: its top rows are a table of these keys."""
         if self.top is None or self.fields or not self.is_for_people:
             return self
-        return replace(self, fields=keys)
+        return self.as_table_of(*keys, reports=reports)
+
+    def as_table_of(self, *keys: str, reports: Sized) -> "Printing":
+        """Return how to print a table of these keys. Each report counts its launches from 0, so several are named."""
+        return replace(self, fields=("report", *keys) if len(reports) > 1 else keys)
 
 
 def _name_term(pattern: str) -> str:

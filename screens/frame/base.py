@@ -50,7 +50,7 @@ class ExplorerScreen(Frame):
         key("O", "open", "Open another report", task=Task.FILES),
         key("R", "reload_rules", "Reload the rules", task=Task.FILES),
         key("y", "copy", "Copy this pane", task=Task.FILES),
-        key("Y", "save", "Save this pane as Markdown, CSV or SVG", task=Task.FILES),
+        key("Y", "save", "Save this pane as Markdown, CSV, text or SVG", task=Task.FILES),
         key("colon,ctrl+p", "palette", "Find a command", task=Task.GENERAL),
         key("question_mark", "help", "Help", "help", task=Task.GENERAL),
         key("q,ctrl+c", "app.quit", "Quit", "quit", task=Task.GENERAL),

@@ -1,6 +1,7 @@
 """`--top`, `--fields` and `metrics --name`."""
 
 import json
+import shutil
 
 import pytest
 from click.testing import CliRunner
@@ -56,6 +57,14 @@ def test_every_format_has_just_the_chosen_rows_and_fields(command):
 @pytest.mark.parametrize("command", COMMANDS)
 def test_top_shortens_the_text(command):
     assert 0 < len(printed(*command, "--top", 1)) < len(printed(*command))
+
+
+@pytest.mark.parametrize("command", ["details", "metrics", pytest.param("source", marks=needs_ncu_report)])
+def test_the_top_rows_of_several_reports_name_their_report(command, tmp_path):
+    shutil.copy(sample("before"), tmp_path)
+    assert "before.ncu-repz" not in printed(command, tmp_path, "--top", 1)
+    shutil.copy(sample("after"), tmp_path)
+    assert ".ncu-repz" in printed(command, tmp_path, "--top", 1)
 
 
 def test_an_unknown_field_is_answered_with_the_known_ones():

@@ -42,4 +42,5 @@ def command(path: str, source_dirs: tuple[str, ...], reading: Reading, printing:
         for row in summary.rows:
             yield from details_records(summary, row)
 
-    emit(printing.with_table_of("launch", "section", "label", "column", "value", "unit"), DETAIL_KEYS, records, page)
+    table_keys = ("launch", "section", "label", "column", "value", "unit")
+    emit(printing.with_table_of(*table_keys, reports=summary.reports), DETAIL_KEYS, records, page)

@@ -1,6 +1,5 @@
 """`ncutui metrics`: each launch's raw metrics."""
 
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import click
@@ -42,7 +41,7 @@ def command(
     from ..output import emit, needs_ascii
 
     summary = load(paths, reading).snapshot.summary
-    printing = printing.with_table_of(*_TABLE_KEYS)
+    printing = printing.with_table_of(*_TABLE_KEYS, reports=summary.reports)
     if names:
         _print_named(summary, groups, names, printing)
     elif groups:
@@ -75,8 +74,7 @@ def _print_named(summary: "Summary", groups: tuple[str, ...], names: tuple[str, 
     from ..output import emit
 
     if printing.is_for_people and not printing.fields:
-        of_report = ("report",) if len(summary.reports) > 1 else ()
-        printing = replace(printing, fields=(*of_report, *_TABLE_KEYS))
+        printing = printing.as_table_of(*_TABLE_KEYS, reports=summary.reports)
     globs = NameGlobs([glob for text in names for glob in text.split(",")])
     if groups:
         matching = [row for row in group_records(summary, groups) if globs.place_of(str(row["name"])) is not None]

@@ -89,7 +89,8 @@ def command(
         keys = list(dict.fromkeys([*records.SOURCE_KEYS, *metrics]))
         place = ("file", "line", "text")
     if columns == "overview":
-        emit(printing.with_table_of("launch", "samples", "executed", *metrics, *place), keys, rows, page)
+        table_keys = ("launch", "samples", "executed", *metrics, *place)
+        emit(printing.with_table_of(*table_keys, reports=summary.reports), keys, rows, page)
     else:  # Only the page has a preset's figures. It and `rows` choose their own top rows.
         emit(replace(printing, top=None), keys, rows, page)
     for note in dict.fromkeys(notes):
