@@ -13,7 +13,7 @@ from ...analysis.summary.rows import LaunchRow
 from ...model import Report, Severity
 from ...session import Inspector
 from .. import style
-from ..labels import run_name
+from ..labels import file_name, run_name
 from ..numbers import counted
 from ..page import Block, Heading, Page, Prose, ToLaunch, note
 from .code_changes import code_changes
@@ -67,8 +67,12 @@ def diff_title(diff: Diff) -> str:
 
 
 def side_name(reports: Sequence[Report], among: Sequence[Report]) -> str:
-    """Return `zoo.ncu-rep`, or for a folder, `before (3 reports)`."""
+    """Return `zoo.ncu-rep`; for a folder, `before (3 reports)`; or for a part of one, `a-rank0.ncu-rep and 3 more`."""
     name = run_name(reports, among)
+    names = {report.name for report in reports}
+    others = {PurePosixPath(other.name).parent for other in among if other.name not in names}
+    if len(reports) > 1 and PurePosixPath(reports[0].name).parent in others:
+        return f"{file_name(reports[0], among)} and {len(reports) - 1:,} more"
     folders = {PurePosixPath(report.name).parent.name for report in reports}
     if len(reports) > 1 and len(folders) == 1 and all(folders):
         return f"{folders.pop()} ({name})"

@@ -1,7 +1,7 @@
 import re
 
 import pytest
-from runs import INSPECTOR, diffed, launch, made_up, recorded
+from runs import INSPECTOR, diffed, launch, made_up, recorded, report_of, summarised
 
 from ncutui.analysis.compare.finding_changes import finding_changes
 from ncutui.analysis.compare.metric_changes import metric_changes
@@ -160,3 +160,11 @@ def test_a_metric_that_only_a_trace_has_is_named_in_words():
         Launch(0, **launch("k", 100, metrics={"launch__shared_mem_per_block": size})) for size in (16, 2048)
     )
     assert [change.label for change in metric_changes(before, after)] == ["Shared memory per block"]
+
+
+def test_two_jobs_in_one_folder_are_named_by_their_reports():
+    before, after = (
+        summarised(*(report_of([launch("k", 100)], f"runs/app-{job}-rank{rank}") for rank in range(3)))
+        for job in (1, 2)
+    )
+    assert text(overview(before, after)).startswith("app-1-rank0 and 2 more → app-2-rank0 and 2 more")
