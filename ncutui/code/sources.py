@@ -94,7 +94,7 @@ class SourceFile(NamedTuple):
             return f"{self.path} was read from {inert(self.remote.host)}, and may have changed since it was profiled."
         if self.on_disk:
             return f"{inert(str(self.on_disk))} was read from disk, and may have changed since it was profiled."
-        return f"{self.name} was not found: pass --source-dir FOLDER, or profile with --import-source yes."
+        return f"{self.name} was not found: pass --source-dir FOLDER, or profile with ncu --import-source yes."
 
 
 def base_name(path: str) -> str:

@@ -86,8 +86,9 @@ class Launch:
     def markers(self) -> tuple[Marker, ...]:
         return self.load_markers()
 
+    @cached_property
     def grades(self) -> Sequence[Grade]:
-        """Return what an overview needs of each stored finding."""
+        """What an overview needs of each stored finding."""
         if self.load_grades:
             return self.load_grades()
         return [Grade(finding.kind, finding.severity, finding.global_estimate) for finding in self.findings]

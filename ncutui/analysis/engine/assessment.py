@@ -132,7 +132,7 @@ class Assessment(NamedTuple):
         return self._replace(own=(*advice, *own), floor=None)
 
     def potential(self) -> Potential:
-        stored = self.launch.grades()
+        stored = self.launch.grades
         estimate = _highest([grade.global_estimate for grade in stored])
         if estimate is None:
             estimate = _highest([finding.global_estimate for finding in self.own])

@@ -57,7 +57,7 @@ def floor_of(kernel: KernelFacts) -> Floor | None:
     if kernel.mix:
         floors.append(_arithmetic_floor(kernel))
     floor = max(floors)
-    if not floor.is_exact and any(grade.kind in _WASTE for grade in kernel.launch.grades()):
+    if not floor.is_exact and any(grade.kind in _WASTE for grade in kernel.launch.grades):
         return None  # ncu found that some of those bytes are not needed, but the export does not count them.
     return floor._replace(share=min(1, floor.share))
 

@@ -119,7 +119,7 @@ def _note(assessment: Assessment, *, has_fixes: bool) -> str | None:
         if finding.kind is Kind.FLOOR:
             return _in_brief(f"{finding.title}. {finding.message}")
     if assessment.library and not has_fixes:
-        return f"It is a library's kernel ({assessment.library}), and no rule found a fix for the call."
+        return f"The code is a library's ({assessment.library}), and no rule found a fix for the call."
     if not assessment.is_modelled and not has_fixes:
         return _NO_COUNTERS
     if assessment.skipped:

@@ -49,7 +49,7 @@ def check_values(launch, action):
 def check_findings(launch, action):
     theirs = [result for result in action.rule_results_as_dicts() if result.get("rule_message", {}).get("message")]
     assert len(launch.findings) == len(theirs)
-    assert launch.grades() == [(each.kind, each.severity, each.global_estimate) for each in launch.findings]
+    assert launch.grades == [(each.kind, each.severity, each.global_estimate) for each in launch.findings]
     for finding, result in zip(launch.findings, theirs, strict=True):
         message, estimate = result["rule_message"], result.get("speedup_estimation", {})
         assert (finding.rule, finding.section) == (result["rule_identifier"], result["section_identifier"])
