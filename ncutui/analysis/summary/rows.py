@@ -200,7 +200,7 @@ def launch_row(report: Report, assessment: Assessment) -> LaunchRow:
         likely_gain_pct=potential.likely_gain_pct,
         compute_pct=launch.get(COMPUTE_THROUGHPUT),
         memory_pct=launch.get(MEMORY_THROUGHPUT),
-        verdict=assessment.verdict,
+        verdict=sys.intern(assessment.verdict),  # Few differ, and they sort sooner for being shared.
         severity=potential.severity,
         grid=launch.grid,
         block=launch.block,
