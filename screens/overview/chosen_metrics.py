@@ -9,6 +9,7 @@ from ncutui.analysis.summary.rows import LaunchRow
 from ncutui.analysis.summary.summary import Summary
 from ncutui.errors import InputError
 from ncutui.metrics.derived import with_derived
+from ncutui.metrics.titles import short_titles
 from ncutui.model.metric import as_number
 from ncutui.model.text import inert
 from ncutui.render.numbers import metric_figure
@@ -18,7 +19,6 @@ from ncutui.session.configuration import forget_column, save_column, saved_colum
 
 from ..widgets.columns import Column
 from ..widgets.dialogs import Choice
-from .metric_titles import short_titles
 
 _NARROWEST = 10
 _USUAL_WIDTH = 20

@@ -5,7 +5,7 @@ import re
 import pytest
 from terminal import Terminal
 
-from ncutui.screens.overview.metric_titles import short_titles
+from ncutui.metrics.titles import short_titles
 from ncutui.screens.widgets.fuzzy import looseness
 from ncutui.session.configuration import configuration_path, save_column, saved_columns
 from support import needs_ncu_report, rows, run, sample, unpacked
