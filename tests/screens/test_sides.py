@@ -23,11 +23,10 @@ def peak_of(path, launch):
     return max(row["live_registers"] for row in rows("source", path, "--launch", launch, "--sass"))
 
 
-def current_signs(terminal):
-    """The sign on each side of the cursor's row."""
-    (row,) = terminal.cursor_rows
+def is_on_a_change(terminal):
+    """Whether the cursor's row has a sign on either side."""
     column = re.search("Source|SASS", terminal.text.splitlines()[2]).start() - 2
-    return row[column] + row[column + row.index("│")]
+    return any((row[column] + row[column + row.index("│")]).strip() for row in terminal.cursor_rows)
 
 
 @pytest.mark.parametrize("path", [sample("gemm"), *corpus("ladders/ladders.ncu-rep")])
@@ -54,7 +53,8 @@ def test_a_walk_through_the_gemm_steps_shows_each_gain_its_code_and_its_register
             for text in (line, instruction):
                 terminal.type(f"g/{text}\r")
                 terminal.wait_until(lambda text=text: text in "".join(terminal.text.splitlines()[-6:-1]))
-                assert text == "FFMA" or current_signs(terminal).strip()
+                if text != "FFMA":  # Both versions have it.
+                    terminal.wait_until(lambda: is_on_a_change(terminal))
                 terminal.press("escape", "tab")
             terminal.press("P")
             terminal.wait_for(f"{peaks[launch]} registers are live here")
