@@ -8,15 +8,14 @@ import os
 import signal
 import subprocess
 import sys
-import tempfile
 import threading
 import time
 import weakref
 from collections.abc import Sequence
 from contextlib import suppress
-from pathlib import Path
 
 from . import child, nsight
+from .scratch import scratch_file
 
 TIMEOUT_SECONDS = 120
 
@@ -34,9 +33,7 @@ class Decoder:
 
     def decode(self, report: bytes, starts: Sequence[int]) -> child.Answer:
         """Return what ncu-report knows of a report of one launch. Raises NotInstalledError, or OSError if it fails."""
-        with tempfile.TemporaryDirectory(prefix="ncutui-") as folder:
-            path = Path(folder, "launch.ncu-rep")
-            path.write_bytes(report)
+        with scratch_file(report, ".ncu-rep") as path:
             process = self._running_child()
             answer = _exchange(process, json.dumps([str(path), starts]))
         decoded: child.Answer = json.loads(answer)
