@@ -4,6 +4,7 @@ import atexit
 import os
 import tempfile
 import threading
+import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,13 +16,12 @@ _paths: set[Path] = set()
 @contextmanager
 def scratch_file(content: bytes, suffix: str) -> Iterator[Path]:
     """Give the path of a private file with this content. Raises OSError if it cannot be written."""
-    with _lock:
-        descriptor, name = tempfile.mkstemp(suffix, prefix="ncutui-")
-        path = Path(name)
-        _paths.add(path)
+    path = Path(tempfile.gettempdir(), f"ncutui-{uuid.uuid4().hex}{suffix}")
     try:
-        with os.fdopen(descriptor, "wb") as file:
-            file.write(content)
+        with _lock:
+            _paths.add(path)  # First, as a signal may come at any point.
+            path.touch(mode=0o600, exist_ok=False)
+            path.write_bytes(content)
         yield path
     finally:
         with _lock:

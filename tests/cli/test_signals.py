@@ -13,14 +13,14 @@ from support import needs_ncu_report, sample
 ENDINGS = [signal.SIGTERM, signal.SIGHUP, signal.SIGINT]
 
 
-def end_when_it_has_files(arguments, folder, number):
-    """Its exit status and messages. It is signalled once it has made something in the folder."""
+def end_when_it_has_files(pattern, arguments, folder, number):
+    """Its exit status and messages. It is signalled once it has made such files in the folder."""
     command = [sys.executable, "-m", "ncutui", *map(str, arguments)]
     environment = {**os.environ, "TMPDIR": str(folder)}
     with subprocess.Popen(
         command, cwd=folder, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
     ) as job:
-        while not any(folder.glob("*ncutui-*/*")):
+        while not any(folder.glob(pattern)):
             assert job.poll() is None
             time.sleep(0.005)
         job.send_signal(number)
@@ -31,7 +31,7 @@ def end_when_it_has_files(arguments, folder, number):
 @needs_ncu_report
 @pytest.mark.parametrize("number", ENDINGS)
 def test_while_it_disassembles(tmp_path, number):
-    status, messages = end_when_it_has_files(["source", sample("zoo")], tmp_path, number)
+    status, messages = end_when_it_has_files("ncutui-*", ["source", sample("zoo")], tmp_path, number)
     assert (status, list(tmp_path.iterdir())) == (128 + number, [])
     assert b"Traceback" not in messages
 
@@ -43,6 +43,6 @@ def test_while_the_doctor_waits_for_ncu(tmp_path, number):
     ncu.chmod(0o755)
     folder = tmp_path / "work"
     folder.mkdir()
-    status, messages = end_when_it_has_files(["doctor", "--ncu", ncu], folder, number)
+    status, messages = end_when_it_has_files("*ncutui-*/*", ["doctor", "--ncu", ncu], folder, number)
     assert (status, list(folder.iterdir())) == (128 + number, [])
     assert b"Traceback" not in messages
