@@ -23,6 +23,7 @@ from .launchers import launcher_words
 from .logging_in import log_in
 from .outcome import judge
 from .plan import Plan, folder_of
+from .postponed_signals import signals_postponed
 from .process import Job, Lifeline, run_guarded
 from .remote_process import run_remotely
 from .request import NcuRequest, Request
@@ -122,6 +123,7 @@ class Run:
             return name.files()
         return []
 
+    @signals_postponed()  # Cut short, it would leave a lifeline that no thread removes, and `close` waiting.
     def start(self) -> None:
         """Start the run's thread, unless it has been started or stopped already."""
         if self._began_at or self._stopped:

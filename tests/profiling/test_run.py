@@ -1,4 +1,5 @@
 import re
+import signal
 import tempfile
 from contextlib import closing
 from pathlib import Path
@@ -6,6 +7,7 @@ from pathlib import Path
 import pytest
 import stand_in
 
+from ncutui.cli.signals import Terminated, unwinding_on_signals
 from ncutui.hosts.local import LocalHost
 from ncutui.profiling import NcuRequest, Run, ask_for_password, hints, needs_password, zoom
 from ncutui.profiling import run as run_module
@@ -165,3 +167,20 @@ def test_every_process_is_started_by_the_requests_host(request_for, finish, scri
     ask_for_password(request)
     assert finish(request).status().failure is None
     assert started == ["-l", "-v", "built", "true", "./zoo"]
+
+
+def test_an_interrupt_while_it_starts_leaves_a_run_that_can_end(request_for, monkeypatch, tmp_path_factory):
+    def interrupted_lifeline():
+        lifeline = Lifeline()
+        signal.raise_signal(signal.SIGTERM)
+        return lifeline
+
+    temporary = tmp_path_factory.mktemp("temporary")
+    monkeypatch.setattr(tempfile, "tempdir", str(temporary))
+    monkeypatch.setattr(run_module, "Lifeline", interrupted_lifeline)
+    run = Run(request_for(hold_after=0))
+    with pytest.raises(Terminated), unwinding_on_signals():
+        run.start()
+    run.stop()
+    assert run.wait(60)
+    assert list(temporary.iterdir()) == []
