@@ -5,7 +5,7 @@ import signal
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 
 import click
 
@@ -13,11 +13,11 @@ from ..errors import InputError, RunError
 from ..model.text import inert
 from ..profiling import Request, Run
 from ..profiling.outcome import first_launch
+from ..signal_handlers import ENDING_SIGNALS, handlers_replaced
 from .messages import named
 from .terminal import discard_stdout, has_input
 
 _POLL_SECONDS = 0.2
-_STOPPING_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
 def run_headless(request: Request, print_report: Callable[[tuple[str, ...]], None]) -> None:
@@ -60,16 +60,10 @@ def _stopping_on_signals(run: Run) -> Iterator[list[int]]:
         if len(received) == 1:
             run.stop()
 
-    old_handlers = {}
-    for number in _STOPPING_SIGNALS:
-        if signal.getsignal(number) != signal.SIG_IGN:  # As SIGHUP is under nohup, and should stay.
-            old_handlers[number] = signal.signal(number, stop)
-    try:
+    # Under nohup SIGHUP is ignored, and should stay so.
+    numbers = [number for number in ENDING_SIGNALS if signal.getsignal(number) != signal.SIG_IGN]
+    with handlers_replaced(dict.fromkeys(numbers, stop)), closing(run):
         yield received
-    finally:
-        run.close()
-        for number, handler in old_handlers.items():
-            signal.signal(number, handler)
 
 
 def _follow(run: Run) -> None:

@@ -5,6 +5,8 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from ..signal_handlers import handlers_replaced
+
 
 class Terminated(KeyboardInterrupt):
     """SIGTERM or SIGHUP has come. As a kind of interrupt, it is never taken for a fault in the user's rules."""
@@ -20,13 +22,8 @@ def unwinding_on_signals() -> Iterator[None]:
     if threading.current_thread() is threading.main_thread():
         # Under nohup SIGHUP is ignored, and should stay so.
         numbers = [number for number in (signal.SIGTERM, signal.SIGHUP) if signal.getsignal(number) == signal.SIG_DFL]
-    for number in numbers:
-        signal.signal(number, _terminate)
-    try:
+    with handlers_replaced(dict.fromkeys(numbers, _terminate)):
         yield
-    finally:
-        for number in numbers:
-            signal.signal(number, signal.SIG_DFL)
 
 
 def _terminate(number: int, _frame: object) -> None:

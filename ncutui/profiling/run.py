@@ -15,6 +15,7 @@ from ..hosts.login import LinkLost
 from ..hosts.ssh import SshHost
 from ..model.report import RemoteFile
 from ..model.text import inert
+from ..signal_handlers import signals_postponed
 from . import ncu, proton, sudo
 from .bringing_back import ReportCopies
 from .failures import Failure, explain_build, explain_crash, explain_guard, explain_lost_link
@@ -23,7 +24,6 @@ from .launchers import launcher_words
 from .logging_in import log_in
 from .outcome import judge
 from .plan import Plan, folder_of
-from .postponed_signals import signals_postponed
 from .process import Job, Lifeline, run_guarded
 from .remote_process import run_remotely
 from .request import NcuRequest, Request

@@ -12,6 +12,7 @@ from multiprocessing.connection import Connection
 from ..analysis.summary.rows import LaunchRow
 from ..errors import InputError
 from ..model import Launch, Report
+from ..signal_handlers import ENDING_SIGNALS
 
 MOST_PROCESSES = 4
 """A login node is shared."""
@@ -55,7 +56,7 @@ def _start(report: Report, ids: Sequence[int], make_row: MakeRow, cleanup: ExitS
     receiving, sending = forking.Pipe(duplex=False)
 
     def work() -> None:
-        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        for number in ENDING_SIGNALS:
             if callable(signal.getsignal(number)):  # The parent tidies up, and says why it ends.
                 signal.signal(number, signal.SIG_DFL)
         receiving.close()  # Or sending would block for ever if the parent were killed.

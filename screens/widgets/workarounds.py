@@ -18,6 +18,7 @@ from textual.widgets import Input
 
 from ncutui.errors import InputError
 from ncutui.render.ascii import to_ascii
+from ncutui.signal_handlers import Handler, handlers_replaced
 
 
 class AsciiFilter(LineFilter):
@@ -93,16 +94,12 @@ def _standing_by() -> Iterator[None]:
     def overlook(_number: int, _frame: object) -> None:
         """Unlike SIG_IGN, this is not handed down to that program."""
 
-    handlers: dict[int, Any] = {
+    handlers: dict[signal.Signals, Handler] = {
         signal.SIGINT: overlook,
         signal.SIGQUIT: overlook,
         # Textual's own handlers would take the terminal back after `fg`.
         signal.SIGTSTP: signal.SIG_DFL,
         signal.SIGCONT: signal.SIG_DFL,
     }
-    old_handlers = {number: signal.signal(number, handler) for number, handler in handlers.items()}
-    try:
+    with handlers_replaced(handlers):
         yield
-    finally:
-        for number, handler in old_handlers.items():
-            signal.signal(number, handler)
