@@ -29,7 +29,6 @@ from .request import SURVEY, NcuRequest
 from .run import Run
 
 EMPTY_KERNEL = Path(__file__).with_name("scripts") / "empty_kernel.py"
-_POLL_SECONDS = 0.2
 _PATIENCE_SECONDS = 120
 _QUOTED_LINES = 3
 _NO_ANSWER = f"no answer in {_PATIENCE_SECONDS} s"
@@ -112,7 +111,7 @@ def _check_counters(trial: NcuRequest) -> Check:
     trial = replace(trial, program=(python, "-I", "-S", provided(trial.host, EMPTY_KERNEL)), options=_TRIAL_OPTIONS)
     with _trial_folder(trial) as folder, closing(Run(replace(trial, folder=folder))) as run:
         run.start()
-        has_ended = _ends_in_time(run)
+        has_ended = run.wait(_PATIENCE_SECONDS)
     run.report_path.unlink(missing_ok=True)  # From another host, it was copied here.
     if not has_ended:
         return Check("counters", "failed", _NO_ANSWER, "The GPU may be busy, or hung.")
@@ -123,14 +122,6 @@ def _check_counters(trial: NcuRequest) -> Check:
     if failure := run.status().failure:
         return Check("counters", "failed", failure.cause, _advice_for(failure, run))
     return Check("counters", "ok", "ncu read a counter of a test kernel")
-
-
-def _ends_in_time(run: Run) -> bool:
-    """Wait in short turns, as Python handles a signal that does not wake this thread only once the wait is over."""
-    while not run.wait(_POLL_SECONDS):
-        if run.status().elapsed > _PATIENCE_SECONDS:
-            return False
-    return True
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """One run of a profiler, after an optional build, on a thread of its own."""
 
+import math
 import re
 import shlex
 import subprocess
@@ -36,6 +37,7 @@ Phase = Literal["building", "profiling", "stopping", "finished"]
 NCU_GRACE_SECONDS = 5.0
 PROTON_GRACE_SECONDS = 20.0
 _MOST_LOG_BYTES = 64 << 20
+_POLL_SECONDS = 0.02
 
 
 class Status(NamedTuple):
@@ -173,7 +175,13 @@ class Run:
 
     def wait(self, timeout: float | None = None) -> bool:
         """Wait for its end, and return whether that has come."""
-        return self._finished.wait(timeout)
+        deadline = math.inf if timeout is None else time.monotonic() + timeout
+        # Not `Event.wait`: it can sleep through a signal, and an interrupt within it can leave its lock held.
+        while not self._finished.is_set():
+            if time.monotonic() >= deadline:
+                return False
+            time.sleep(_POLL_SECONDS)
+        return True
 
     def close(self) -> None:
         """Stop it and wait for its end, unless its host falls silent: the guard there then ends it."""

@@ -1,7 +1,10 @@
+import itertools
 import re
 import signal
+import sys
 import tempfile
-from contextlib import closing
+import threading
+from contextlib import closing, suppress
 from pathlib import Path
 
 import pytest
@@ -184,3 +187,30 @@ def test_an_interrupt_while_it_starts_leaves_a_run_that_can_end(request_for, mon
     run.stop()
     assert run.wait(60)
     assert list(temporary.iterdir()) == []
+
+
+def interrupt_at_call(number):
+    """A trace function that interrupts the so-manyth call, as Python runs signal handlers on entering one."""
+    calls = itertools.count()
+
+    def trace(*_):
+        if next(calls) == number:
+            raise KeyboardInterrupt
+
+    return trace
+
+
+def test_an_interrupt_anywhere_in_a_wait_leaves_a_run_that_can_end(request_for):
+    request = request_for()
+    tracer = sys.gettrace()
+    for number in range(12):
+        run = Run(request)
+        with suppress(KeyboardInterrupt):
+            sys.settrace(interrupt_at_call(number))
+            run.wait(0)
+            sys.settrace(None)  # Before the next call, which is not the wait's.
+        sys.settrace(tracer)
+        closer = threading.Thread(target=run.close, daemon=True)
+        closer.start()
+        closer.join(10)
+        assert not closer.is_alive()
