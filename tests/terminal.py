@@ -108,8 +108,9 @@ class Terminal:
         os.kill(self.pid, number)
 
     def exit_status(self):
-        while self.read(60):
-            pass
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while self.read(PATIENCE_SECONDS):
+            assert time.monotonic() < deadline, f"The program goes on drawing:\n{self.text}"
         return self._wait_for_exit()
 
     def hang_up(self):

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 
+import losing
 import pytest
 
 from support import needs_ncu_report, sample
@@ -46,3 +47,12 @@ def test_while_the_doctor_waits_for_ncu(tmp_path, number):
     status, messages = end_when_it_has_files("*ncutui-*/*", ["doctor", "--ncu", ncu], folder, number)
     assert (status, list(folder.iterdir())) == (128 + number, [])
     assert b"Traceback" not in messages
+
+
+@pytest.mark.parametrize("number", ENDINGS)
+@pytest.mark.parametrize("way", losing.WAYS)
+def test_a_signal_whose_exception_is_lost_still_ends_it(way, number):
+    command = [*losing.program(way, number, "ncutui.session.session"), "summary", "-"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as job:  # Its input never ends.
+        assert job.wait(timeout=60) == 128 + number
+        assert b"Traceback" not in job.stderr.read()

@@ -6,6 +6,7 @@ import signal
 import sys
 from pathlib import Path
 
+import losing
 import pytest
 import stand_in
 from terminal import Terminal
@@ -82,6 +83,20 @@ def test_a_signal_during_a_run_leaves_only_the_report(tmp_path, number, moment):
         assert b"Traceback" not in terminal.received
     assert not list(temporary.iterdir())
     assert {file.name for file in work.iterdir()} <= {"true-1.ncu-rep"}
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
+@pytest.mark.parametrize("way", losing.WAYS)
+def test_a_signal_that_is_lost_while_the_explorer_loads_still_ends_the_run(tmp_path, way, number):
+    ncu = stand_in.install(tmp_path / "bin", hold_after=2)
+    temporary = tmp_path / "tmp"
+    temporary.mkdir()
+    program = losing.program(way, number, "textual.app")
+    settings = {"cwd": tmp_path, "env": {"TMPDIR": str(temporary)}}
+    with Terminal("profile", "--ncu", ncu, "--", "true", program=program, **settings) as terminal:
+        assert terminal.exit_status() == 128 + number
+    assert b"Traceback" not in terminal.received
+    assert not list(temporary.iterdir())
 
 
 @needs_ncu_report
