@@ -39,7 +39,7 @@ class Explorer(Shell):
     ALLOW_SELECT = False
 
     def __init__(self, first: Session, *, ascii_only: bool = False) -> None:
-        super().__init__(ansi_color=True)
+        super().__init__()
         self.theme = "ansi-dark"
         self.animation_level = "none"
         self._first = first

@@ -4,7 +4,7 @@ import asyncio
 import os
 import signal
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from typing import Any, ClassVar
 
@@ -19,6 +19,7 @@ from ncutui.cancellation import Cancellation
 from ncutui.errors import InputError
 from ncutui.session import Session
 from ncutui.session.workers import Work
+from ncutui.signal_handlers import handlers_replaced
 
 from ..widgets.keys import Task, key
 from ..widgets.workarounds import LineInput, with_terminal
@@ -54,6 +55,10 @@ class Shell(App[None]):
         key("ctrl+z", "suspend_process", "Suspend; fg comes back", task=Task.GENERAL)
     ]
 
+    def __init__(self) -> None:
+        super().__init__(ansi_color=True)
+        self._until_the_end = ExitStack()
+
     # The ways from one session to another. `Explorer` provides these, as it holds the sessions.
 
     async def pick_report(self) -> None:
@@ -81,8 +86,17 @@ class Shell(App[None]):
     def on_load(self) -> None:
         """Take the signals before the terminal is taken, so that it is always given back."""
         loop = asyncio.get_running_loop()
+
+        def end(number: int, _frame: object = None) -> None:
+            loop.call_soon_threadsafe(partial(self.exit, return_code=128 + number))
+
         for number in (signal.SIGHUP, signal.SIGTERM):
-            loop.add_signal_handler(number, partial(self.exit, return_code=128 + number))
+            loop.add_signal_handler(number, end, number)
+        # The loop would also hear of a Ctrl-C that is meant for the editor.
+        self._until_the_end.enter_context(handlers_replaced({signal.SIGINT: end}))
+
+    def on_unmount(self) -> None:
+        self._until_the_end.close()
 
     def action_suspend_process(self) -> None:
         """Stop the whole job, as a terminal does. The shell may be waiting for a wrapper of ours, such as `uv run`."""

@@ -67,7 +67,7 @@ def test_ctrl_z_with_no_shell_to_return_to_changes_nothing():
         terminal.wait_for("Help")
 
 
-@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP])
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP, signal.SIGINT])
 @pytest.mark.parametrize("moment", ["starting", "profiling"])
 def test_a_signal_during_a_run_leaves_only_the_report(tmp_path, number, moment):
     ncu = stand_in.install(tmp_path / "bin", hold_after=2)
