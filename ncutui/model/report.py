@@ -87,8 +87,8 @@ class Report:
         self.contents = contents
         self.session = session or SessionInfo()
         self.calls = calls
-        self.spans = spans
         self.time_unit = time_unit
+        self._spans = spans
         self._launches = {launch.id: launch for launch in launches}
         self._code = code or {}
         self._warnings = list(warnings)
@@ -140,6 +140,11 @@ class Report:
     def build(self, launch: Launch) -> Build:
         """Return how a launch's module was compiled, as far as the report tells. Nothing is disassembled."""
         return Build()
+
+    @property
+    def spans(self) -> Sequence[Span]:
+        """What ran on each track of the timeline."""
+        return self._spans
 
     @property
     def syncs(self) -> Sequence[Sync]:

@@ -8,6 +8,7 @@ import webencodings
 from ..errors import InputError
 
 MAX_TEXT_BYTES = 1 << 30
+GZIP_MAGIC = b"\x1f\x8b"
 
 
 def decode(raw: bytes) -> str:
@@ -24,6 +25,6 @@ def read_whole(file: BinaryIO) -> bytes:
     """Return the whole file. Raises InputError if it is too large to hold in memory."""
     if os.fstat(file.fileno()).st_size > MAX_TEXT_BYTES:
         raise InputError(
-            f"it is no .ncu-rep, and exports and Proton profiles have a limit of {MAX_TEXT_BYTES >> 30} GiB"
+            f"it is no .ncu-rep, and exports and Proton's trees have a limit of {MAX_TEXT_BYTES >> 30} GiB"
         )
     return file.read()

@@ -1,22 +1,15 @@
-"""Measures `ncutui summary` on Proton traces, call tree included, beside `json.load`. Linux only; takes a minute.
+"""Measures the reading of large Proton traces, beside json.load. Linux only; takes five minutes and 4 GB of memory.
 
 Usage: python tests/benchmarks/proton.py
 """
 
 import json
-import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
-# Processor time, with that of any forked process, so that a busy machine gives the same figure.
-TIMER = """
-import resource, subprocess, sys
-subprocess.run([sys.executable, *sys.argv[1:]], stdout=subprocess.DEVNULL, check=True)
-used = resource.getrusage(resource.RUSAGE_CHILDREN)
-print(used.ru_utime + used.ru_stime, used.ru_maxrss / 1000)
-"""
-PEER = "import json, sys; json.load(open(sys.argv[1]))"
+from traces import CONTENDERS, compare
+
+OPEN = ("-c", "import sys, ncutui.readers as r; r.open_report(sys.argv[1]).calls")
 
 
 def launch(number):
@@ -33,22 +26,20 @@ def warp_scope(number):
 
 
 def write_trace(path, event, count):
-    events = [
-        event(number) | {"ph": "X", "ts": 15.0 * number, "dur": 3 + number % 997 / 100} for number in range(count)
-    ]
-    path.write_text(json.dumps({"displayTimeUnit": "us", "traceEvents": events}))
-
-
-def measure(*command):
-    seconds, megabytes = map(float, subprocess.check_output([sys.executable, "-c", TIMER, *command]).split())
-    return f"{seconds:.1f} s, {megabytes:.0f} MB"
+    with path.open("w") as file:
+        file.write('{"displayTimeUnit": "us", "traceEvents": [')
+        for number in range(count):
+            times = {"ph": "X", "ts": 15.0 * number, "dur": 3 + number % 997 / 100}
+            file.write(", " * bool(number) + json.dumps(event(number) | times))
+        file.write("]}")
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
+    contenders = {"json.load": CONTENDERS["json.load"], "open, with tree": OPEN, "summary": CONTENDERS["summary"]}
+    with tempfile.TemporaryDirectory(prefix="ncutui-benchmark-") as folder:
         trace = Path(folder, "large.chrome_trace")
         for event in (launch, warp_scope):
-            for count in (20_000, 200_000):
+            for count in (200_000, 3_000_000):
                 write_trace(trace, event, count)
-                ours = measure("-m", "ncutui", "summary", trace)
-                print(f"{count:,} of {event.__name__}: {ours}; json.load {measure('-c', PEER, trace)}")
+                print(f"{count:,} of {event.__name__}, {trace.stat().st_size / 1e6:.0f} MB")
+                compare(contenders, trace)

@@ -54,14 +54,18 @@ def measure(*command):
     return [*map(float, subprocess.check_output([sys.executable, "-c", TIMER, *command]).split())]
 
 
+def compare(contenders, path):
+    rounds = [[measure(*command, path) for command in contenders.values()] for _ in range(ROUNDS)]
+    for name, runs in zip(contenders, zip(*rounds, strict=True), strict=True):
+        seconds, peaks = zip(*runs, strict=True)
+        print(f"{name:16} {statistics.median(seconds):5.1f} s {max(peaks):6,.0f} MB")
+
+
 def main(megabytes=500):
     with tempfile.TemporaryDirectory(prefix="ncutui-benchmark-") as folder:
         path = Path(folder, "large.json")
         write_large(path, int(megabytes))
-        rounds = [[measure(*command, path) for command in CONTENDERS.values()] for _ in range(ROUNDS)]
-    for name, runs in zip(CONTENDERS, zip(*rounds, strict=True), strict=True):
-        seconds, peaks = zip(*runs, strict=True)
-        print(f"{name:16} {statistics.median(seconds):5.1f} s {max(peaks):6,.0f} MB")
+        compare(CONTENDERS, path)
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ _TREE = re.compile(r'\s*\[\s*\{\s*"(children|frame|metrics)"')
 # A short array, a short map, and the root's first key with its length.
 _PACKED_TREE = re.compile(rb"[\x91-\x9f][\x81-\x8f](\xa8children|\xa5frame|\xa7metrics)")
 _TRACE = re.compile(r'\s*\{\s*"(displayTimeUnit|traceEvents)"')
+_SNIFFED_BYTES = 4096
 
 
 def recognises(start: bytes) -> bool:
@@ -18,17 +19,18 @@ def recognises(start: bytes) -> bool:
 
 
 def read(file: BinaryIO, name: str) -> Report:
-    # These bring in msgpack and msgspec, which telling a file's kind should not wait for.
-    from .documents import json_tree, packed_tree, trace_events
-    from .hatchet import read_hatchet
-    from .trace import read_trace
-
+    # These bring in msgpack, msgspec and NumPy, which telling a file's kind should not wait for.
     with file:
-        is_packed = _PACKED_TREE.match(file.read(16))
+        start = file.read(_SNIFFED_BYTES)
         file.seek(0)
-        if is_packed:
+        if _TRACE.match(decode(start)):
+            from .trace import read_trace
+
+            return read_trace(file, name)
+
+        from .documents import json_tree, packed_tree
+        from .hatchet import read_hatchet
+
+        if _PACKED_TREE.match(start):
             return read_hatchet(packed_tree(read_whole(file)), name)
-        text = read_text(file)
-    if _TREE.match(text):
-        return read_hatchet(json_tree(text), name)
-    return read_trace(trace_events(text), name)
+        return read_hatchet(json_tree(read_text(file)), name)

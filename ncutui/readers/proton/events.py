@@ -1,118 +1,129 @@
-"""What the events of a .chrome_trace file are, and where they ran."""
+"""The events of a .chrome_trace file, as columns of numbers. There may be millions, too many to keep as objects."""
 
-import re
-from collections.abc import Iterable
+import math
+from array import array
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
-from operator import attrgetter
-from typing import Literal, NamedTuple
+from itertools import chain
+from typing import BinaryIO, NamedTuple
+
+import numpy as np
+from msgspec import Raw, Struct
+from msgspec.json import Decoder
+from numpy.typing import NDArray
 
 from ...errors import InputError
-from ...model.text import inert
-from .documents import StoredEvent, call_stack
-from .fields import FOREIGN_TRACE, MAX_DEPTH, TOO_DEEP, amount, expect, label
-from .overhead import METRIC_KERNEL, is_metadata_scope
+from ..chrome_trace import TraceStream
+from ..numbering import Numbering
+from .fields import FOREIGN_TRACE
+from .sites import Kind, Site, parse_site
 
-_CTA = re.compile(r"CTA(\d+)$")
-_WARP = re.compile(r"warp (\d+)")
-_LANE = re.compile(r"(?:(?:GPU )?stream )?([0-9]{1,18})", re.IGNORECASE)
-# Where a trace has lanes for the CPU, those of graphs and of streams are numbered on from these.
-_FIRST_GRAPH_LANE = 100_000
-_FIRST_STREAM_LANE = 200_000
+Numbers = NDArray[np.int64]
+_SiteFields = tuple[str | None, str | None, object, object, bytes]
 
-Path = tuple[str, ...]
-"""The names of scopes that nest, the outermost first."""
+_STORED_UNIT = 1000
+"""The file counts in microseconds, or in thousands of cycles."""
+_LATEST = 2**62 / _STORED_UNIT
+"""A start and a duration below this add up within 64 bits."""
+_EVENTS_AT_ONCE = 1 << 12
 
-Kind = Literal["kernel", "warp scope", "scope", "overhead", "unknown"]
-"""A `warp scope` is one of a kernel's own, a `scope` is on a CPU's or a graph's lane, and `overhead` is Proton's."""
+
+class _Arguments(Struct, frozen=True, gc=False):
+    call_stack: Raw = Raw()
+    """Undecoded, as few differ. Empty if there is none."""
+
+
+class _StoredEvent(Struct, gc=False):
+    """An event in Chrome's format. Any tool's must decode, so that it can be told from Proton's."""
+
+    ph: str = ""
+    cat: str | None = None
+    name: str | None = None
+    pid: str | float | None = None
+    tid: str | float | None = None
+    ts: float = math.nan
+    dur: float = math.nan
+    args: _Arguments | None = None
 
 
 @dataclass(frozen=True, eq=False)
-class Site:
-    """All that is known of an event but its time. Events that agree in it share one."""
+class Events:
+    """Events in the order of their starts. Times are in nanoseconds, or on a warp in cycles."""
 
-    kind: Kind
-    track: str = ""
-    name: str = ""
-    stack: Path = ()
-    """The scopes around the kernel, then the kernel."""
-    stream: int | None = None
-    is_protons: bool = False
+    sites: Sequence[Site]
+    site: Numbers
+    """Each event's index into `sites`."""
+    start: Numbers
+    duration: Numbers
+
+    def __len__(self) -> int:
+        return len(self.site)
+
+    def __iter__(self) -> Iterator[tuple[Site, int, int]]:
+        """Yield each event's site, start and duration."""
+        for first in range(0, len(self), _EVENTS_AT_ONCE):
+            some = self.at(slice(first, first + _EVENTS_AT_ONCE))
+            sites = map(self.sites.__getitem__, some.site.tolist())
+            yield from zip(sites, some.start.tolist(), some.duration.tolist(), strict=True)
+
+    def at(self, places: slice | Numbers | NDArray[np.bool_]) -> "Events":
+        return Events(self.sites, self.site[places], self.start[places], self.duration[places])
+
+    def site_at(self, place: int) -> Site:
+        return self.sites[self.site.item(place)]
+
+    def of_kind(self, kind: Kind) -> "Events":
+        is_wanted = np.array([site.kind == kind for site in self.sites], dtype=bool)[self.site]
+        return self if is_wanted.all() else self.at(is_wanted)
+
+    def places_by(self, *fields: str) -> list[Numbers]:
+        """Return the places of the events whose sites agree in these fields. The group that starts first is first."""
+        numbering = Numbering[tuple[object, ...]]()
+        keys = [numbering[tuple(getattr(site, field) for field in fields)] for site in self.sites]
+        key = np.array(keys, dtype=np.int64)[self.site]
+        groups = np.split(np.argsort(key, kind="stable"), np.bincount(key).cumsum())
+        return sorted(filter(len, groups), key=lambda group: group.item(0))
 
 
-class Event(NamedTuple):
-    site: Site
-    start: int
-    """In nanoseconds, or on a warp in cycles."""
-    duration: int
+class Trace(NamedTuple):
+    events: Events
+    damaged_events: int
+    is_cut_short: bool
 
 
-def parse_events(stored_events: Iterable[StoredEvent]) -> list[Event]:
-    """Return the events, the earliest first. Raises InputError if one is damaged, or all are another tool's."""
-    site_of = cache(_site)
-    events = []
-    for stored in stored_events:
-        frames = bytes(stored.args.call_stack) if stored.args else b""
-        site = site_of(stored.cat, stored.name, stored.pid, stored.tid, frames)
-        if site.kind == "unknown":
-            events.append(Event(site, 0, 0))
-        else:
-            events.append(Event(site, _time(stored.ts), _time(stored.dur)))
-    if events and not any(event.site.is_protons for event in events):
+def read_events(file: BinaryIO) -> Trace:
+    """Return the events that have a duration. Raises InputError if all are another tool's."""
+    stream = TraceStream(file, Decoder(list[_StoredEvent]))
+    # Each stream of the GPU may be a document of its own.
+    events, untimed = _tabulated(chain(stream.batches(), stream.further_batches()))
+    if events.sites and not any(site.is_protons for site in events.sites):
         raise InputError(FOREIGN_TRACE)
-    return sorted(events, key=attrgetter("start"))
+    return Trace(events, stream.damaged_events + untimed, not stream.is_complete)
 
 
-def _site(category: str | None, stored_name: str | None, pid: object, tid: object, frames: bytes) -> Site:
-    cta = _CTA.search(label(pid))
-    if not cta and category not in ("kernel", "scope", "metric"):
-        return Site("unknown")
-    name = inert(expect(stored_name, str, "an event's name"))
-    stack = _stack(frames)
-    thread = label(tid)
-    is_protons = bool(frames)
+def _tabulated(batches: Iterable[list[_StoredEvent]]) -> tuple[Events, int]:
+    """Return the events, and how many were left out for a time that cannot be."""
+    numbering = Numbering[_SiteFields]()
+    numbers = array("q")
+    untimed = 0
+    for batch in batches:
+        spanning = [event for event in batch if event.ph == "X"]
+        site = np.array([numbering[fields] for fields in _site_fields(spanning)], dtype=np.int64)
+        times = np.array([[event.ts for event in spanning], [event.dur for event in spanning]])
+        is_timed = ((times >= 0) & (times < _LATEST)).all(axis=0)
+        start, duration = np.rint(times[:, is_timed] * _STORED_UNIT).astype(np.int64)
+        numbers.frombytes(np.column_stack([site[is_timed], start, duration]).tobytes())
+        untimed += len(spanning) - len(start)
 
-    if cta:
-        warp = _WARP.match(thread)
-        track = f"CTA {cta[1]} {warp[0] if warp else thread}"
-        return Site("warp scope", track, name, stack or (label(category),), is_protons=is_protons)
-    lane = _LANE.fullmatch(thread)
-    if category != "kernel":
-        bare_name, _, _ = name.partition(": <")  # The work that a scope declares follows its name.
-        track = _scope_track(int(lane[1])) if lane else thread
-        return Site("scope", track, bare_name, is_protons=is_protons)
-    if name == METRIC_KERNEL or any(map(is_metadata_scope, stack)):
-        return Site("overhead", is_protons=is_protons)
-    stream = _stream(int(lane[1])) if lane else None
-    track = f"stream {stream}" if lane else thread
-    return Site("kernel", track, name, (*stack[:-1], name), stream, is_protons)
+    columns = np.asarray(numbers).reshape(-1, 3).T
+    events = Events([parse_site(*fields) for fields in numbering], *columns)
+    in_order = np.argsort(events.start, kind="stable")
+    for column in columns:  # One at a time, so that the table is never held twice.
+        column[:] = column[in_order]
+    return events, untimed
 
 
-def _stack(frames: bytes) -> Path:
-    """Return the scopes in a stored call stack, whose first frame is the root."""
-    if not frames:
-        return ()
-    scopes = call_stack(frames)[1:]
-    if len(scopes) > MAX_DEPTH:
-        raise InputError(TOO_DEEP)
-    return tuple(map(label, scopes))
-
-
-def _stream(lane: int) -> int:
-    if lane >= _FIRST_STREAM_LANE:
-        return lane - _FIRST_STREAM_LANE
-    return lane
-
-
-def _scope_track(lane: int) -> str:
-    if lane >= _FIRST_GRAPH_LANE:
-        return f"graph on stream {lane - _FIRST_GRAPH_LANE}"
-    return f"CPU thread {lane}"
-
-
-def _time(stored: object) -> int:
-    """Return a start or a duration in nanoseconds, or in cycles. The file has thousands of either."""
-    thousands = amount(stored)
-    if thousands is None:
-        raise InputError("this Proton profile is damaged: an event has no start or no duration")
-    return round(thousands * 1000)
+def _site_fields(events: Iterable[_StoredEvent]) -> Iterator[_SiteFields]:
+    for event in events:
+        frames = bytes(event.args.call_stack) if event.args else b""
+        yield event.cat, event.name, event.pid, event.tid, frames

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
 from ...model import CallNode, Span
-from .events import Path
+from .sites import Path
 
 _DIGITS = re.compile(r"(\d+)")
 

@@ -7,9 +7,7 @@ from typing import BinaryIO
 
 from ...errors import InputError
 from ...model import Report
-from ..decoding import decode
-
-GZIP_MAGIC = b"\x1f\x8b"
+from ..decoding import GZIP_MAGIC, decode
 
 _JSON = re.compile(r'\s*(\[\s*)?\{\s*"')
 _OWN_KEYS = re.compile(
@@ -27,15 +25,16 @@ def recognises(start: bytes) -> bool:
 
 def read(file: BinaryIO, name: str) -> Report:
     # These bring in NumPy and msgspec, which telling a file's kind should not wait for.
+    from ..chrome_trace import TraceStream
+    from .events import DECODER
     from .report import TraceReport
-    from .stream import TraceStream
     from .tables import Tables
 
     with file:
         if _LEGACY.search(_text(file.read(_SNIFFED_BYTES))):
             raise InputError("this trace is by the legacy profiler, which records no kernels; use torch.profiler")
         file.seek(0)
-        stream = TraceStream(file)
+        stream = TraceStream(file, DECODER)
         tables = Tables()
         for events in stream.batches():
             tables.add(events)

@@ -1,6 +1,7 @@
 """The parts of a trace that are read, in the names that Kineto, PyTorch's tracing library, stores them under."""
 
 from msgspec import Raw, Struct, field
+from msgspec.json import Decoder
 
 _ABSENT = Raw(b"null")
 
@@ -46,3 +47,6 @@ class Event(Struct, gc=False):
     start: float = field(default=0.0, name="ts")
     duration: float = field(default=0.0, name="dur")
     details: Details | None = field(default=None, name="args")
+
+
+DECODER = Decoder(list[Event], strict=False)

@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 
 from ...model import Argument, Call, Frame
 from ...model.text import inert
+from ..numbering import Numbering
 from .inputs import arguments
 from .nesting import NONE, Floats, Indices, Nesting, latest_before, pick, rows_with
 from .python_frames import module_name, users_frame, users_frames
-from .tables import STEP_PREFIX, Inputs, Numbering, Tables
+from .tables import STEP_PREFIX, Inputs, Tables
 
 _BACKWARD_PREFIX = "autograd::engine::evaluate_function"
 _DEEPEST = 64

@@ -8,12 +8,13 @@ import numpy as np
 
 from ...errors import InputError
 from ...model import Contents, Gap, Launch, Process, Report, SessionInfo, Span, Sync
+from ..chrome_trace import CUT_SHORT, TraceStream, damage_warnings
 from . import header
+from .events import Event
 from .host import Host
 from .idle import find_gaps, find_syncs
 from .kernels import TraceMetrics, describe
 from .nesting import NONE
-from .stream import TraceStream
 from .tables import Tables
 from .work import Work
 
@@ -21,12 +22,11 @@ _NO_GPU = (
     "this trace has no GPU activity: record with ProfilerActivity.CUDA among the activities, "
     "give a schedule repeat=1 if you export afterwards, and heed any warning by PyTorch about CUPTI"
 )
-_CUT = "the trace is cut short; the events before the cut are shown"
 _CUT_BEFORE_GPU = "the trace is cut short before its GPU activity, which PyTorch writes last"
 
 
 class TraceReport(Report):
-    def __init__(self, name: str, stream: TraceStream, tables: Tables) -> None:
+    def __init__(self, name: str, stream: TraceStream[Event], tables: Tables) -> None:
         tables.count_in_ns_from_first_event()
         self._host = Host(tables)
         self._work = Work(tables, self._host)
@@ -51,7 +51,7 @@ class TraceReport(Report):
             name,
             contents=self._contents(),
             session=SessionInfo(facts, tuple(devices.values()), rank=rank),
-            spans=self._spans(),
+            spans=self._list_spans(),
             warnings=self._list_faults(stream, damaged),
             incomplete=not stream.is_complete or damaged > 0 or stream.has_more_documents,
         )
@@ -112,7 +112,7 @@ class TraceReport(Report):
             contents |= Contents.HOST
         return contents
 
-    def _spans(self) -> list[Span]:
+    def _list_spans(self) -> list[Span]:
         work = self._work
         has_several_gpus = len({self._kernels[setup].device for setup in np.unique(work.setup)}) > 1
         tracks = [f"stream {kernel.stream}" for kernel in self._kernels]
@@ -127,14 +127,13 @@ class TraceReport(Report):
             if not math.isnan(start)
         ]
 
-    def _list_faults(self, stream: TraceStream, damaged: int) -> list[str]:
+    def _list_faults(self, stream: TraceStream[Event], damaged: int) -> list[str]:
         faults = []
         if not stream.is_complete:
-            faults.append(_CUT if len(self._work) else _CUT_BEFORE_GPU)
+            faults.append(CUT_SHORT if len(self._work) else _CUT_BEFORE_GPU)
         elif not len(self._work):
             faults.append(_NO_GPU)
-        if damaged:
-            faults.append(f"damaged events were left out: {damaged:,}")
+        faults += damage_warnings(damaged)
         if stream.has_more_documents:
             faults.append("only the first of the traces in this file was read; keep each in its own file")
         if untimed := int(np.isnan(self._work.start).sum()):

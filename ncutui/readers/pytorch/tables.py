@@ -2,17 +2,17 @@
 
 import re
 from array import array
-from collections.abc import Callable, Hashable, Iterable
-from typing import Generic, NamedTuple, TypeVar
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...model.launch import Workload
+from ..numbering import Numbering
 from .events import Details, Event
 from .python_frames import is_worth_keeping
 
-Key = TypeVar("Key", bound=Hashable)
 Rows = NDArray[np.void]
 
 STEP_PREFIX = "ProfilerStep#"
@@ -31,14 +31,6 @@ _PROFILERS_OWN = re.compile(r"Buffer (Request|Flush)|Instrumentation|Resource")
 _OPERATOR_NAME = re.compile(r"::|Backward|^[A-Z]\w*Function$|^triton_")
 _LONGEST_TIME_US = 1e17
 _NO_DETAILS = Details()
-
-
-class Numbering(dict[Key, int], Generic[Key]):
-    """Gives each distinct key the next number. `list` of it has the keys in that order."""
-
-    def __missing__(self, key: Key) -> int:
-        number = self[key] = len(self)
-        return number
 
 
 class Inputs(NamedTuple):

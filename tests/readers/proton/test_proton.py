@@ -275,11 +275,9 @@ def test_the_deepest_profile_allowed(profile):
         ([msgpack.packb([kernel("k", 1)])[:-2]], "damaged or cut short"),
         ([msgpack.packb([kernel("k", 1)])] * 2, "each profile in its own file"),
         ([b"\x91\x81\xa8children" * 5000], "deeper than the limit of 200"),
-        ([{"traceEvents": []}, '{"traceEvents": [}'], "its JSON breaks at line 2, column 18"),
-        ([{"traceEvents": [event(5, 0, 1)]}], r"traceEvents\[0\].name"),
         ([[{"frame": 3}]], "frame is missing or of the wrong type"),
-        ([{"traceEvents": [event("k", 0, "long")]}], "no duration"),
         ([{"traceEvents": [{"ph": "X", "name": "aten::add"}]}], "not one by Proton"),
+        (['{"displayTimeUnit": "us", "trace'], "cut short before its first event"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

@@ -9,8 +9,7 @@ import re
 import pytest
 
 from ncutui.errors import InputError
-from ncutui.readers import open_report
-from ncutui.readers.pytorch import stream
+from ncutui.readers import chrome_trace, open_report
 from ncutui.render.kernel.facts import launch_facts_page
 from ncutui.render.layout import lay_out
 from ncutui.render.summary.overview import kernels_page, operators_page
@@ -77,7 +76,7 @@ def show_everything(path):
 @pytest.mark.parametrize("chunk_bytes", [1 << 20, 5001])
 def test_a_trace_saved_again_reads_the_same(data, chunk_bytes, tmp_path, monkeypatch):
     expected = described(read(tmp_path, TEXT))
-    monkeypatch.setattr(stream, "_CHUNK_BYTES", chunk_bytes)
+    monkeypatch.setattr(chrome_trace, "_CHUNK_BYTES", chunk_bytes)
     report = read(tmp_path, data)
     assert (described(report), report.warnings) == (expected, [])
     assert times(report) == gpu_times(DOCUMENT["traceEvents"])

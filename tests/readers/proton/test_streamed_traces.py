@@ -1,0 +1,113 @@
+"""Proton's traces in pieces, cut and damaged, against the events that were written."""
+
+import json
+import random
+from collections import Counter
+
+import pytest
+
+from ncutui.errors import InputError
+from ncutui.readers import chrome_trace, open_report
+from support import run
+
+SEEDS = range(12)
+
+
+def launch(name, start_ns, duration_ns, scope="step", stream=7):
+    times = {"ts": start_ns / 1000, "dur": duration_ns / 1000}
+    return {
+        "args": {"call_stack": ["ROOT", scope, name]},
+        "cat": "kernel",
+        "name": name,
+        "ph": "X",
+        "tid": stream,
+    } | times
+
+
+def streams(seed):
+    """The events of each stream. Some names look like the JSON around them."""
+    draw = random.Random(seed)
+    names = ["add", "mül", '},{"args":', '"traceEvents":[', "traceEvents", "]}"]
+    starts = iter(draw.sample(range(10**9), 400))
+    return [
+        [
+            launch(draw.choice(names), next(starts), draw.randrange(1, 10**6), draw.choice("ab"), stream)
+            for _ in range(draw.choice([0, 1, 30, 80]))
+        ]
+        + [launch("last", next(starts), 5, stream=stream)]
+        for stream in range(4)
+    ]
+
+
+def document(events):
+    return json.dumps({"displayTimeUnit": "us", "traceEvents": events}, separators=(",", ":"), ensure_ascii=False)
+
+
+def read(tmp_path, text):
+    (tmp_path / "a.chrome_trace").write_text(text, "utf-8")
+    return open_report(str(tmp_path / "a.chrome_trace"))
+
+
+def launches_in(report):
+    return [(x.full_name, x.ranges, x.stream, x.duration_ns) for x in report.launches()]
+
+
+def launches_of(events):
+    in_order = sorted(events, key=lambda event: event["ts"])
+    return [(x["name"], (x["args"]["call_stack"][1],), x["tid"], round(x["dur"] * 1000)) for x in in_order]
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("chunk_bytes", [7, 1001, 1 << 18])
+def test_where_the_pieces_end_does_not_matter(seed, chunk_bytes, tmp_path, monkeypatch):
+    monkeypatch.setattr(chrome_trace, "_CHUNK_BYTES", chunk_bytes)
+    report = read(tmp_path, "\n".join(map(document, streams(seed))) + "\n")
+    expected = launches_of([event for events in streams(seed) for event in events])
+    assert (launches_in(report), report.warnings, report.incomplete) == (expected, [], False)
+
+    totals = Counter()
+    for name, (scope,), _, duration_ns in expected:
+        totals[scope, name] += duration_ns
+    assert {(scope.name, x.name): x.time for scope in report.calls.children for x in scope.children} == totals
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_cut_keeps_exactly_the_whole_events_before_it(seed, tmp_path):
+    *whole, last = streams(seed)
+    count = random.Random(seed).randrange(len(last))
+    kept = document(last)[: len(document(last[:count])) + 20]
+    report = read(tmp_path, "\n".join([*map(document, whole), kept]))
+    assert launches_in(report) == launches_of([event for events in (*whole, last[:count]) for event in events])
+    assert report.incomplete and "cut short" in report.warnings[0]
+
+
+@pytest.mark.parametrize("rest", ["{", '{"displayTimeUnit":"u', '{"traceEvents":[', '{"traceEvents": [}'])
+def test_a_cut_at_the_start_of_a_stream_is_noticed(rest, tmp_path):
+    report = read(tmp_path, f"{document([launch('a', 0, 5)])}\n{rest}")
+    assert len(report.launch_ids()) == 1
+    assert report.incomplete and "cut short" in report.warnings[0]
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [{"name": 5}, {"dur": "long"}, {"dur": None}, {"dur": -1}, {"dur": float("nan")}, {"ts": 1e300}, {"args": 1}],
+    ids=str,
+)
+def test_a_damaged_event_costs_only_itself(damage, tmp_path):
+    intact = [launch("a", 0, 5), launch("c", 20, 7)]
+    report = read(tmp_path, document([intact[0], launch("b", 10, 6) | damage, intact[1]]))
+    assert launches_in(report) == launches_of(intact)
+    assert (report.incomplete, report.warnings) == (True, ["damaged events were left out: 1"])
+
+
+def test_a_trace_with_no_intact_event_is_refused(tmp_path):
+    with pytest.raises(InputError, match="no launch can be read: the trace is cut short"):
+        read(tmp_path, document([launch("a", 0, 5)])[:-20]).check_readable()
+
+
+def test_a_cut_trace_does_not_pass_the_gate(tmp_path):
+    text = document([launch("a", 0, 5000), launch("a", 9000, 5000)])
+    (tmp_path / "whole").write_text(text)
+    (tmp_path / "cut").write_text(text[:-20])
+    assert run("diff", tmp_path / "whole", tmp_path / "whole", "--fail-above", 5).returncode == 0
+    assert run("diff", tmp_path / "whole", tmp_path / "cut", "--fail-above", 5).returncode == 1
