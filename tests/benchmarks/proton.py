@@ -1,4 +1,4 @@
-"""Measures the reading of large Proton traces, beside json.load. Linux only; takes five minutes and 4 GB of memory.
+"""Measures the reading of large Proton traces, beside json.load. Linux only; takes several minutes and 4 GB of memory.
 
 Usage: python tests/benchmarks/proton.py
 """
