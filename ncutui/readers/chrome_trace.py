@@ -9,6 +9,7 @@ import re
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import islice
 from typing import Any, BinaryIO, Generic, TypeVar
 
 import msgspec
@@ -17,18 +18,26 @@ import webencodings
 from ..errors import InputError
 from .decoding import GZIP_MAGIC
 
-CUT_SHORT = "the trace is cut short; the events before the cut are shown"
+CUT_SHORT = "the trace is cut short, so the events after the cut are missing"
 
 _CHUNK_BYTES = 1 << 18
 _LONGEST_EVENT = 1 << 18
 _LONGEST_HEADER = 1 << 26
 
 _EVENTS_KEY = '"traceEvents"'
-_EVENTS_START = re.compile(rf"{_EVENTS_KEY}\s*:\s*\[")
+_EVENTS_START = rf"{_EVENTS_KEY}\s*:\s*\["
 _BARE_LIST = re.compile(r"\s*\[")
 _NEXT_DOCUMENT = re.compile(r"\s*[{\[]")
 _NEXT_EVENT = re.compile(r'\}\s*,\s*(?=\{\s*"(?:ph|name|cat|args|pid|ts|dur)")')
 _SEPARATOR = re.compile(r"[\s,]*")
+
+_PHASE_KEY = re.compile(r'"ph"\s*(?=:)')
+"""Every event has one."""
+_ZEROED = "\0" * 4
+"""What a crash or a failed copy leaves of a block."""
+_MORE_EVENTS = re.compile(f"{_EVENTS_START}|(?P<stray>{_PHASE_KEY.pattern}|(?={_ZEROED}))")
+"""A list of events, or a stray sign that damage has hidden its start or faked its end."""
+_PAST_DAMAGE = re.compile(f"{_NEXT_EVENT.pattern}|{_EVENTS_START}")
 
 # Kineto writes JSON by hand, and lets control characters and NaN through.
 _decode_leniently = json.JSONDecoder(strict=False).raw_decode
@@ -43,6 +52,7 @@ class TraceStream(Generic[Event]):
         self.header: dict[str, Any] = {}
         """The document's other keys, whether they come before the events or after them."""
         self.damaged_events = 0
+        """A stretch that cannot be read counts as one."""
         self.is_complete = False
         self.has_more_documents = False
         self._decode_events = decoder.decode
@@ -66,45 +76,58 @@ class TraceStream(Generic[Event]):
                 yield from self._read_events()
 
     def _read_on(self) -> bool:
-        """Add a chunk to the text, and return whether there was one to add."""
-        if len(self._text) - self._position > _LONGEST_HEADER:
+        """Add to the text, and return whether there was more. What is pending doubles, so that searches stay linear."""
+        pending = self._text[self._position :]
+        if len(pending) > _LONGEST_HEADER:
             return False
-        chunk = next(self._chunks, None)
-        if chunk is None:
+        chunks = list(islice(self._chunks, 1 + len(pending) // _CHUNK_BYTES))
+        if not chunks:
             return False
-        self._text = self._text[self._position :] + chunk
+        self._text = "".join([pending, *chunks])
         self._position = 0
         return True
 
+    def _find_more_events(self) -> re.Match[str] | None:
+        while not (found := _MORE_EVENTS.search(self._text, self._position)) and self._read_on():
+            pass
+        return found
+
     def _read_header(self) -> bool:
         """Read up to the first event, and return whether it was reached."""
-        while True:
-            text, position = self._text, self._position
-            if start := _BARE_LIST.match(text, position) or _EVENTS_START.search(text, position):
-                self._note_keys(text[position : start.start()].lstrip() + '"": 0}')
-                self._position = start.end()
-                return True
-            if not self._read_on():
-                return False
+        found = self._find_more_events()
+        start = _BARE_LIST.match(self._text, self._position) or found
+        if not start:
+            return False
+        # A last key and a brace make a whole object of the keys before the events.
+        self._note_keys(self._text[self._position : start.start()].lstrip() + '"": 0}')
+        self._position = start.end()
+        return True
 
     def _read_events(self) -> Iterator[list[Event]]:
         is_last = False
         while True:
             yield self._take_batch() + self._take_singly(is_last=is_last)
-            if self.is_complete or is_last:
-                break
-            is_last = not self._read_on()
-        if self.is_complete:
-            self._read_trailer()
+            if self.is_complete:
+                self.is_complete = self._read_trailer()
+                if self.is_complete:
+                    return
+            elif is_last:
+                return
+            else:
+                is_last = not self._read_on()
 
-    def _read_trailer(self) -> None:
-        while not (following := _EVENTS_START.search(self._text, self._position)) and self._read_on():
-            pass
-        stop = following.start() if following else len(self._text)
-        opening = '{"": 0'
+    def _read_trailer(self) -> bool:
+        """Read the keys after the events, and return True. If more of the events follow instead, go on to them."""
+        found = self._find_more_events()
+        if found and found["stray"] is not None and not _BARE_LIST.match(self._text, self._position):
+            self._position = found.end()
+            return False
+        stop = found.start() if found else len(self._text)
+        opening = '{"": 0'  # It makes a whole object of them.
         if length := self._note_keys(opening + self._text[self._position : stop]):
             self._position += length - len(opening)
-        self.has_more_documents = bool(following or _NEXT_DOCUMENT.match(self._text, self._position))
+        self.has_more_documents = bool(found or _NEXT_DOCUMENT.match(self._text, self._position))
+        return True
 
     def _note_keys(self, text: str) -> int:
         """Add the object at the start of the text to the header. Return its length, or 0 if there is none."""
@@ -143,9 +166,9 @@ class TraceStream(Generic[Event]):
                 position += 1
                 break
             try:
-                stored, end = _decode_leniently(text, position)
+                stored, end = _decode_event(text, position)
             except (ValueError, RecursionError):
-                following = _NEXT_EVENT.search(text, position)
+                following = _PAST_DAMAGE.search(text, position)
                 may_continue = not is_last and len(text) - position < _LONGEST_EVENT
                 if may_continue or not following:
                     break
@@ -168,7 +191,16 @@ class TraceStream(Generic[Event]):
 def damage_warnings(damaged_events: int) -> list[str]:
     if not damaged_events:
         return []
-    return [f"damaged events were left out: {damaged_events:,}"]
+    return [f"damaged events were left out: at least {damaged_events:,}"]
+
+
+def _decode_event(text: str, position: int) -> tuple[object, int]:
+    """Return an event and where it ends. Raises ValueError if it is damaged, even where that has left valid JSON."""
+    stored, end = _decode_leniently(text, position)
+    written = text[position:end]
+    if _ZEROED in written or len(_PHASE_KEY.findall(written)) > 1:
+        raise ValueError("it has run into the next event")
+    return stored, end
 
 
 def _after_separator(text: str, position: int) -> int:

@@ -9,7 +9,8 @@ from ..decoding import decode, read_text, read_whole
 _TREE = re.compile(r'\s*\[\s*\{\s*"(children|frame|metrics)"')
 # A short array, a short map, and the root's first key with its length.
 _PACKED_TREE = re.compile(rb"[\x91-\x9f][\x81-\x8f](\xa8children|\xa5frame|\xa7metrics)")
-_TRACE = re.compile(r'\s*\{\s*"(displayTimeUnit|traceEvents)"')
+# A document of events, or a bare list of them.
+_TRACE = re.compile(r'\s*(\{[^\[]*"(displayTimeUnit|traceEvents)"|\[\s*\{[^\[]*"ph"\s*:)')
 _SNIFFED_BYTES = 4096
 
 
@@ -19,10 +20,10 @@ def recognises(start: bytes) -> bool:
 
 
 def read(file: BinaryIO, name: str) -> Report:
-    # These bring in msgpack, msgspec and NumPy, which telling a file's kind should not wait for.
     with file:
         start = file.read(_SNIFFED_BYTES)
         file.seek(0)
+        # The imports bring in msgpack, msgspec and NumPy, which telling a file's kind should not wait for.
         if _TRACE.match(decode(start)):
             from .trace import read_trace
 

@@ -2,7 +2,7 @@
 
 import math
 from array import array
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from typing import BinaryIO, NamedTuple
@@ -25,6 +25,8 @@ _STORED_UNIT = 1000
 """The file counts in microseconds, or in thousands of cycles."""
 _LATEST = 2**62 / _STORED_UNIT
 """A start and a duration below this add up within 64 bits."""
+_SPANNING = ("X", "B")
+"""Proton writes whole spans. Other tools write beginnings and ends, and are told by them."""
 _EVENTS_AT_ONCE = 1 << 12
 
 
@@ -36,7 +38,7 @@ class _Arguments(Struct, frozen=True, gc=False):
 class _StoredEvent(Struct, gc=False):
     """An event in Chrome's format. Any tool's must decode, so that it can be told from Proton's."""
 
-    ph: str = ""
+    ph: str
     cat: str | None = None
     name: str | None = None
     pid: str | float | None = None
@@ -76,11 +78,12 @@ class Events:
         is_wanted = np.array([site.kind == kind for site in self.sites], dtype=bool)[self.site]
         return self if is_wanted.all() else self.at(is_wanted)
 
-    def places_by(self, *fields: str) -> list[Numbers]:
-        """Return the places of the events whose sites agree in these fields. The group that starts first is first."""
-        numbering = Numbering[tuple[object, ...]]()
-        keys = [numbering[tuple(getattr(site, field) for field in fields)] for site in self.sites]
-        key = np.array(keys, dtype=np.int64)[self.site]
+    def places_by(self, key_of: Callable[[Site], Hashable]) -> list[Numbers]:
+        """Return the places of the events whose sites have the same key. The group that starts first is first."""
+        numbering = Numbering[Hashable]()
+        used, place_among_used = np.unique(self.site, return_inverse=True)  # These may be few of the trace's sites.
+        keys = [numbering[key_of(self.sites[site])] for site in used.tolist()]
+        key = np.array(keys, dtype=np.int64)[place_among_used]
         groups = np.split(np.argsort(key, kind="stable"), np.bincount(key).cumsum())
         return sorted(filter(len, groups), key=lambda group: group.item(0))
 
@@ -98,7 +101,8 @@ def read_events(file: BinaryIO) -> Trace:
     events, untimed = _tabulated(chain(stream.batches(), stream.further_batches()))
     if events.sites and not any(site.is_protons for site in events.sites):
         raise InputError(FOREIGN_TRACE)
-    return Trace(events, stream.damaged_events + untimed, not stream.is_complete)
+    damaged = stream.damaged_events + untimed + len(events.of_kind("damaged"))
+    return Trace(events, damaged, not stream.is_complete)
 
 
 def _tabulated(batches: Iterable[list[_StoredEvent]]) -> tuple[Events, int]:
@@ -107,7 +111,7 @@ def _tabulated(batches: Iterable[list[_StoredEvent]]) -> tuple[Events, int]:
     numbers = array("q")
     untimed = 0
     for batch in batches:
-        spanning = [event for event in batch if event.ph == "X"]
+        spanning = [event for event in batch if event.ph in _SPANNING]
         site = np.array([numbering[fields] for fields in _site_fields(spanning)], dtype=np.int64)
         times = np.array([[event.ts for event in spanning], [event.dur for event in spanning]])
         is_timed = ((times >= 0) & (times < _LATEST)).all(axis=0)

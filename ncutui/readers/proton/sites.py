@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from ...errors import InputError
 from ...model.text import inert
 from .documents import call_stack
-from .fields import MAX_DEPTH, TOO_DEEP, expect, label
+from .fields import MAX_DEPTH, TOO_DEEP, label
 from .overhead import METRIC_KERNEL, is_metadata_scope
 
 _CTA = re.compile(r"CTA(\d+)$")
@@ -19,7 +19,7 @@ _FIRST_STREAM_LANE = 200_000
 Path = tuple[str, ...]
 """The names of scopes that nest, the outermost first."""
 
-Kind = Literal["kernel", "warp scope", "scope", "overhead", "unknown"]
+Kind = Literal["kernel", "warp scope", "scope", "overhead", "unknown", "damaged"]
 """A `warp scope` is one of a kernel's own, a `scope` is on a CPU's or a graph's lane, and `overhead` is Proton's."""
 
 
@@ -40,10 +40,12 @@ def parse_site(category: str | None, stored_name: str | None, pid: object, tid: 
     cta = _CTA.search(label(pid))
     if not cta and category not in ("kernel", "scope", "metric"):
         return Site("unknown")
-    name = inert(expect(stored_name, str, "an event's name"))
-    stack = _stack(frames)
-    thread = label(tid)
     is_protons = bool(frames)
+    stack = _stack(frames)
+    if stored_name is None or stack is None:
+        return Site("damaged", is_protons=is_protons)
+    name = inert(stored_name)
+    thread = label(tid)
 
     if cta:
         warp = _WARP.match(thread)
@@ -61,10 +63,12 @@ def parse_site(category: str | None, stored_name: str | None, pid: object, tid: 
     return Site("kernel", track, name, (*stack[:-1], name), stream, is_protons)
 
 
-def _stack(frames: bytes) -> Path:
-    """Return the scopes in a stored call stack, whose first frame is the root."""
+def _stack(frames: bytes) -> Path | None:
+    """Return the scopes in a stored call stack, whose first frame is the root, or None if it is no list."""
     if not frames:
         return ()
+    if not frames.startswith(b"["):
+        return None
     scopes = call_stack(frames)[1:]
     if len(scopes) > MAX_DEPTH:
         raise InputError(TOO_DEEP)

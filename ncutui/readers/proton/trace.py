@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from operator import attrgetter
 from typing import BinaryIO
 
 from ...errors import InputError
@@ -90,7 +91,7 @@ class _StreamsReport(Report):
 
 def _kernel_nodes(kernels: Events) -> Iterator[tuple[Path, CallNode]]:
     """Yield a node for the launches with each stack, with the scopes that lead to it."""
-    for launch_ids in kernels.places_by("stack"):
+    for launch_ids in kernels.places_by(attrgetter("stack")):
         durations = kernels.duration[launch_ids]
         longest = launch_ids.item(durations.argmax())
         site = kernels.site_at(longest)

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from operator import attrgetter
 
 from ...errors import InputError
 from ...metrics.catalogue.timing import PROTON_CYCLES
@@ -19,7 +20,7 @@ class WarpsReport(Report):
     """One launch for each kernel, as the file does not tell one launch of it from the next."""
 
     def __init__(self, name: str, events: Events, warnings: Sequence[str], *, incomplete: bool) -> None:
-        self._kernels = [events.at(places) for places in events.places_by("stack")]
+        self._kernels = [events.at(places) for places in events.places_by(attrgetter("stack"))]
         launches = []
         nodes = []
         for launch_id, kernel in enumerate(self._kernels):
@@ -47,7 +48,7 @@ class WarpsReport(Report):
 
 def _tracks(kernel: Events, launch_id: int) -> Iterator[list[Span]]:
     """Yield the spans of each warp that the kernel ran on."""
-    for places in kernel.places_by("track"):
+    for places in kernel.places_by(attrgetter("track")):
         yield [Span(site.track, site.name, start, duration, launch_id) for site, start, duration in kernel.at(places)]
 
 

@@ -39,7 +39,7 @@ class Details(Struct, gc=False):
 class Event(Struct, gc=False):
     """An event of Chrome's trace format. Times are in microseconds."""
 
-    phase: str = field(default="", name="ph")
+    phase: str = field(name="ph")
     category: str = field(default="", name="cat")
     name: str = ""
     process: int | str = field(default=0, name="pid")

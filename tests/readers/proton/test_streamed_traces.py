@@ -11,6 +11,13 @@ from ncutui.readers import chrome_trace, open_report
 from support import run
 
 SEEDS = range(12)
+DAMAGES = {  # How many characters are replaced, and by what.
+    "a bracket": (1, "]"),
+    "a letter": (1, "x"),
+    "lost": (40, ""),
+    "zeroed": (40, "\0" * 40),
+    "a zeroed stream": (400, "\0" * 400),
+}
 
 
 def launch(name, start_ns, duration_ns, scope="step", stream=7):
@@ -90,14 +97,57 @@ def test_a_cut_at_the_start_of_a_stream_is_noticed(rest, tmp_path):
 
 @pytest.mark.parametrize(
     "damage",
-    [{"name": 5}, {"dur": "long"}, {"dur": None}, {"dur": -1}, {"dur": float("nan")}, {"ts": 1e300}, {"args": 1}],
+    [
+        *({"name": 5}, {"name": None}, {"ph": None}, {"ts": 1e300}),
+        *({"dur": "long"}, {"dur": None}, {"dur": -1}, {"dur": float("nan")}),
+        *({"args": 1}, {"args": {"call_stack": None}}, {"args": {"call_stack": 5}}),
+    ],
     ids=str,
 )
 def test_a_damaged_event_costs_only_itself(damage, tmp_path):
     intact = [launch("a", 0, 5), launch("c", 20, 7)]
     report = read(tmp_path, document([intact[0], launch("b", 10, 6) | damage, intact[1]]))
     assert launches_in(report) == launches_of(intact)
-    assert (report.incomplete, report.warnings) == (True, ["damaged events were left out: 1"])
+    assert (report.incomplete, report.warnings) == (True, ["damaged events were left out: at least 1"])
+
+
+def is_still_json(text):
+    try:
+        return all(map(json.loads, text.splitlines()))
+    except ValueError:
+        return False
+
+
+@pytest.mark.parametrize("chunk_bytes", [50, 1 << 18])
+@pytest.mark.parametrize(("length", "damage"), DAMAGES.values(), ids=DAMAGES)
+def test_damage_anywhere_is_told_and_costs_only_the_events_near_it(length, damage, chunk_bytes, tmp_path, monkeypatch):
+    monkeypatch.setattr(chrome_trace, "_CHUNK_BYTES", chunk_bytes)
+    written = [[launch("k", 100 * n + stream, 5, stream=stream) for n in range(3)] for stream in range(3)]
+    events = [json.dumps(event, separators=(",", ":")) for stream in written for event in stream]
+    text = "\n".join(map(document, written))
+    for start in range(len('{"displayTimeUnit"'), len(text) - length):
+        damaged = text[:start] + damage + text[start + length :]
+        report = read(tmp_path, damaged)
+        intact = sum(event in damaged for event in events)
+        assert len(report.launch_ids()) >= intact - 1, damaged
+        assert len(report.launch_ids()) == 9 or report.warnings or is_still_json(damaged), damaged
+
+
+@pytest.mark.parametrize(
+    "trace",
+    [
+        {"traceEvents": [{"name": "a", "ph": "B", "ts": 1}, {"name": "a", "ph": "E", "ts": 2}]},
+        [{"name": "a", "ph": "X", "ts": 1, "dur": 2}],
+    ],
+)
+def test_another_tools_trace_is_named(trace, tmp_path):
+    with pytest.raises(InputError, match="open it in Perfetto"):
+        read(tmp_path, json.dumps(trace))
+
+
+def test_a_key_that_a_script_put_first_does_not_matter(tmp_path):
+    events = [launch("a", 0, 5)]
+    assert launches_in(read(tmp_path, json.dumps({"commit": "abc", "traceEvents": events}))) == launches_of(events)
 
 
 def test_a_trace_with_no_intact_event_is_refused(tmp_path):

@@ -110,7 +110,15 @@ def test_an_export_after_the_schedule_began_again_names_the_cause():
 
 def test_a_damaged_event_costs_only_itself(tmp_path):
     report = read(tmp_path, TEXT.replace(b'"cat": "kernel", "name": "to_rows"', b'"cat": "kernel", "name": to_rows', 1))
-    assert (len(times(report)), report.warnings) == (89, ["damaged events were left out: 1"])
+    assert (len(times(report)), report.warnings) == (89, ["damaged events were left out: at least 1"])
+
+
+def test_a_stray_bracket_is_not_taken_for_the_end(tmp_path):
+    """The start of an operator is lost, up to the end of a list inside it."""
+    inside = TEXT.index(b"]", TEXT.index(b'"Input Dims"'))
+    report = read(tmp_path, TEXT[: TEXT.rindex(b"\n  {", 0, inside)] + TEXT[inside:])
+    assert times(report) == gpu_times(DOCUMENT["traceEvents"])
+    assert report.incomplete and "damaged events" in report.warnings[0]
 
 
 @pytest.mark.parametrize("seed", range(CASES))
