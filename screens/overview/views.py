@@ -17,6 +17,8 @@ CALLS = "Calls"
 OPERATORS = "Operators"
 TABLES = (KERNELS, LAUNCHES, OPERATORS)
 """The views that are tables. All others are pages."""
+_MOST_ROWS = 5000
+"""A page is laid out whole while keys wait, and a scope for each step or request can make a million rows."""
 
 
 class _View(NamedTuple):
@@ -46,7 +48,7 @@ def _steps(session: Session) -> Page:
 def _calls(session: Session) -> Page:
     from ncutui.render.summary.calls import calls_page
 
-    return calls_page(session.snapshot.summary)
+    return calls_page(session.snapshot.summary, most_rows=_MOST_ROWS)
 
 
 def _ranks(session: Session) -> Page:
@@ -56,9 +58,10 @@ def _ranks(session: Session) -> Page:
 
 
 def _timeline(session: Session) -> Page:
+    from ncutui.render.excerpts import first_rows
     from ncutui.render.summary.timeline import timeline_page
 
-    return timeline_page(session.snapshot.summary)
+    return list(first_rows(timeline_page(session.snapshot.summary), _MOST_ROWS))
 
 
 def _roofline(session: Session) -> Page:

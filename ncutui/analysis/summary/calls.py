@@ -1,7 +1,9 @@
 """Time by caller: Proton's scopes, or the NVTX ranges around ncu's launches."""
 
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from ...model import CallNode, Report
@@ -86,6 +88,43 @@ def walk(call: Call, lasts: tuple[bool, ...] = ()) -> Iterator[tuple[Call, tuple
         place = (*lasts, child is call.children[-1])
         yield child, place
         yield from walk(child, place)
+
+
+def folded(call: Call, most_children: int) -> Call:
+    """Return a tree in which each node keeps its longest children, and one more child stands for all the others."""
+    children = [folded(child, most_children) for child in call.children[:most_children]]
+    if others := call.children[most_children:]:
+        children.append(_stand_in(others))
+    return call._replace(children=tuple(children))
+
+
+def children_that_fit(call: Call, most_nodes: int) -> int:
+    """Return the most children that each node can keep, if about so many nodes are to be left in all."""
+
+    def count_up_to_limit(most_children: int) -> int:
+        return sum(1 for _ in islice(_longest_below(call, most_children), most_nodes + 1))
+
+    return max(1, bisect_right(range(1, most_nodes + 1), most_nodes, key=count_up_to_limit))
+
+
+def _longest_below(call: Call, most_children: int) -> Iterator[Call]:
+    for child in call.children[:most_children]:
+        yield child
+        yield from _longest_below(child, most_children)
+
+
+def _stand_in(calls: Sequence[Call]) -> Call:
+    return Call(
+        name=f"({len(calls):,} more)",
+        inclusive=_sum(call.inclusive for call in calls),
+        exclusive=None,
+        calls=sum(call.calls for call in calls),
+        flops=None,
+        bytes=None,
+        declares=False,
+        row=None,
+        children=(),
+    )
 
 
 def _totalled(node: CallNode, rows: Mapping[int, LaunchRow], names: Mapping[str, str]) -> Call:

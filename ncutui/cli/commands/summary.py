@@ -65,7 +65,7 @@ def print_summary(
 
     def kernels_and_calls_page(summary: Summary) -> Page:
         if summary.has(Contents.CALL_TREE):
-            return kernels_page(summary) + calls_page(summary)
+            return kernels_page(summary) + calls_page(summary, most_children=printing.top)
         return kernels_page(summary)
 
     keys, to_records, to_page = {

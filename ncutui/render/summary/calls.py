@@ -8,7 +8,7 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from ...analysis.kernel.arithmetic import ratio, share
-from ...analysis.summary.calls import Call, call_tree, has_calls, walk
+from ...analysis.summary.calls import Call, call_tree, children_that_fit, folded, has_calls, walk
 from ...analysis.summary.summary import Summary
 from ...model import Contents, Report
 from .. import style
@@ -54,8 +54,8 @@ class _Column(NamedTuple):
     width: int
 
 
-def calls_page(summary: Summary) -> Page:
-    """Return each report's tree, or why there is none."""
+def calls_page(summary: Summary, *, most_children: int | None = None, most_rows: int | None = None) -> Page:
+    """Return each report's tree, or why there is none. To keep to a limit, the shortest siblings share a row."""
     if not has_calls(summary):
         if summary.has(Contents.CALL_TREE):
             return [Heading("Call tree", 1), Prose("The profile is empty.")]
@@ -65,7 +65,12 @@ def calls_page(summary: Summary) -> Page:
     page: Page = []
     for report in summary.reports:
         page.append(Heading(report_title(_title(report), report, summary), 1))
-        page.append(_tree(summary, report))
+        root = call_tree(summary, report)
+        if most_rows is not None:
+            root = folded(root, children_that_fit(root, most_rows))
+        if most_children is not None:
+            root = folded(root, most_children)
+        page.append(_tree(root, report))
         if report.time_unit == "cycle":
             page += [blank_line(), note(_CYCLES_NOTE)]
     return page
@@ -77,8 +82,7 @@ def _title(report: Report) -> str:
     return "Ranges" if Contents.TIMELINE in report.contents else "NVTX ranges"
 
 
-def _tree(summary: Summary, report: Report) -> Block:
-    root = call_tree(summary, report)
+def _tree(root: Call, report: Report) -> Block:
     nodes = [_Node(call, lasts) for call, lasts in walk(root)]
     if not nodes:
         return Prose("No launch matches.")

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from runs import summarised
@@ -9,7 +10,7 @@ from ncutui.readers import open_report
 from ncutui.render.layout import lay_out
 from ncutui.render.numbers import brief, duration
 from ncutui.render.summary.calls import calls_page
-from support import DATA, sample
+from support import DATA, run, sample
 
 
 def read(*paths):
@@ -98,3 +99,33 @@ def test_a_trace_s_ranges_are_not_said_to_be_nvtx_s(tmp_path):
     assert "torch.profiler.record_function" in " ".join(drawn(read(trace.write(tmp_path))))
     trace.add("user_annotation", "forward", 0, 20)
     assert drawn(read(trace.write(tmp_path)))[0].startswith("Ranges")
+
+
+@pytest.fixture
+def many_steps(tmp_path):
+    """Step n runs kernel `a` for n µs and `b` twice for 1 µs in all."""
+    steps = [node(f"step{n}", kernel("a", 1000 * n, 1), kernel("b", 1000, 2)) for n in range(2, 12)]
+    (tmp_path / "steps.hatchet").write_text(json.dumps([node("ROOT", *steps)]))
+    return tmp_path / "steps.hatchet"
+
+
+def names_and_counts(page):
+    rows = page[1].data.rows
+    return [(row[1], row[2], row[-1]) for row in rows]
+
+
+def test_a_tree_that_is_too_long_keeps_its_longest_branches_and_its_total(many_steps):
+    assert names_and_counts(calls_page(read(many_steps), most_rows=8)) == [
+        *[("step11", duration(12_000), "3"), ("a", duration(11_000), "1"), ("b", duration(1000), "2")],
+        *[("step10", duration(11_000), "3"), ("a", duration(10_000), "1"), ("b", duration(1000), "2")],
+        ("(8 more)", duration(1000 * sum(range(3, 11))), "24"),
+    ]
+
+
+def test_a_tree_that_just_fits_is_whole(many_steps):
+    assert len(names_and_counts(calls_page(read(many_steps), most_rows=30))) == 30
+
+
+def test_top_limits_each_level_of_the_tree(many_steps):
+    _, _, tree = run("summary", many_steps, "--top", 1).stdout.partition("Call tree")
+    assert re.findall(r"step\d+|\(\d+ more\)", tree) == ["step11", "(1 more)", "(9 more)"]
