@@ -1,7 +1,9 @@
-"""Changes how signals are handled, for the length of a block."""
+"""Changes how signals are handled for the length of a block, and waits in a way that they can end."""
 
+import math
 import signal
 import threading
+import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from types import FrameType
@@ -9,6 +11,7 @@ from types import FrameType
 Handler = Callable[[int, FrameType | None], object] | signal.Handlers
 
 ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+_POLL_SECONDS = 0.02
 
 
 @contextmanager
@@ -45,3 +48,16 @@ def signals_postponed() -> Iterator[None]:
     finally:
         for number in received:
             handlers[number](number, None)
+
+
+def wait_interruptibly(event: threading.Event, timeout: float | None = None) -> bool:
+    """Wait for the event, and return whether it is set.
+
+    `Event.wait` can sleep through a signal, and an interrupt within it can leave its lock held.
+    """
+    deadline = math.inf if timeout is None else time.monotonic() + timeout
+    while not event.is_set():
+        if time.monotonic() >= deadline:
+            return False
+        time.sleep(_POLL_SECONDS)
+    return True

@@ -1,8 +1,10 @@
 """The way in from the command line."""
 
 import gc
+import signal
 
 from ncutui.session import Session
+from ncutui.signal_handlers import handlers_replaced
 
 from .app import Explorer
 from .widgets.workarounds import outlive_the_terminal
@@ -16,5 +18,7 @@ def explore(session: Session, *, ascii_only: bool = False) -> int:
     try:
         app.run()
     finally:
-        app.shut_down()
+        # The loop took its handlers with it, and a signal that asks for the end must not cut the tidying short.
+        with handlers_replaced(dict.fromkeys((signal.SIGHUP, signal.SIGTERM), lambda *_: None)):
+            app.shut_down()
     return app.return_code or 0

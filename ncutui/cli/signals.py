@@ -18,6 +18,10 @@ class Terminated(KeyboardInterrupt):
         self.exit_status = 128 + number
 
 
+class _Interrupted(KeyboardInterrupt):
+    """SIGINT has come. If a plain KeyboardInterrupt leaves an `exec`, Python dies of SIGINT, caught or not."""
+
+
 @contextmanager
 def unwinding_on_signals() -> Iterator[None]:
     """Guard a block in which SIGINT raises KeyboardInterrupt, and SIGTERM and SIGHUP raise Terminated."""
@@ -28,11 +32,11 @@ def unwinding_on_signals() -> Iterator[None]:
     usual = (signal.SIG_DFL, signal.default_int_handler)
     numbers = [number for number in ENDING_SIGNALS if signal.getsignal(number) in usual]
     ending = _Ending()
-    with handlers_replaced(dict.fromkeys(numbers, ending.begin)):
-        try:
+    try:
+        with handlers_replaced(dict.fromkeys(numbers, ending.begin)):
             yield
-        finally:
-            ending.conclude()
+    finally:
+        ending.conclude()
 
 
 class _Ending:
@@ -47,6 +51,7 @@ class _Ending:
         self._report_unraisable = sys.unraisablehook
 
     def begin(self, number: int, _frame: object) -> None:
+        """Raise the signal's interrupt, and check on a timer that it is not lost. The hooks stay until the exit."""
         self._number = number
         sys.unraisablehook = self._report_all_but_interrupts
         signal.signal(signal.SIGALRM, self._repeat_if_lost)
@@ -60,6 +65,7 @@ class _Ending:
             raise _interrupt(self._number)
 
     def _repeat_if_lost(self, _alarm: int, _frame: object) -> None:
+        """Send the signal again, unless an exception is being handled, as the interrupt is while it unwinds."""
         is_unwinding = sys.exc_info()[0] is not None
         if not is_unwinding:
             signal.setitimer(signal.ITIMER_REAL, 0)
@@ -72,5 +78,5 @@ class _Ending:
 
 def _interrupt(number: int) -> KeyboardInterrupt:
     if number == signal.SIGINT:
-        return KeyboardInterrupt()
+        return _Interrupted()
     return Terminated(number)

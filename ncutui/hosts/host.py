@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
+from ..signal_handlers import wait_interruptibly
 from .transfer import QUIETLY, Transfer
 
 Process = subprocess.Popen[bytes]
@@ -118,7 +119,7 @@ class Host(ABC):
 
     def wait_for(self, ended: threading.Event) -> bool:
         """Wait for the end of work that needs the host, and return True. If it falls silent, log out instead."""
-        return ended.wait()
+        return wait_interruptibly(ended)
 
     def run(self, command: Command, timeout: float | None = None) -> Answer:
         """Run the command to its end. Raises OSError as `start` does, or TimeoutExpired after killing it."""

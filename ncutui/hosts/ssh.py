@@ -19,6 +19,7 @@ from typing import BinaryIO
 
 from ..cancellation import NEVER, Cancellation
 from ..model.text import inert
+from ..signal_handlers import wait_interruptibly
 from .fetch import SessionRefused, fetch
 from .host import Command, Host, Process
 from .login import Login, Reply
@@ -64,10 +65,10 @@ class SshHost(Host):
             self._login.close()
 
     def wait_for(self, ended: threading.Event) -> bool:
-        while not ended.wait(1):
+        while not wait_interruptibly(ended, 1):
             if not self.is_logged_in or self.login.is_silent(_SILENCE_SECONDS):
                 self.log_out()
-                return ended.wait(1)
+                return wait_interruptibly(ended, 1)
         return True
 
     @property

@@ -1,6 +1,5 @@
 """One run of a profiler, after an optional build, on a thread of its own."""
 
-import math
 import re
 import shlex
 import subprocess
@@ -16,7 +15,7 @@ from ..hosts.login import LinkLost
 from ..hosts.ssh import SshHost
 from ..model.report import RemoteFile
 from ..model.text import inert
-from ..signal_handlers import signals_postponed
+from ..signal_handlers import signals_postponed, wait_interruptibly
 from . import ncu, proton, sudo
 from .bringing_back import ReportCopies
 from .failures import Failure, explain_build, explain_crash, explain_guard, explain_lost_link
@@ -37,7 +36,6 @@ Phase = Literal["building", "profiling", "stopping", "finished"]
 NCU_GRACE_SECONDS = 5.0
 PROTON_GRACE_SECONDS = 20.0
 _MOST_LOG_BYTES = 64 << 20
-_POLL_SECONDS = 0.02
 
 
 class Status(NamedTuple):
@@ -175,13 +173,7 @@ class Run:
 
     def wait(self, timeout: float | None = None) -> bool:
         """Wait for its end, and return whether that has come."""
-        deadline = math.inf if timeout is None else time.monotonic() + timeout
-        # Not `Event.wait`: it can sleep through a signal, and an interrupt within it can leave its lock held.
-        while not self._finished.is_set():
-            if time.monotonic() >= deadline:
-                return False
-            time.sleep(_POLL_SECONDS)
-        return True
+        return wait_interruptibly(self._finished, timeout)
 
     def close(self) -> None:
         """Stop it and wait for its end, unless its host falls silent: the guard there then ends it."""

@@ -92,8 +92,9 @@ class Shell(App[None]):
 
         for number in (signal.SIGHUP, signal.SIGTERM):
             loop.add_signal_handler(number, end, number)
-        # The loop would also hear of a Ctrl-C that is meant for the editor.
-        self._until_the_end.enter_context(handlers_replaced({signal.SIGINT: end}))
+        if signal.getsignal(signal.SIGINT) != signal.SIG_IGN:
+            # Not through the loop, which would then also hear of a Ctrl-C that is meant for the editor.
+            self._until_the_end.enter_context(handlers_replaced({signal.SIGINT: end}))
 
     def on_unmount(self) -> None:
         self._until_the_end.close()

@@ -54,5 +54,20 @@ def test_while_the_doctor_waits_for_ncu(tmp_path, number):
 def test_a_signal_whose_exception_is_lost_still_ends_it(way, number):
     command = [*losing.program(way, number, "ncutui.session.session"), "summary", "-"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as job:  # Its input never ends.
-        assert job.wait(timeout=60) == 128 + number
+        try:
+            assert job.wait(timeout=60) == 128 + number
+        finally:
+            job.kill()
         assert b"Traceback" not in job.stderr.read()
+
+
+def test_sigint_in_generated_code_gives_the_usual_status(tmp_path):
+    """As while a dataclass is made. Only under `python -m` does Python look back at such an interrupt."""
+    (tmp_path / "interrupted.py").write_text(
+        "import signal\n"
+        "from ncutui.cli import loading, main\n"
+        "loading.load = lambda *_: exec('signal.raise_signal(signal.SIGINT)')\n"
+        "main(['summary', '-'])\n"
+    )
+    ended = subprocess.run([sys.executable, "-m", "interrupted"], cwd=tmp_path, capture_output=True, timeout=60)
+    assert (ended.returncode, ended.stderr) == (128 + signal.SIGINT, b"ncutui: interrupted\n")

@@ -11,7 +11,7 @@ import pytest
 import stand_in
 
 from ncutui.cli.signals import Terminated, unwinding_on_signals
-from ncutui.hosts.local import LocalHost
+from ncutui.hosts.local import LOCAL, LocalHost
 from ncutui.profiling import NcuRequest, Run, ask_for_password, hints, needs_password, zoom
 from ncutui.profiling import run as run_module
 from ncutui.profiling.process import Lifeline
@@ -198,6 +198,23 @@ def interrupt_at_call(number):
             raise KeyboardInterrupt
 
     return trace
+
+
+def test_an_interrupt_anywhere_in_a_hosts_wait_leaves_an_event_that_can_be_set():
+    tracer = sys.gettrace()
+    for number in range(12):
+        ended = threading.Event()
+        setter = threading.Timer(0.05, ended.set)
+        setter.daemon = True
+        setter.start()
+        with suppress(KeyboardInterrupt):
+            try:
+                sys.settrace(interrupt_at_call(number))
+                LOCAL.wait_for(ended)
+            finally:
+                sys.settrace(tracer)
+        setter.join(10)
+        assert not setter.is_alive()
 
 
 def test_an_interrupt_anywhere_in_a_wait_leaves_a_run_that_can_end(request_for):

@@ -99,6 +99,40 @@ def test_a_signal_that_is_lost_while_the_explorer_loads_still_ends_the_run(tmp_p
     assert not list(temporary.iterdir())
 
 
+def test_sigint_stays_ignored_if_it_was():
+    ignoring = ("sh", "-c", 'trap "" INT; exec "$@"', "sh", sys.executable, "-m", "ncutui")
+    with Terminal("--sample", program=ignoring) as terminal:
+        terminal.wait_for("Kernels", "quit")
+        terminal.send_signal(signal.SIGINT)
+        terminal.press("?")
+        terminal.wait_for("esc close")
+        terminal.send_signal(signal.SIGTERM)
+        assert terminal.exit_status() == 128 + signal.SIGTERM
+
+
+SIGNALLED_AS_IT_TIDIES = """
+import signal, sys
+from ncutui.cli import main
+from ncutui.session import Session
+close, signals = Session.close, [signal.SIGTERM]
+def signalled_close(session):
+    if signals:
+        signal.raise_signal(signals.pop())
+    close(session)
+    print("tidied")
+Session.close = signalled_close
+main(sys.argv[1:])
+"""
+
+
+def test_sigterm_after_quitting_lets_it_tidy_up():
+    with Terminal("--sample", program=(sys.executable, "-c", SIGNALLED_AS_IT_TIDIES)) as terminal:
+        terminal.wait_for("Kernels", "quit")
+        terminal.press("q")
+        assert terminal.exit_status() == 0
+    assert b"tidied" in terminal.received
+
+
 @needs_ncu_report
 def test_sigterm_while_it_disassembles_leaves_no_file(tmp_path):
     with Terminal("--sample", env={"TMPDIR": str(tmp_path)}) as terminal:
