@@ -39,6 +39,7 @@ from .views import (
 )
 
 _MOST_FIXES = 3
+_LONG_PAGE_ROWS = 1000
 
 
 class OverviewScreen(ExplorerScreen):
@@ -63,6 +64,7 @@ class OverviewScreen(ExplorerScreen):
         self._fixes = PageView("fixes")
         self._page = PageView()
         self._awaits_outcome = session.run is not None
+        self._page_is_behind = False
         self._metrics_wanted: tuple[Sequence[str], Sequence[LaunchRow]] = (), ()
         """The metrics that were last asked for, and for which launches."""
 
@@ -125,6 +127,8 @@ class OverviewScreen(ExplorerScreen):
 
     def update(self) -> None:
         super().update()
+        if self._page_is_behind and not self.snapshot.is_loading:
+            self.show_rows()
         self._table.placeholder = empty_reason(self.snapshot)
         if not self._table.rows:
             self._table.refresh()
@@ -157,11 +161,14 @@ class OverviewScreen(ExplorerScreen):
         self._show_tabs()
         self._show_verdict()
         self._show_fixes()
+        # Building a long page for each batch of a file's rows would hold up both the reading and the keys.
+        is_reading = self.snapshot.is_loading and not self.snapshot.is_running
+        self._page_is_behind = is_reading and self._page.row_count > _LONG_PAGE_ROWS
         if is_table:
             self._table.show_snapshot(self.snapshot, self.view)
             self._show_detail()
             self._read_metrics()
-        else:
+        elif not self._page_is_behind:
             self._page.show(partial(view_page, self.session, self.view), keep_place=True)
         if self.focused is self._fixes and not self._fixes.display:
             self.focus_pane(self._table)

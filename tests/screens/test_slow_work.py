@@ -1,5 +1,6 @@
 """Work that never ends or that fails must not freeze the explorer, nor go unmentioned. Through the real program."""
 
+import json
 import os
 import signal
 import sys
@@ -261,3 +262,30 @@ def test_a_double_click_on_an_overwritten_report_is_a_message(tmp_path):
         terminal.wait_for("overwritten")
         terminal.press("q")
         assert terminal.exit_status() == 0
+
+
+TRICKLING = """
+import os, time
+from ncutui.readers.proton.trace import _StreamsReport
+timings = _StreamsReport.timings
+def trickle(report, start=0):
+    for launch_id, timing in enumerate(timings(report, start), start):
+        if launch_id >= 1000 and not os.path.exists({trigger!r}):
+            time.sleep(0.5)
+        yield timing
+_StreamsReport.timings = trickle
+"""
+
+
+def test_a_long_page_that_was_opened_while_reading_is_whole_in_the_end(tmp_path):
+    kernel = {"cat": "kernel", "name": "k", "ph": "X"}
+    events = [kernel | {"ts": n, "dur": 2000 - n, "args": {"call_stack": ["", f"step{n}", "k"]}} for n in range(2000)]
+    (tmp_path / "steps").write_text(json.dumps({"traceEvents": events}))
+    with patched(TRICKLING.format(trigger=str(tmp_path / "go")), tmp_path / "steps") as terminal:
+        terminal.wait_for("· 1,", "reading")
+        terminal.press("3")
+        terminal.wait_for("Call tree", "step0", "reading")
+        (tmp_path / "go").touch()
+        terminal.wait_for("2,000 launches", gone=["reading"])
+        terminal.press("G")
+        terminal.wait_for("step1999")
