@@ -31,7 +31,7 @@ _NEXT_DOCUMENT = re.compile(r"\s*[{\[]")
 _NEXT_EVENT = re.compile(r'\}\s*,\s*(?=\{\s*"(?:ph|name|cat|args|pid|ts|dur)")')
 _SEPARATOR = re.compile(r"[\s,]*")
 
-_PHASE_KEY = re.compile(r'"ph"\s*(?=:)')
+_PHASE_KEY = re.compile(r'"ph"\s*(?=:\s*"[A-Za-z]")')
 """Every event has one."""
 _ZEROED = "\0" * 4
 """What a crash or a failed copy leaves of a block."""
@@ -161,6 +161,8 @@ class TraceStream(Generic[Event]):
         text = self._text
         position = _after_separator(text, self._position)
         while position < len(text):
+            if position > _CHUNK_BYTES:  # Each decoding error counts the lines before it.
+                text, position = text[position:], 0
             if text[position] == "]":
                 self.is_complete = True
                 position += 1
@@ -177,10 +179,12 @@ class TraceStream(Generic[Event]):
             else:
                 events += self._typed(stored)
             position = _after_separator(text, end)
-        self._position = position
+        self._text, self._position = text, position
         return events
 
     def _typed(self, stored: object) -> list[Event]:
+        if stored == {}:  # Some writers end the list so, to be rid of the last comma.
+            return []
         try:
             return self._decode_events(msgspec.json.encode([stored]))
         except (ValueError, RecursionError, msgspec.MsgspecError):

@@ -64,6 +64,7 @@ class OverviewScreen(ExplorerScreen):
         self._fixes = PageView("fixes")
         self._page = PageView()
         self._awaits_outcome = session.run is not None
+        self._page_filter = ""
         self._page_is_behind = False
         self._metrics_wanted: tuple[Sequence[str], Sequence[LaunchRow]] = (), ()
         """The metrics that were last asked for, and for which launches."""
@@ -161,17 +162,23 @@ class OverviewScreen(ExplorerScreen):
         self._show_tabs()
         self._show_verdict()
         self._show_fixes()
-        # Building a long page for each batch of a file's rows would hold up both the reading and the keys.
-        is_reading = self.snapshot.is_loading and not self.snapshot.is_running
-        self._page_is_behind = is_reading and self._page.row_count > _LONG_PAGE_ROWS
+        self._page_is_behind = self._page_can_wait
         if is_table:
             self._table.show_snapshot(self.snapshot, self.view)
             self._show_detail()
             self._read_metrics()
         elif not self._page_is_behind:
+            self._page_filter = self.snapshot.filter_text
             self._page.show(partial(view_page, self.session, self.view), keep_place=True)
         if self.focused is self._fixes and not self._fixes.display:
             self.focus_pane(self._table)
+
+    @property
+    def _page_can_wait(self) -> bool:
+        """Whether to leave the page until the files are read. Building a long one for each batch holds up the keys."""
+        is_reading = self.snapshot.is_loading and not self.snapshot.is_running
+        is_long = self._page.row_count > _LONG_PAGE_ROWS
+        return is_reading and is_long and self._page_filter == self.snapshot.filter_text
 
     def _read_metrics(self) -> None:
         """Have the metrics' columns filled, first for the rows in view."""

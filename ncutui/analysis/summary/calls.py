@@ -93,7 +93,10 @@ def walk(call: Call, lasts: tuple[bool, ...] = ()) -> Iterator[tuple[Call, tuple
 def folded(call: Call, most_children: int) -> Call:
     """Return a tree in which each node keeps its longest children, and one more child stands for all the others."""
     children = [folded(child, most_children) for child in call.children[:most_children]]
-    if others := call.children[most_children:]:
+    others = call.children[most_children:]
+    if len(others) == 1 and not others[0].children:  # It takes no more room than its stand-in would.
+        children += others
+    elif others:
         children.append(_stand_in(others))
     return call._replace(children=tuple(children))
 

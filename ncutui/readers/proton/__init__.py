@@ -10,7 +10,7 @@ _TREE = re.compile(r'\s*\[\s*\{\s*"(children|frame|metrics)"')
 # A short array, a short map, and the root's first key with its length.
 _PACKED_TREE = re.compile(rb"[\x91-\x9f][\x81-\x8f](\xa8children|\xa5frame|\xa7metrics)")
 # A document of events, or a bare list of them.
-_TRACE = re.compile(r'\s*(\{[^\[]*"(displayTimeUnit|traceEvents)"|\[\s*\{[^\[]*"ph"\s*:)')
+_TRACE = re.compile(r'\s*(\{[^\[}]*"(displayTimeUnit|traceEvents)"|\[\s*\{[^\[]*"ph"\s*:\s*"[A-Za-z]")')
 _SNIFFED_BYTES = 4096
 
 

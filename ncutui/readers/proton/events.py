@@ -4,7 +4,7 @@ import math
 from array import array
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, compress
 from typing import BinaryIO, NamedTuple
 
 import numpy as np
@@ -117,7 +117,7 @@ def _tabulated(batches: Iterable[list[_StoredEvent]]) -> tuple[Events, int]:
         is_timed = ((times >= 0) & (times < _LATEST)).all(axis=0)
         start, duration = np.rint(times[:, is_timed] * _STORED_UNIT).astype(np.int64)
         numbers.frombytes(np.column_stack([site[is_timed], start, duration]).tobytes())
-        untimed += len(spanning) - len(start)
+        untimed += sum(event.ph == "X" for event in compress(spanning, (~is_timed).flat))
 
     columns = np.asarray(numbers).reshape(-1, 3).T
     events = Events([parse_site(*fields) for fields in numbering], *columns)

@@ -8,7 +8,7 @@ import pytest
 
 from ncutui.errors import InputError
 from ncutui.readers import chrome_trace, open_report
-from support import run
+from support import DATA, run
 
 SEEDS = range(12)
 DAMAGES = {  # How many characters are replaced, and by what.
@@ -161,3 +161,16 @@ def test_a_cut_trace_does_not_pass_the_gate(tmp_path):
     (tmp_path / "cut").write_text(text[:-20])
     assert run("diff", tmp_path / "whole", tmp_path / "whole", "--fail-above", 5).returncode == 0
     assert run("diff", tmp_path / "whole", tmp_path / "cut", "--fail-above", 5).returncode == 1
+
+
+@pytest.mark.parametrize("extra", [{}, {"name": "mine", "ph": "B", "ts": 1}], ids=["an empty end", "a beginning"])
+def test_what_a_script_added_is_no_damage(extra, tmp_path):
+    report = read(tmp_path, document([launch("a", 0, 5), extra]))
+    assert (len(report.launch_ids()), report.warnings, report.incomplete) == (1, [], False)
+
+
+@pytest.mark.parametrize("printed", ['[{"ph": 16, "pw": 16}]', '{"size": 16}\nsaving "traceEvents"'])
+def test_a_log_that_starts_with_other_json_is_no_trace(printed, tmp_path):
+    log = DATA / "cases" / "wrapped-header.txt"
+    report = read(tmp_path, f"{printed}\n{log.read_text()}")
+    assert launches_in(report) == launches_in(open_report(str(log)))

@@ -68,6 +68,7 @@ def show_everything(path):
         pytest.param(json.dumps(DOCUMENT, separators=(",", ":")).encode(), id="compact"),
         pytest.param(json.dumps(DOCUMENT, sort_keys=True, indent=4).encode(), id="sorted keys"),
         pytest.param(json.dumps(dict(reversed(DOCUMENT.items()))).encode(), id="events first"),
+        pytest.param(json.dumps({"patch": {"ph": 16}, **DOCUMENT, "after": {"ph": 4}}).encode(), id="own metadata"),
         pytest.param(json.dumps(DOCUMENT["traceEvents"]).encode(), id="bare list"),
         pytest.param(TEXT.replace(b"\n", b"\r\n").decode().encode("utf-8-sig"), id="Notepad"),
         pytest.param(TEXT.decode().encode("utf-16"), id="PowerShell"),

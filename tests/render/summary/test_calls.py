@@ -128,4 +128,4 @@ def test_a_tree_that_just_fits_is_whole(many_steps):
 
 def test_top_limits_each_level_of_the_tree(many_steps):
     _, _, tree = run("summary", many_steps, "--top", 1).stdout.partition("Call tree")
-    assert re.findall(r"step\d+|\(\d+ more\)", tree) == ["step11", "(1 more)", "(9 more)"]
+    assert re.findall(r"step\d+|\b[ab]\b|\(\d+ more\)", tree) == ["step11", "a", "b", "(9 more)"]
