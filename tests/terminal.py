@@ -3,6 +3,7 @@
 import fcntl
 import os
 import pty
+import re
 import select
 import signal
 import struct
@@ -14,6 +15,8 @@ from contextlib import suppress
 import pyte
 
 PATIENCE_SECONDS = float(os.environ.get("NCUTUI_PATIENCE", "60"))
+END_OF_FRAME = re.compile(rb"\x1b\[\d+;\d+H\Z")
+"""Textual puts the cursor back after each repaint."""
 KEYS = {
     "enter": "\r",
     "escape": "\x1b",
@@ -78,9 +81,18 @@ class Terminal:
     def wait_until(self, condition, timeout=PATIENCE_SECONDS):
         deadline = time.monotonic() + timeout
         while not condition():
-            is_open = self.read(0.05) is not None
+            arrived = self.read(0.05)
+            is_open = arrived is not None
+            if arrived:
+                self._read_to_end_of_frame()
             assert (is_open and time.monotonic() < deadline) or condition(), f"The screen stayed at:\n{self.text}"
         while self.read(0.05) and time.monotonic() < deadline:  # It may have held in the middle of a repaint.
+            pass
+
+    def _read_to_end_of_frame(self):
+        """A read may end within a repaint, where the new screen's top stands over the old one's rest."""
+        deadline = time.monotonic() + 1  # Another program's output has no frames.
+        while not END_OF_FRAME.search(self.received[-16:]) and time.monotonic() < deadline and self.read(0.1):
             pass
 
     def read(self, timeout):

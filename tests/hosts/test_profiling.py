@@ -247,7 +247,7 @@ def test_a_start_on_a_silent_link_can_be_given_up_and_quit(server, far):
             terminal.press("escape")
             terminal.wait_for("Profiled in", gone=["$ ssh", "starting on"])
         terminal.press("r")
-        terminal.wait_for("Profiled in", " vs ")
+        terminal.wait_for("Profiled in", " vs ", "10 kernels paired")
         wait_until(lambda: len(names(far)) == len(names(".")) == 2)
         with silent_link(server):
             terminal.press("r")
