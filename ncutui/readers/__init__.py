@@ -32,7 +32,8 @@ _READERS = {
 REPORT_SUFFIXES = tuple(suffix for suffixes in _READERS.values() for suffix in suffixes)
 _EXPORT_SUFFIXES = (".csv", ".txt", ".log")
 
-_SNIFFED_BYTES = 4096
+SNIFFED_BYTES = 4096
+"""How much of a file's start a reader is given to recognise."""
 
 
 def open_report(path: str, *, decimal: DecimalMark | None = None, transfer: Transfer = QUIETLY) -> Report:
@@ -91,7 +92,7 @@ def is_report(path: str, host: Host = LOCAL) -> bool:
     if host is LOCAL and not Path(path).is_file():
         return False
     try:
-        start = host.read(path, _SNIFFED_BYTES)
+        start = host.read(path, SNIFFED_BYTES)
     except OSError:
         return False
     return bool(import_module(".pytorch", __name__).recognises(start))
@@ -113,7 +114,7 @@ def _reports_in(host: Host, folder: str, name: str) -> list[str]:
 
 def _read(file: BinaryIO, name: str, decimal: DecimalMark | None) -> Report:
     """Return the report that the first reader to recognise the file makes of it. The file is then the reader's."""
-    start = file.read(_SNIFFED_BYTES)
+    start = file.read(SNIFFED_BYTES)
     file.seek(0)
     if not start:
         raise InputError("the file is empty")

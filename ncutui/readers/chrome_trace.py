@@ -105,12 +105,10 @@ class TraceStream(Generic[Event]):
 
     def _read_events(self) -> Iterator[list[Event]]:
         is_last = False
-        while True:
+        while not self.is_complete:
             yield self._take_batch() + self._take_singly(is_last=is_last)
             if self.is_complete:
                 self.is_complete = self._read_trailer()
-                if self.is_complete:
-                    return
             elif is_last:
                 return
             else:

@@ -4,6 +4,7 @@ import re
 from typing import BinaryIO
 
 from ...model import Report
+from .. import SNIFFED_BYTES
 from ..decoding import decode, read_text, read_whole
 
 _TREE = re.compile(r'\s*\[\s*\{\s*"(children|frame|metrics)"')
@@ -11,7 +12,6 @@ _TREE = re.compile(r'\s*\[\s*\{\s*"(children|frame|metrics)"')
 _PACKED_TREE = re.compile(rb"[\x91-\x9f][\x81-\x8f](\xa8children|\xa5frame|\xa7metrics)")
 # A document of events, or a bare list of them.
 _TRACE = re.compile(r'\s*(\{[^\[}]*"(displayTimeUnit|traceEvents)"|\[\s*\{[^\[]*"ph"\s*:\s*"[A-Za-z]")')
-_SNIFFED_BYTES = 4096
 
 
 def recognises(start: bytes) -> bool:
@@ -21,7 +21,7 @@ def recognises(start: bytes) -> bool:
 
 def read(file: BinaryIO, name: str) -> Report:
     with file:
-        start = file.read(_SNIFFED_BYTES)
+        start = file.read(SNIFFED_BYTES)
         file.seek(0)
         # The imports bring in msgpack, msgspec and NumPy, which telling a file's kind should not wait for.
         if _TRACE.match(decode(start)):
