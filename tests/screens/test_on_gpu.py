@@ -1,12 +1,15 @@
 """The whole loop in the explorer, with the real ncu and Triton on a real GPU. Run with -s to see the screens."""
 
+import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
 from importlib.util import find_spec
 
 import pytest
+from sshd import HOST, running_sshd
 from terminal import Terminal
 
 from ncutui.readers import open_report
@@ -16,6 +19,7 @@ pytestmark = needs_gpu
 NVCC = "nvcc -arch=native -O3 -lineinfo"
 UNLOCKED = "--clock-control none"  # The GPU may be shared.
 SIZE = (100, 30)
+needs_torch = pytest.mark.skipif(not find_spec("torch"), reason="needs PyTorch")
 
 
 @pytest.fixture(scope="module")
@@ -96,14 +100,28 @@ def test_proton_then_ncu(folder, mode, shown):
             see(terminal, "tl.load(src", "excessive")
 
 
-@pytest.mark.skipif(not find_spec("torch"), reason="needs PyTorch")
+@pytest.fixture
+def host(tmp_path):
+    """This machine again, through ssh."""
+    with running_sshd(tmp_path / "sshd") as server:
+        needed = {name: os.environ.get(name, "") for name in ("PATH", "LD_LIBRARY_PATH")}
+        server.login_script.write_text(shlex.join(["export", *map("=".join, needed.items())]))
+        yield server
+
+
+def record_trace(folder, mode):
+    trace = folder / f"{mode}.json"
+    subprocess.run([sys.executable, "train.py", mode, "trace", trace], cwd=folder, check=True, capture_output=True)
+    return trace
+
+
+@needs_torch
 @pytest.mark.parametrize(
     ("mode", "kernel", "code"),
     [("eager", "sigmoid_backward", "SASS"), ("compile", "triton_poi_fused_mul_sigmoid", "tl.load(in_ptr0")],
 )
 def test_a_trace_then_ncu(folder, mode, kernel, code):
-    trace = folder / f"{mode}.json"
-    subprocess.run([sys.executable, "train.py", mode, "trace", trace], cwd=folder, check=True, capture_output=True)
+    trace = record_trace(folder, mode)
     recorded = trace.read_bytes()
     with Terminal(trace, cwd=folder, size=SIZE) as terminal:
         see(terminal, "Bound by")
@@ -118,3 +136,28 @@ def test_a_trace_then_ncu(folder, mode, kernel, code):
         terminal.press("s")
         see(terminal, code, "Samples")
     assert trace.read_bytes() == recorded
+
+
+@needs_torch
+def test_a_trace_then_ncu_on_a_host(folder, host, tmp_path):
+    trace = record_trace(folder, "eager")
+    with Terminal(f"{HOST}:{trace}", cwd=tmp_path, size=SIZE, env=host.env) as terminal:
+        terminal.wait_for("Bound by")
+        terminal.type("fto_rows\rz")
+        see(terminal, "Which command made this trace?")
+        terminal.type(f"\t\t\t\t\t\t{UNLOCKED}")
+        see(terminal, f"--target-processes all {UNLOCKED}", HOST)
+        terminal.press("enter")
+        see(terminal, "1 launch ", "Profiled in", "Uncoalesced global access")
+        terminal.press("escape")
+        see(terminal, "cold caches")
+        terminal.press("enter", "enter")
+        see(terminal, "tl.load(columns", "excessive")
+
+
+@needs_torch
+def test_proton_on_a_host(folder, host, tmp_path):
+    with Terminal(
+        "proton", "--host", HOST, "--cwd", folder, "tiles.py", cwd=tmp_path, size=SIZE, env=host.env
+    ) as terminal:
+        see(terminal, "Profiled in", "matmul", "column_sum")
