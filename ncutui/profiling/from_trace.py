@@ -10,6 +10,7 @@ from pathlib import Path
 from ..analysis.summary.signatures import signature
 from ..errors import InputError
 from ..model import Call, Launch
+from ..readers.kernel_names import is_mangled
 from .ncu import options_of
 from .ncu_options import FILTERS
 from .plan import provided
@@ -31,7 +32,8 @@ def zoom_from_trace(request: NcuRequest, launch: Launch, skip: int) -> NcuReques
     range that PyTorch is made to put around each operator. The program is ended once it has been profiled.
     """
     options = without_choice_of_launch(request).options
-    options += ("--kernel-name-base", "demangled", "--kernel-name", f"regex:{_name_pattern(launch)}", "--kill", "yes")
+    spelling = "mangled" if is_mangled(launch.full_name) else "demangled"
+    options += ("--kernel-name-base", spelling, "--kernel-name", f"regex:{_name_pattern(launch)}", "--kill", "yes")
     if launch.call:
         options += ("--nvtx-include", f"regex:{_range_pattern(launch.call)}/")  # The slash means at any depth.
 

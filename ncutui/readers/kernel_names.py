@@ -11,10 +11,15 @@ _BEFORE_ARGUMENTS = re.compile(r"\b(\w+)(?:\[[^][]*\])?[<(]")
 _DEMANGLER = Demangler()
 
 
+def is_mangled(name: str) -> bool:
+    """Return whether it is a C++ symbol. CUTLASS has some whose names are too long for PyTorch and for us to spell."""
+    return bool(_SYMBOL.fullmatch(name))
+
+
 @lru_cache(maxsize=4096)
 def demangled(name: str) -> str:
     """Return the C++ name of a valid symbol, and any other name as it is. A very long one loses its parameters."""
-    if not _SYMBOL.fullmatch(name):
+    if not is_mangled(name):
         return name
     return inert(_DEMANGLER.name_of(name))
 

@@ -97,3 +97,11 @@ def test_the_hook_marks_operators_and_spares_the_users_trace(tmp_path):
     printed = subprocess.check_output(command, cwd=tmp_path, env=environment, text=True)
     assert printed.splitlines() == ["own hook", "['shapes True', 'marking']"]
     assert (tmp_path / "trace.json").read_text() == "precious"
+
+
+def test_a_name_that_stays_mangled_is_looked_for_as_a_symbol(tmp_path):
+    symbol = "_Z4fold" + "I" * 10
+    trace = Trace()
+    trace.launch(symbol, 1, 5, 1)
+    request = zoom_from_trace(PROGRAM, trace.open(tmp_path).launch(0), 0)
+    assert request.options[:4] == ("--kernel-name-base", "mangled", "--kernel-name", rf"regex:\b{symbol}\b")

@@ -22,7 +22,8 @@ _GENERATION = r"(kepler|maxwell|pascal|volta|turing|ampere|hopper)"
 _FUNCTIONS = {
     INDUCTOR: r"^triton_((poi|per|red|tem|for|spl|unk|mm|bmm)(_|$)|_?\d|$)",
     "nccl": r"^[nr]ccl(Dev|Sym\w*)?Kernel",
-    CUDNN: rf"^cudnn(::|_generated_)|_cudnn$|^{_GENERATION}_\w*cudnn_|^sm\d+_xmma_(fprop|[dw]grad)|^implicit_convolve",
+    CUDNN: rf"^cudnn(::|_generated_)|_cudnn$|^(_ZN\d+)?cutlass__\dx_cudnn|"
+    rf"^{_GENERATION}_\w*cudnn_|^sm\d+_xmma_(fprop|[dw]grad)|^implicit_convolve",
     "cublas": rf"^nvjet_|^cublas(Lt)?::|^sm\d+_xmma_gemm|^{_GENERATION}_\w*gemm\w*_\d+x\d+_"
     r"|^(gemv2[NT]_kernel\w*|gemvNSP_kernel|gemmk1_kernel|gemmSN_\w+|splitKreduce_kernel|internal::gemvx::kernel)$",
     "cufft": r"^(regular|vector|composite|prime)_fft\w*$|^[sd]p(Radix|Vector)\d+",
@@ -32,7 +33,7 @@ _FUNCTIONS = {
     r"|^batched_transpose_\d+x\d+_",
     ATEN: r"^(at|at_cuda_detail|c10|pytorch_flash)::|^(native::)?(vectorized|unrolled)_elementwise_kernel$"
     r"|^(softmax_warp_(for|back)ward|elementwise_kernel_with_index|fmha_cutlass[FB]\w+)$",
-    "cutlass": r"^cutlass(::|\dx_sm|_\d+_)",
+    "cutlass": r"^cutlass(::|\dx_sm|_\d+_)|^_ZN7cutlass\d",
     "thrust": r"^thrust::|^cub::(\w+::)*(for_each|transform)::",
     "cub": r"^cub::",
 }

@@ -2,12 +2,13 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from typing import NamedTuple
 
 from ...model import Contents, Report
 from ...model.call import Call
 from ...model.launch import Shape
+from ...readers.kernel_names import is_mangled
 from .advised import advised_row
 from .rows import LaunchRow
 from .signatures import signature
@@ -30,7 +31,8 @@ def join(reports: Sequence[Report], rows: Sequence[LaunchRow]) -> Joined:
     if not traces or not by_ncu:
         return Joined(rows)
 
-    profiled = _Profiled(row for row in rows if row.report in by_ncu)
+    traced_names = {row.full_name for row in rows if row.report in traces}
+    profiled = _Profiled((row for row in rows if row.report in by_ncu), set(filter(is_mangled, traced_names)))
     rows = [_with_counters(row, profiled.most_like(row)) if row.report in traces else row for row in rows]
 
     strays: defaultdict[Report, int] = defaultdict(int)
@@ -48,18 +50,23 @@ def join(reports: Sequence[Report], rows: Sequence[LaunchRow]) -> Joined:
 class _Profiled:
     """ncu's launches, to be looked up by a traced one."""
 
-    def __init__(self, rows: Iterable[LaunchRow]) -> None:
+    def __init__(self, rows: Iterable[LaunchRow], symbols: Set[str]) -> None:
+        """`symbols` are the names that the trace has only in mangled form."""
         self.matched: set[tuple[Report, int]] = set()
         """The keys of those that are like some launch that was looked up."""
         self._by_setup: defaultdict[_Setup, list[LaunchRow]] = defaultdict(list)
+        traced_names: dict[str, str] = {}
         for row in rows:
+            if row.full_name not in traced_names:
+                symbol = row.launch().mangled_name if symbols else ""
+                traced_names[row.full_name] = symbol if symbol in symbols else row.full_name
             if row.duration_ns is not None:
-                self._by_setup[_setup(row)].append(row)
+                self._by_setup[_setup(traced_names[row.full_name], row)].append(row)
         self._candidates: dict[tuple[_Setup, _Shapes], list[LaunchRow]] = {}
 
     def most_like(self, traced: LaunchRow) -> LaunchRow | None:
         """Return a launch of the same kernel at the same shape. Of several, it is the nearest in duration."""
-        setup = _setup(traced)
+        setup = _setup(traced.full_name, traced)
         if setup not in self._by_setup:
             return None
         key = (setup, _leading_shapes(traced.call))
@@ -78,8 +85,8 @@ class _Profiled:
         return sorted((row for row in fitting if row.report is fitting[-1].report), key=_duration)
 
 
-def _setup(row: LaunchRow) -> _Setup:
-    return signature(row.full_name), row.grid, row.block
+def _setup(name: str, row: LaunchRow) -> _Setup:
+    return signature(name), row.grid, row.block
 
 
 def _duration(row: LaunchRow) -> float:

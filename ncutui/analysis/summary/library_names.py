@@ -7,7 +7,7 @@ _ATEN_OPERATION = re.compile(r"\b\w+(?:Functor\w*|_functor|Ops|Epilogue|_kernel\
 _ATEN_PLUMBING = re.compile(r"gpu_\w*kernel|[AB]UnaryFunctor|BinaryFunctor|distribution_nullary_kernel")
 _FOREACH_OPERATION = re.compile(r"\b(plus|minus|multiplies|divides|minimum|maximum|Sqrt|Reciprocal|Neg|Abs)<")
 
-_CUTLASS = re.compile(r"(void )?cutlass::")
+_CUTLASS = re.compile(r"(void )?cutlass(__\w+)?::")
 _CUTLASS_OPERATION = re.compile(r"<(\w+)<")
 _CUTLASS_TYPE = re.compile(r"\b(half_t|bfloat16_t|tfloat32_t|float_e\dm\d_t|u?int4b_t|signed char|float|double)\b")
 _CUTLASS_TILES = (
@@ -15,6 +15,14 @@ _CUTLASS_TILES = (
     re.compile(r"tuple<C<(\d+)>, C<(\d+)>, C<(\d+)> ?>"),
 )
 _CUTLASS_PASS = re.compile(r"Conv\dd(Fprop|Dgrad|Wgrad)")
+# A symbol gives each name after its length, and each number as in `Li64E`.
+_CUTLASS_SYMBOL = re.compile(r"_ZN\d+cutlass(?:__\w{1,20}?)?\d+(Kernel2?|device_kernel)I")
+_SYMBOL_HINTS = (
+    re.compile(r"Conv\dd(Fprop|Dgrad|Wgrad)"),
+    re.compile(r"\d(FlashAttn[FB]wd|GemmUniversal|ConvUniversal)"),
+    re.compile(r"\d(half_t|bfloat16_t|tfloat32_t|float_e\dm\d_t)"),
+    re.compile(r"GemmShapeILi(\d+)ELi(\d+)ELi(\d+)E"),
+)
 _SMALLEST_TILE = 16
 """A cluster's shape is written as a tile's is, and comes first."""
 
@@ -49,6 +57,9 @@ def without_boilerplate(name: str) -> str:
     """Return a generated kernel's name without the settings that would crowd its operation out of a column."""
     if tensile := _TENSILE.match(name[:_LONGEST_GENERATED_NAME]):
         return "_".join(tensile.groups())
+    if symbol := _CUTLASS_SYMBOL.match(name):
+        hints = ["x".join(found.groups()) for pattern in _SYMBOL_HINTS if (found := pattern.search(name))]
+        return f"{symbol[1]}<{', '.join(hints) or '…'}>"
     if len(name) > _LONGEST_GENERATED_NAME:
         return name
     for pattern, kept in _BOILERPLATE:
@@ -64,11 +75,11 @@ def _aten_words(template: str) -> list[str]:
 
 
 def _cutlass_words(template: str) -> list[str]:
-    """Return the operation, the type of its first operand, and its block's tile."""
+    """Return the operation, the type of its first operand, and its block's tile if it has one."""
     operation = _CUTLASS_PASS.search(template) or _CUTLASS_OPERATION.match(template)
     operand = _CUTLASS_TYPE.search(template)
     shapes = [shape for pattern in _CUTLASS_TILES for shape in pattern.findall(template)]
     tiles = ["x".join(shape) for shape in shapes if max(map(float, shape)) > _SMALLEST_TILE]
-    if not (operation and operand and tiles):
+    if not (operation and operand):
         return []
-    return [operation[1], operand[1], tiles[0]]
+    return [operation[1], operand[1], *tiles[:1]]

@@ -5,6 +5,8 @@ import json
 import shutil
 
 import pytest
+from runs import launch, report_of, summarised
+from tracing import Trace
 
 from ncutui.analysis.summary.signatures import signature
 from ncutui.readers import open_report
@@ -139,3 +141,12 @@ def test_counters_from_another_gpu_are_pointed_out(tmp_path):
     path = tmp_path / "other.json"
     path.write_bytes(gzip.decompress(TRACE.read_bytes()).replace(b"NVIDIA H200", b"NVIDIA H100"))
     assert "another kind of GPU" in summary_of(path, ZOOMED).warnings[0]
+
+
+def test_a_name_that_stays_mangled_in_the_trace_is_joined_by_its_symbol(tmp_path):
+    symbol = "_Z4fold" + "I" * 10
+    trace = Trace()
+    trace.launch(symbol, 1, 5, 7, grid=[1, 1, 1], block=[32, 1, 1])
+    by_ncu = report_of([launch("other()", 1000), launch("void fold<int>()", 9000, mangled_name=symbol)])
+    (row,) = summarised(trace.open(tmp_path), by_ncu).all_rows
+    assert (row.duration_ns, row.counters.duration_ns) == (7000, 9000)

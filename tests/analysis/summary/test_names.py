@@ -56,6 +56,11 @@ CUTLASS_3 = (
     "cute::tuple<cute::C<2>, cute::C<1>, cute::C<1> > >, cute::tuple<cute::C<128>, cute::C<64>, cute::C<64> >, "
     "cutlass::bfloat16_t> >(Params)"
 )
+CUTLASS_SYMBOL = (
+    "_ZN17cutlass__5x_cudnn6KernelINS_4conv6kernel23ImplicitGemmConvolutionINS_9GemmShapeILi64ELi128ELi32EEE"
+    "NS_19Conv2dWgradIteratorINS_10bfloat16_tEEEEEEEvNT_6ParamsE"
+)
+CUTLASS_SUM = "void cutlass__5x_cudnn::Kernel<ReduceSplitK<MatrixShape<4, 256>, LinearCombination<float, 4> > >(Params)"
 ATTENTION = "cudnn_generated_fort_native_sdpa_sm90_flash_{}_wgmma_f16_knob_7_64x128x64_4x1x1_cga1x1x1_kernel0_{}"
 TENSILE = "Cijk_Alik_Bljk_BBS_BH_Bias_UserArgs_MT256x128x64_MI16x16x1_GSU{}" + "_LBSPPA512" * 40
 CONVOLUTION = (
@@ -73,6 +78,8 @@ CONVOLUTION = (
         },
         {CUTLASS_2: "Kernel<Gemm, half_t, 128x256x32>"},
         {CUTLASS_3: "device_kernel<GemmUniversal, bfloat16_t, 128x64x64>"},
+        {CUTLASS_SYMBOL: "Kernel<Wgrad, bfloat16_t, 64x128x32>"},
+        {CUTLASS_SUM: "Kernel<ReduceSplitK, float>"},
         {ATTENTION.format(way, 0): f"cudnn_sdpa_{way}_f16_64x128x64" for way in ("fprop", "bprop")},
         {ATTENTION.format("fprop", part): ATTENTION.format("fprop", part) for part in (0, 1)},
         {CONVOLUTION: "xmma_dgrad_bf16bf16_128x64x64"},
