@@ -32,7 +32,7 @@ PURPOSES: Sequence[tuple[str, list[str], str]] = (
 )
 
 
-@sequence_rule("fusion", Kind.FUSION, after=["optimizer"])
+@sequence_rule("fusion", Kind.FUSION, after=["tensor-loop"])
 def fusion(program: Program) -> Iterator[Proposal]:
     for run in runs_of(program):
         saving, reason = _from_bytes(program, run) or _from_times(program, run)

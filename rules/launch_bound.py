@@ -3,13 +3,12 @@
 from collections.abc import Iterator
 
 from ncutui.analysis.rule import Kind
-from ncutui.analysis.sequence.idle import certain_gaps, idleness
+from ncutui.analysis.sequence.idle import assumption_of, saving_of
 from ncutui.analysis.sequence.program import Program
 from ncutui.analysis.sequence.rule import Proposal, sequence_rule
+from ncutui.model.timeline import LONGEST_DISPATCH_NS
 
 FEWEST_GAPS = 10
-LONGEST_GAP_NS = 500_000
-"""Dispatching an operator takes tens of microseconds. In a longer gap the host does other work, like loading data."""
 
 ADVICE = (
     'Replay the step as a CUDA graph, with torch.compile(mode="reduce-overhead") or torch.cuda.graph, '
@@ -19,18 +18,20 @@ ADVICE = (
 
 @sequence_rule("launch-bound", Kind.LAUNCH_OVERHEAD)
 def launch_bound(program: Program) -> Iterator[Proposal]:
-    gaps = [gap for gap in certain_gaps(program) if gap.cause == "launch" and gap.duration < LONGEST_GAP_NS]
+    replay = program.report.replay
+    if not replay:
+        return
+    gaps = [gap for gap in replay.gaps if not gap.sync and gap.duration < LONGEST_DISPATCH_NS]
     if len(gaps) < FEWEST_GAPS:
         return
-    idle = idleness(program)
     longest = max(gaps, key=lambda gap: gap.duration)
     yield Proposal(
         "Launch with a CUDA graph",
-        f"The GPU ran out of work {len(gaps):,} times because the host had yet to issue the next launch. "
-        f"It waited longest for this one. {ADVICE}",
+        f"Even without the profiler, the GPU would run out of work some {len(gaps):,} times because the host has yet "
+        f"to issue the next launch. It waits longest for this one. {ADVICE}",
         program.with_ids(longest.next_launch),
-        idle.saving(gaps, idle.real_share),
-        f"of the elapsed time, if profiling slowed the host {idle.slowdown:g} times",
-        idle.elapsed_ns,
+        saving_of(gaps, replay),
+        assumption_of(replay),
+        replay.elapsed,
         "the whole step",
     )

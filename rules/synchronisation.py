@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from ncutui.analysis.rule import Kind
-from ncutui.analysis.sequence.idle import certain_gaps, idleness
+from ncutui.analysis.sequence.idle import assumption_of, saving_of
 from ncutui.analysis.sequence.places import frame_place
 from ncutui.analysis.sequence.program import Program
 from ncutui.analysis.sequence.rule import Proposal, sequence_rule
@@ -19,13 +19,13 @@ EXPLICIT_ADVICE = "Unless it is there to time the step, leave it out, or wait fo
 
 @sequence_rule("synchronisation", Kind.SYNCHRONISATION)
 def synchronisation(program: Program) -> Iterator[Proposal]:
+    replay = program.report.replay
+    if not replay:
+        return
     by_caller: defaultdict[tuple[str, str], list[Gap]] = defaultdict(list)
-    for gap in certain_gaps(program):
+    for gap in replay.gaps:
         if gap.sync:
             by_caller[gap.sync.caller, frame_place(gap.sync.frame)].append(gap)
-    if not by_caller:
-        return
-    idle = idleness(program)
     for (caller, place), gaps in by_caller.items():
         first = gaps[0]
         is_explicit = first.sync and not first.sync.call
@@ -35,8 +35,8 @@ def synchronisation(program: Program) -> Iterator[Proposal]:
             f"Do not wait in {caller}",
             f"{caller} makes the host wait for the GPU, which is then left idle {when}. {advice}",
             program.with_ids(first.next_launch),
-            idle.saving(gaps, 1 / idle.slowdown),
-            f"of the elapsed time, if profiling slowed the host {idle.slowdown:g} times",
-            idle.elapsed_ns,
+            saving_of(gaps, replay),
+            assumption_of(replay),
+            replay.elapsed,
             place,
         )

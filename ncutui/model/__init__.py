@@ -7,7 +7,7 @@ from .launch import DURATION_METRIC, Launch, NvtxDomain, Process
 from .metric import Instances, Metric, Metrics, MetricTable, Value
 from .report import Contents, Device, Report, SessionInfo
 from .section import MetricRef, Section
-from .timeline import CallNode, Gap, Span, Sync
+from .timeline import CallNode, Gap, Replay, Span, Sync
 
 __all__ = [
     "DURATION_METRIC",
@@ -40,6 +40,7 @@ __all__ = [
     "Place",
     "Process",
     "Provenance",
+    "Replay",
     "Report",
     "Scope",
     "Scoreboards",

@@ -1,7 +1,7 @@
 """A profile, whatever file it came from."""
 
 import re
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Container, Hashable, Iterator, Mapping, Sequence
 from enum import Flag, auto
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -11,7 +11,7 @@ from .code import Build, Code
 from .launch import Launch, NvtxDomain
 from .metric import Value
 from .ranks import rank_in_name
-from .timeline import CallNode, Gap, Span, Sync
+from .timeline import CallNode, Gap, Replay, Span, Sync
 
 
 class Contents(Flag):
@@ -154,6 +154,16 @@ class Report:
     @property
     def gaps(self) -> Sequence[Gap]:
         """When a GPU was idle between its launches, in order."""
+        return ()
+
+    @property
+    def replay(self) -> Replay | None:
+        """How it would have gone without the profiler, if it is a trace of the host that has lost no launch."""
+        return None
+
+    @property
+    def leftovers(self) -> Container[int]:
+        """The launches that were issued before its first step, and belong to none."""
         return ()
 
     @property

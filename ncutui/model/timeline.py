@@ -1,9 +1,12 @@
 """Where the time went, by caller and by the clock."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from .call import Call, Frame
+
+LONGEST_DISPATCH_NS = 500_000
+"""Dispatching an operator takes tens of microseconds. A host that takes longer does other work, like loading data."""
 
 
 class CallNode(NamedTuple):
@@ -46,6 +49,10 @@ class Sync(NamedTuple):
     """The innermost Python function outside PyTorch itself."""
 
     @property
+    def end(self) -> float:
+        return self.start + self.duration
+
+    @property
     def caller(self) -> str:
         """The outermost of PyTorch's operators, which is the one that the user called, or else whatever waited."""
         if not self.call:
@@ -70,6 +77,17 @@ class Gap(NamedTuple):
     """The operator, range or function that the host spent most of it in."""
     sync: Sync | None = None
     """The wait that emptied the queue."""
+
+
+class Replay(NamedTuple):
+    """An estimate of how a trace would have gone without the profiler, in nanoseconds."""
+
+    slowdown: float
+    """How many times longer the host is taken to need under the profiler."""
+    elapsed: float
+    """Of all GPUs together."""
+    gaps: Sequence[Gap]
+    """Those that the host would cause."""
 
 
 def nested(spans: Iterable[Span]) -> Iterator[tuple[Span, Span | None]]:

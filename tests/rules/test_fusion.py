@@ -4,7 +4,7 @@ import random
 
 import pytest
 from benchmarks.fusion import score
-from stepping import COLUMN_SUM, COPY, FILL, ROW_SUM, STRIDED, Step, advice, half, tensor
+from stepping import COLUMN_SUM, COPY, FILL, PLAIN, ROW_SUM, STRIDED, Step, advice, half, tensor
 
 from support import CORPUS, DATA, SAMPLES, needs_corpus, rows, run
 
@@ -79,6 +79,17 @@ def test_a_batch_norm_reads_its_input_twice(step, tmp_path):
     assert advice(step, tmp_path)[0]["saved_ns"] == pytest.approx(230_000 - fused_ns(120, kernels=2))
 
 
+def test_a_batch_norm_in_inference_reads_it_once_and_its_helper_tells_no_rate(step, tmp_path):
+    helper = PLAIN.format("batch_norm_calc_invstd")
+    step.call("native_batch_norm", 2, WHOLE, kernel=helper, grid=[1, 1, 1], block=[128, 1, 1])
+    step.launch("void at::native::batch_norm_transform_input_kernel<float>(int)", step.host_time - 5, step.gpu_time, 98)
+    step.gpu_time += 98
+    step.call("clamp_min_", 80, WHOLE, grid=[10_000, 1, 1], block=[128, 1, 1])
+    assert advice(step, tmp_path)[0]["saved_ns"] == pytest.approx(180_000 - fused_ns(80))
+    rates = [row["gb_per_s"] for row in rows("summary", step.write(tmp_path), "--by", "launch")]
+    assert rates[2:] == [None, pytest.approx(80_000 / 98), 1000]
+
+
 def test_a_sum_across_rows_keeps_its_kernel(step, tmp_path):
     step.call("exp", 80, WHOLE)
     step.call("sum", 50, WHOLE, kernel=COLUMN_SUM)
@@ -150,7 +161,7 @@ def test_no_launch_counts_twice_and_none_saves_more_than_its_time(seed, tmp_path
     step = Step()
     durations = [chance.choice([0, 1, 1, 2, 30, 400]) for _ in range(300)]
     for duration in durations:
-        kernel = chance.choice([None, None, COPY, FILL, ROW_SUM, COLUMN_SUM, "ampere_sgemm_32x32_nn"])
+        kernel = chance.choice([None, None, COPY, FILL, PLAIN, ROW_SUM, COLUMN_SUM, "ampere_sgemm_32x32_nn"])
         inputs = chance.choices(tensors, k=chance.randrange(4))
         step.call(chance.choice(operators), duration, *inputs, kernel=kernel, grid=[chance.randint(1, 300), 1, 1])
     found = advice(step, tmp_path)

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 from advising import BOOK
 from runs import launch, made_up
-from stepping import COPY, FILL, GEMM, Step, advice, half, tensor
+from stepping import COPY, FILL, GEMM, ROW_SUM, Step, advice, half, tensor
 from tracing import H200, Trace
 
 from ncutui.analysis.summary.advised import with_advice
@@ -14,6 +14,7 @@ from ncutui.readers import open_report
 from support import SAMPLES, rows
 
 SGEMM = "sm80_xmma_gemm_f32f32_f32f32_f32_tn_n_tilesize128x128x8_stage3_warpsize2x2x1_ffma_execute_kernel__5x_cublas"
+BACKWARD = "autograd::engine::evaluate_function: MulBackward0"
 FULL = {"grid": [132, 1, 1]}
 
 
@@ -124,6 +125,32 @@ def test_tiny_launches_pay_the_fixed_cost_once(count, saved_ns, tmp_path):
     assert [found["saved_ns"] for found in advice(step, tmp_path)] == saved_ns
 
 
+@pytest.mark.parametrize("sizes", [[1000] * 12, range(1000, 1012)])
+def test_a_loop_that_updates_tensors_is_no_chain_to_fuse(sizes, tmp_path):
+    step = Step()
+    for size in sizes:
+        step.call("mul_", 2, tensor(size))
+        step.call("add_", 40, tensor(size), tensor(size))
+    found = only(step, tmp_path)
+    assert (found["rule"], found["saved_ns"]) == ("tensor-loop", (24 - 2 * 5) * 1500)
+    assert "applies mul_, add_ to one tensor at a time" in found["message"]
+
+
+@pytest.mark.parametrize(("operators", "inside"), [(["mul", "add"], None), (["mul_", "add_"], BACKWARD)])
+def test_a_long_formula_is_no_loop_over_tensors(operators, inside, tmp_path):
+    step = Step()
+    for operator in operators * 12:
+        step.call(operator, 40, tensor(1_000_000), inside=inside)
+    assert only(step, tmp_path)["rule"] == "fusion"
+
+
+def test_a_loop_that_sums_tensors_of_one_size_is_no_chain_to_fuse(tmp_path):
+    step = Step()
+    for _ in range(12):
+        step.call("linalg_vector_norm", 2, tensor(1000), kernel=ROW_SUM)
+    assert only(step, tmp_path)["rule"] == "tiny-launches"
+
+
 def test_the_tiny_kernels_of_one_operator_are_not_the_callers_to_batch(tmp_path):
     trace = Trace()
     trace.operator("aten::sort", 0, 100)
@@ -132,7 +159,7 @@ def test_the_tiny_kernels_of_one_operator_are_not_the_callers_to_batch(tmp_path)
     assert advice(trace, tmp_path) == []
 
 
-@pytest.mark.parametrize(("period", "saved_us"), [(100, [(19 * 100 + 10) / 1.5 - 200]), (14, [])])
+@pytest.mark.parametrize(("period", "saved_us"), [(100, [19 * (100 / 1.8 - 10) - 1]), (14, [])])
 def test_a_slow_host_is_blamed_only_for_what_profiling_does_not_explain(period, saved_us, tmp_path):
     trace = Trace()
     for index in range(20):
@@ -144,14 +171,18 @@ def test_a_slow_host_is_blamed_only_for_what_profiling_does_not_explain(period, 
 
 def test_a_wait_is_named_by_the_operator_that_the_user_called(tmp_path):
     trace = Trace()
-    trace.launch("mine", 0, 5, 1000)
+    trace.launch("mine", 0, 2, 1000)
     trace.operator("aten::item", 10, 1000)
     trace.operator("aten::_local_scalar_dense", 11, 998)
     trace.sync(12, 995)
-    trace.launch("mine", 1300, 1305, 700)
+    trace.launch("mine", 1356, 1358, 300)
     found = only(trace, tmp_path)
-    assert (found["title"], found["launch"], found["saved_ns"]) == ("Do not wait in aten::item", 1, pytest.approx(2e5))
-    assert found["likely_gain_pct"] == pytest.approx(10)
+    idle_us = 5 + (1358 - 1007) / 1.8  # The host wakes, and works at its own speed.
+    assert (found["title"], found["launch"]) == ("Do not wait in aten::item", 1)
+    assert found["saved_ns"] == pytest.approx(1000 * idle_us)
+    assert found["likely_gain_pct"] == pytest.approx(100 * 200 / 1500)
+    assert found["likely_gain_low_pct"] == pytest.approx(100 * 100 / 1400)
+    assert found["likely_gain_high_pct"] == pytest.approx(100 * 400 / 1700)
     assert "left idle before this launch" in found["message"]
 
 

@@ -72,7 +72,7 @@ def test_the_timeline_leads_from_a_gap_to_the_launch_that_ended_it(tmp_path):
 
 def test_operators_unfold_into_launches_and_lead_to_their_advice():
     with Terminal(TRACE, size=(80, 24)) as terminal:
-        terminal.wait_for("Fuse the gated activation", "Fuse the norm", "Fuse the loss")
+        terminal.wait_for("Fuse the gated activation", "Fuse the norm", "Do not wait in aten::item", "Fuse the loss")
         terminal.type("3")
         terminal.wait_for("aten::mm", "TFLOP/s")
         terminal.type("foperator=aten::rsqrt\r")

@@ -19,6 +19,8 @@ class Role(Enum):
     ROW_NORM = auto()
     """Reduces each row and scales it: a layer norm or a softmax."""
     BATCH_NORM = auto()
+    SCALING = auto()
+    """Applies a batch norm's statistics. In inference they are stored, and this is its only pass."""
     LOSS = auto()
     """Picks one value from each row."""
     PRODUCT = auto()
@@ -30,8 +32,7 @@ class Role(Enum):
     OTHER = auto()
 
 
-NORMALISING = frozenset({Role.ROW_REDUCTION, Role.ROW_NORM, Role.BATCH_NORM})
-FUSIBLE = NORMALISING | {Role.POINTWISE, Role.COPY, Role.FILL, Role.COLUMN_REDUCTION, Role.LOSS}
+FUSIBLE = frozenset(Role) - {Role.PRODUCT, Role.TRANSPOSE, Role.MULTI_TENSOR, Role.OTHER}
 
 # The first that matches decides.
 _MEMORY_KERNELS = {
@@ -44,6 +45,7 @@ _MEMORY_KERNELS = {
     # The second argument is how many results a thread keeps, and only a reduction across rows has several.
     Role.COLUMN_REDUCTION: r"\breduce_kernel<[^,]+, (\(int\))?[248],|GammaBeta",
     Role.ROW_REDUCTION: r"\breduce_kernel<",
+    Role.SCALING: r"batch_norm_transform_input|\bbn_fw_inf",
     Role.BATCH_NORM: r"(?i)batch_?norm|\bbn_[fb]w_",
     Role.ROW_NORM: r"(?i)(layer|rms|group)_?norm|softmax_warp|cunn_\w*softmax|RowwiseMoments"
     r"|Compute(Backward)?FusedParams|ComputeInternalGradients",

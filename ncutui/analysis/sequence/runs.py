@@ -16,6 +16,7 @@ _COMPILED = ("CompiledFunction", "Torch-Compiled Region", "## Call CompiledFxGra
 # An operator with several kernels has the first of their roles here.
 _LEADING_ROLES = (
     Role.BATCH_NORM,
+    Role.SCALING,
     Role.ROW_NORM,
     Role.LOSS,
     Role.ROW_REDUCTION,
@@ -65,9 +66,7 @@ def _runs_in(calls: Sequence[list[Dispatch]]) -> Iterator[Run]:
     if len(calls) < 2:
         return
     if not any(call[0].call and call[0].call.inputs for call in calls):
-        # Without shapes, neighbours are taken to be linked, unless they only repeat one kernel.
-        if len({call[0].full_name for call in calls}) > 1:
-            yield from _run(calls, None)
+        yield from _run(calls, None)  # Without shapes, neighbours are taken to be linked.
         return
     sized, operations = _operations(calls)
     is_backward = _part(calls[0][0]) is True
@@ -97,5 +96,7 @@ def _run(calls: Sequence[list[Dispatch]], needed_bytes: int | None) -> Iterator[
     """Yield the calls as a run, if there is anything to fuse. A reduction across rows stays as it is."""
     kept = [[launch for launch in call if launch.role is not Role.COLUMN_REDUCTION] for call in calls]
     launches = [launch for call in kept for launch in call]
-    if sum(map(bool, kept)) > 1 and any(launch.role is not Role.FILL for launch in launches):
+    # One kernel over and over is a loop over tensors, which only look alike.
+    kernels = {call[0].full_name for call in kept if call}
+    if len(kernels) > 1 and any(launch.role is not Role.FILL for launch in launches):
         yield Run(launches, needed_bytes)

@@ -1,15 +1,18 @@
 """The bytes and arithmetic of a launch: as counted, or else as its operator's shapes imply."""
 
+from math import prod
 from typing import NamedTuple
 
 from ...model import Launch
 from ...model.call import Call
 from ..kernel.work import counted_bytes, counted_flops
 from .roles import Role
-from .tensors import product_of, traffic_of
+from .tensors import Traffic, product_of, traffic_of
 
-_ONE_PASS = (Role.POINTWISE, Role.COPY, Role.FILL, Role.ROW_REDUCTION, Role.COLUMN_REDUCTION)
+_ONE_PASS = (Role.POINTWISE, Role.SCALING, Role.COPY, Role.FILL, Role.ROW_REDUCTION, Role.COLUMN_REDUCTION)
 """Operators with these roles are one kernel, which touches each of their tensors once."""
+_MOST_ELEMENTS_A_THREAD = 32
+"""ATen's elementwise kernels have no loop over the grid, and give a thread a few vectors of 16 bytes."""
 
 
 class Work(NamedTuple):
@@ -21,16 +24,23 @@ def work_of(launch: Launch, call: Call | None, role: Role) -> Work:
     counted = Work(counted_bytes(launch), counted_flops(launch))
     if not call or not call.inputs or launch.kind != "kernel":
         return counted
-    implied = _implied_work(call, role)
+    implied = _implied_work(launch, call, role)
     return Work(*[guess if count is None else count for count, guess in zip(counted, implied, strict=True)])
 
 
-def _implied_work(call: Call, role: Role) -> Work:
+def _implied_work(launch: Launch, call: Call, role: Role) -> Work:
     if role is Role.PRODUCT:
         product = product_of(call)
         return Work(product.bytes, product.flops) if product else Work()
     is_softmax = role is Role.ROW_NORM and "softmax" in call.operator
     if role in _ONE_PASS or is_softmax:
         traffic = traffic_of(call.operator, call.inputs, role)
-        return Work(traffic.bytes) if traffic else Work()
+        return Work(traffic.bytes) if traffic and not _is_helper(launch, traffic) else Work()
     return Work()
+
+
+def _is_helper(launch: Launch, traffic: Traffic) -> bool:
+    """Return whether it has too few threads for its operator's tensors, like one that updates a norm's statistics."""
+    if "elementwise_kernel" not in launch.full_name or not (launch.grid and launch.block and traffic.result):
+        return False
+    return prod(launch.grid + launch.block) * _MOST_ELEMENTS_A_THREAD < traffic.result.elements

@@ -21,6 +21,7 @@ class Fix(NamedTuple):
     likely_gain_pct: float
     best: LaunchRow
     """The launch where it saves most."""
+    saves_idle_time: bool = False
 
 
 class _Saving(NamedTuple):
@@ -48,11 +49,15 @@ class _Share:
 
 
 def best_fixes(kernels: Sequence[KernelRow], count: int = 3) -> list[Fix]:
-    """Return the fixes that would save most time: one a kernel, as a kernel's findings overlap."""
+    """Return the fixes that would save most time: one a kernel, as a kernel's findings overlap.
+
+    A fix to idle time says nothing of the kernels, so one of those comes on top of `count`.
+    """
     fixes = [fix for fix in map(_best_fix, kernels) if fix and fix.likely_gain_pct >= WORTH_FIXING_PCT]
     fixes += _advised_fixes(kernels)
     fixes.sort(key=lambda fix: fix.saved_ns, reverse=True)
-    return fixes[:count]
+    has_idle_fix = any(fix.saves_idle_time for fix in fixes[:count])
+    return fixes[: count + has_idle_fix]
 
 
 def _advised_fixes(kernels: Sequence[KernelRow]) -> Iterator[Fix]:
@@ -65,7 +70,7 @@ def _advised_fixes(kernels: Sequence[KernelRow]) -> Iterator[Fix]:
         base_ns = sum([share.base_ns for share in shares])
         best = max(shares, key=lambda share: (share.advice.saved_ns, -share.longest.id))
         where = place or _stand_in_for_place(best, others=len(shares) - 1)
-        yield Fix(where, title, saved_ns, 100 * saved_ns / base_ns, best.longest)
+        yield Fix(where, title, saved_ns, 100 * saved_ns / base_ns, best.longest, best.advice.saves_idle_time)
 
 
 def _shares(kernels: Sequence[KernelRow]) -> Iterable[_Share]:

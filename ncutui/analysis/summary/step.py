@@ -59,6 +59,15 @@ class Step(NamedTuple):
         """The length of the mean step, or of the whole trace if its steps are not marked."""
         return self.time.total / self.gpus / max(1, self.report.steps)
 
+    def unprofiled(self) -> "Step | None":
+        """Return it as it would go without the profiler. How long it would wait for other ranks cannot be told."""
+        replay = self.report.replay
+        if not replay or self.time.communication:
+            return None
+        synchronisation = sum([gap.duration for gap in replay.gaps if gap.sync])
+        launching = max(0, replay.elapsed - self.time.computing - synchronisation)
+        return self._replace(time=StepTime(self.time.computing, 0, launching, synchronisation))
+
 
 class Idling(NamedTuple):
     """All the gaps that have one cause, and during which the host did the same."""
@@ -71,9 +80,10 @@ class Idling(NamedTuple):
 
 def step_of(report: Report) -> Step | None:
     """Return where a trace's time went, or None if none of it was measured."""
+    leftovers = report.leftovers
     by_device: defaultdict[int, list[Span]] = defaultdict(list)
     for span in report.spans:
-        if span.launch is not None:  # Any other is a scope, and no work of the GPU's.
+        if span.launch is not None and span.launch not in leftovers:  # Without a launch it is a scope.
             by_device[span.device].append(span)
     is_collective = cache(lambda name: owner_of(name) == "nccl")
     busy = 0.0
@@ -84,7 +94,8 @@ def step_of(report: Report) -> Step | None:
 
     idle: defaultdict[str, float] = defaultdict(float)
     for gap in report.gaps:
-        idle[gap.cause] += gap.duration
+        if gap.next_launch not in leftovers:
+            idle[gap.cause] += gap.duration
     time = StepTime(computing, busy - computing, idle["launch"] + idle["queue"], idle["sync"])
     return Step(report, time, len(by_device)) if time.total else None
 

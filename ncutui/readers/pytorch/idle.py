@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...model import Gap, Sync
 from .host import Host
@@ -14,7 +15,7 @@ from .work import Work
 _WAITS = re.compile(r"(cuda|cu|hip)(\w*Synchronize|Memcpy(2D|3D|[HD]to[HD]|WithStream)?|Free)(_v\d+|_pt\w+)*$")
 _BLOCKING_COPY = "Device -> Pageable"
 """Even cudaMemcpyAsync returns only once such a copy is done, so that is where `cpu()` and `tolist()` wait."""
-_LONGEST_QUEUED_GAP_NS = 10_000
+LONGEST_QUEUED_GAP_NS = 10_000
 """A launch that is in the queue follows the one before it within a few microseconds."""
 _SAMPLES = (np.arange(5) + 0.5) / 5
 """Where in a gap the host is looked at."""
@@ -44,7 +45,7 @@ def find_gaps(work: Work, devices: Indices, host: Host, overheads: Rows, syncs: 
     gaps: list[Gap] = []
     for device in np.unique(devices):
         launches = np.flatnonzero((devices == device) & ~np.isnan(work.start))
-        gaps += _blame_syncs(_gaps_between(launches, work, host, overheads), syncs)
+        gaps += blame_syncs(_gaps_between(launches, work, host, overheads), syncs)
     return sorted(gaps, key=lambda gap: gap.start)
 
 
@@ -52,15 +53,13 @@ def _gaps_between(launches: Indices, work: Work, host: Host, overheads: Rows) ->
     if not len(launches):
         return
     ends = work.start[launches] + work.duration[launches]
-    busy_until = np.maximum.accumulate(np.append(_idle_from(launches[0], work, host), ends[:-1]))
+    busy_until = np.maximum.accumulate(np.append(idle_from(launches[0], work, host), ends[:-1]))
     is_gap = work.start[launches] > busy_until
     following = launches[is_gap]
     starts = busy_until[is_gap]
     durations = work.start[following] - starts
 
-    issued = work.issued[following]
-    # Not every launch's call is recorded: older versions miss the driver's, through which Triton launches.
-    is_late = np.where(np.isnan(issued), durations > _LONGEST_QUEUED_GAP_NS, issued > starts)
+    is_late = lateness(work.issued[following], starts, durations)
     is_profilers = _overhead_before(starts + durations, overheads) - _overhead_before(starts, overheads) > durations / 2
     activities, labels = _main_activities(host, work.thread[following], starts, durations)
     columns = (starts, durations, following, is_late, is_profilers, activities)
@@ -71,7 +70,13 @@ def _gaps_between(launches: Indices, work: Work, host: Host, overheads: Rows) ->
             yield Gap(start, duration, launch, "profiler" if profilers else "launch", labels[activity])
 
 
-def _idle_from(first: int, work: Work, host: Host) -> float:
+def lateness(issued: Floats, idle_since: Floats, idle_for: Floats) -> NDArray[np.bool_]:
+    """Return for each launch whether the GPU had run out of work before the host issued it."""
+    # Not every launch's call is recorded: older versions miss the driver's, through which Triton launches.
+    return np.where(np.isnan(issued), idle_for > LONGEST_QUEUED_GAP_NS, issued > idle_since)
+
+
+def idle_from(first: int, work: Work, host: Host) -> float:
     """Return since when the GPU had waited for its first launch, as while the first step's data is loaded."""
     # A launch that was long in the queue waited behind work from before the trace.
     was_awaited = work.issued[first] - host.first_step_start > abs(work.start[first] - work.issued[first])
@@ -96,7 +101,7 @@ def _main_activities(host: Host, threads: Floats, starts: Floats, durations: Flo
     return samples[np.arange(len(samples)), votes.argmax(axis=1)], labels
 
 
-def _blame_syncs(gaps: Iterable[Gap], syncs: Sequence[Sync]) -> Iterator[Gap]:
+def blame_syncs(gaps: Iterable[Gap], syncs: Sequence[Sync]) -> Iterator[Gap]:
     """Yield the gaps, with `sync` as the cause of those that the host would have covered had it not waited.
 
     A wait sets the host back by its own length. So it explains the late launches that follow, up to that much.
@@ -105,7 +110,7 @@ def _blame_syncs(gaps: Iterable[Gap], syncs: Sequence[Sync]) -> Iterator[Gap]:
     blamed = None
     lost_lead = 0.0
     for gap in gaps:
-        while upcoming and upcoming[-1].start + upcoming[-1].duration <= gap.start + gap.duration:
+        while upcoming and upcoming[-1].end <= gap.start + gap.duration:
             sync = upcoming.pop()
             # Of waits in a row, the first empties the queue and the others return at once.
             if not blamed or sync.duration > min(lost_lead, blamed.duration / 10):

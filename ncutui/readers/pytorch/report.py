@@ -1,20 +1,21 @@
 """A trace as a report. Its launches are made when they are asked for."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
 
 from ...errors import InputError
-from ...model import Contents, Gap, Launch, Process, Report, SessionInfo, Span, Sync
+from ...model import Contents, Gap, Launch, Process, Replay, Report, SessionInfo, Span, Sync
 from ..chrome_trace import CUT_SHORT, TraceStream, damage_warnings
 from . import header
 from .events import Event
 from .host import Host
 from .idle import find_gaps, find_syncs
 from .kernels import TraceMetrics, describe
-from .nesting import NONE
+from .nesting import NONE, Indices
+from .replay import replay
 from .tables import Tables
 from .work import Work
 
@@ -43,7 +44,8 @@ class TraceReport(Report):
         """By thread. The last is for launches whose thread is not known."""
 
         facts = header.facts(stream.header)
-        recorded = {"shapes": self._host.has_shapes, "stacks": tables.has_stacks or self._host.has_stacks}
+        self._has_stacks = tables.has_stacks or self._host.has_stacks
+        recorded = {"shapes": self._host.has_shapes, "stacks": self._has_stacks}
         if any(recorded.values()):
             facts["Recorded"] = " and ".join(what for what, is_there in recorded.items() if is_there)
         damaged = stream.damaged_events + tables.damaged_events
@@ -97,12 +99,25 @@ class TraceReport(Report):
 
     @cached_property
     def gaps(self) -> Sequence[Gap]:
-        devices = np.array([kernel.device for kernel in self._kernels], dtype=int)[self._work.setup]
-        return find_gaps(self._work, devices, self._host, self._overheads, self.syncs)
+        return find_gaps(self._work, self._devices(), self._host, self._overheads, self.syncs)
+
+    @cached_property
+    def replay(self) -> Replay | None:
+        if self.incomplete or not len(self._work):  # Lost launches would pass for idle time.
+            return None
+        return replay(self._work, self._devices(), self._host, self._overheads, self.syncs, has_stacks=self._has_stacks)
+
+    @cached_property
+    def leftovers(self) -> Container[int]:
+        return set(np.flatnonzero(self._work.is_leftover).tolist())
 
     @property
     def steps(self) -> int:
         return self._host.steps
+
+    def _devices(self) -> Indices:
+        """Return the GPU of each launch."""
+        return np.array([kernel.device for kernel in self._kernels], dtype=int).take(self._work.setup)
 
     def _contents(self) -> Contents:
         contents = Contents(0)

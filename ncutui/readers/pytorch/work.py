@@ -42,6 +42,10 @@ class Work:
         self.caller = host.callers_at(self.thread, moment)
         """For a launch outside any operator."""
 
+        # Calls are numbered in order. A GPU that lags behind the host is still at the warm-up when recording starts.
+        is_earlier = (self.correlation >= 0) & (self.correlation < self.correlation[issuer != NONE].min(initial=np.inf))
+        self.is_leftover = is_earlier & (self.thread == NONE) & bool(host.steps and (issuer != NONE).any())
+
     def __len__(self) -> int:
         return len(self.start)
 

@@ -33,6 +33,7 @@ _VERDICTS: dict[Bound, str] = {
 }
 _PARTS: dict[Bound, str] = {"gpu": "GPU", "launching": "launch", "synchronisation": "sync", "communication": "comms"}
 _LEAST_NAMED_PCT = 0.5
+_NOTABLY_SHORTER = 0.95
 _TIMES = "Times are the trace's; ncu's are with cold caches and one kernel at a time."
 _INCOMPLETE = "The trace is incomplete, and any launches that it lost count as idle time."
 _NO_STEP = "Only a trace by torch.profiler, with GPU activity, tells what bounds a step."
@@ -44,22 +45,43 @@ def verdict_lines(summary: Summary) -> list[Text]:
     if not steps:
         return []
     time = total_of(steps)
-    length = duration(sum([step.duration_ns for step in steps]) / len(steps))
+    length = _mean_length(steps)
     if all(step.report.steps for step in steps):
         length += " a step"
     shares = {_PARTS[bound]: 100 * part / time.total for bound, part in time.parts.items()}
     parts = ", ".join(f"{name} {percent(pct, 0)}" for name, pct in shares.items() if pct >= _LEAST_NAMED_PCT)
-    lines = [Text.assemble((_VERDICTS[time.bound], style.HEADING), f" · {length} · {parts}")]
-    if recorded := max((step.report.session.facts.get("Recorded", "") for step in steps), key=len):
-        effect = "so the GPU idles more than usual"
-        if time.bound == "launching":
-            effect = "so confirm this without them"
-        lines.append(style.muted(f"Recording {recorded} slows the host, {effect}."))
+    unprofiled = _unprofiled(steps)
+    proviso = " as traced" if unprofiled and total_of(unprofiled).bound != time.bound else ""
+    lines = [Text.assemble((_VERDICTS[time.bound], style.HEADING), f"{proviso} · {length} · {parts}")]
+    if warning := _about_slowdown(steps, unprofiled):
+        lines.append(style.muted(warning))
     if any(step.report.incomplete for step in steps):
         lines.append(style.muted(_INCOMPLETE))
     if summary.joined:
         lines.append(style.muted(_TIMES))
     return lines
+
+
+def _mean_length(steps: Sequence[Step]) -> str:
+    return duration(sum([step.duration_ns for step in steps]) / len(steps))
+
+
+def _unprofiled(steps: Sequence[Step]) -> list[Step]:
+    """Return the steps without the profiler, or none unless all are known and that makes a difference."""
+    estimates = [estimate for step in steps if (estimate := step.unprofiled())]
+    if len(estimates) < len(steps) or total_of(estimates).total > _NOTABLY_SHORTER * total_of(steps).total:
+        return []
+    return estimates
+
+
+def _about_slowdown(steps: Sequence[Step], unprofiled: Sequence[Step]) -> str:
+    recorded = max((step.report.session.facts.get("Recorded", "") for step in steps), key=len)
+    cause = f"Recording {recorded}" if recorded else "Profiling"
+    if unprofiled:
+        time = total_of(unprofiled)
+        gpu = percent(share(time.computing, time.total), 0)
+        return f"{cause} slows the host. Unprofiled: ~{_mean_length(unprofiled)}, GPU {gpu}."
+    return f"{cause} slows the host, so the GPU idles more than usual." if recorded else ""
 
 
 def fixes_title(summary: Summary) -> str:

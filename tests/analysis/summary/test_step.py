@@ -6,7 +6,7 @@ import pytest
 from tracing import Trace
 
 from ncutui.analysis.summary.step import StepTime, idlings, step_of
-from support import SAMPLES, rows, run, sample
+from support import DATA, SAMPLES, rows, run, sample
 
 ALL_REDUCE = "ncclDevKernel_AllReduce_Sum_f32_RING_LL(ncclDevKernelArgsStorage<4096ul>)"
 
@@ -119,9 +119,37 @@ def test_ranks_are_judged_together_and_each_by_itself(tmp_path):
     assert run("summary", tmp_path).stdout.splitlines()[1] == "Bound by communication · 200 µs · GPU 60%, comms 40%"
 
 
-def test_recording_is_said_to_slow_the_host_only_if_there_was_any(tmp_path):
+def test_recording_is_said_to_slow_the_host_only_if_there_was_any_or_it_shows(tmp_path):
     assert "Recording shapes and stacks slows the host" in run("summary", SAMPLES / "train.json.gz").stdout
-    assert "slows the host" not in run("summary", launch_bound().write(tmp_path)).stdout
+    assert "slows the host" not in run("summary", gpu_bound().write(tmp_path)).stdout
+
+
+def test_a_verdict_that_is_the_profilers_doing_says_so(tmp_path):
+    trace = Trace()
+    for issued in range(0, 1800, 180):
+        trace.launch("a", issued, issued + 2, 90)
+    assert run("summary", trace.write(tmp_path)).stdout.splitlines()[1:3] == [
+        "Bound by launching as traced · 1.71 ms · GPU 53%, launch 47%",
+        "Profiling slows the host. Unprofiled: ~990 µs, GPU 91%.",
+    ]
+
+
+def test_what_is_left_of_the_warm_up_belongs_to_no_step(tmp_path):
+    trace = Trace()
+    trace.add("user_annotation", "ProfilerStep#1", 0, 50)
+    trace.add("kernel", "earlier", 0, 500, 7, {"correlation": 0, "device": 0}, pid=0)
+    trace.launch("a", 10, 500, 1000)
+    step = step_of(trace.open(tmp_path))
+    assert (step.duration_ns, step.unprofiled().duration_ns) == (1_000_000, 1_000_000)
+
+
+def test_the_rank_that_sleeps_in_a_recorded_job_is_the_one_that_is_waited_for():
+    found = rows("summary", DATA / "pytorch/ranks", "--by", "step")
+    assert [(row["rank"], row["bound"], row["steps"]) for row in found] == [
+        (0, "communication", 2),
+        (1, "launching", 2),
+    ]
+    assert "Unprofiled" not in run("summary", DATA / "pytorch/ranks").stdout
 
 
 def test_a_report_by_ncu_has_no_verdict():
