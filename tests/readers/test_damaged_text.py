@@ -81,7 +81,7 @@ def with_lines_damaged(data, rng):
     lines = data.splitlines(keepends=True)
     for _ in range(rng.randint(1, 4)):
         line = lines.pop(at := rng.randrange(len(lines)))
-        cut = rng.randrange(len(line))
+        cut = rng.randrange(len(line) or 1)
         changes = [[], [line, line], [line[:cut] + b"\n", line[cut:]], [line.rstrip()], [b"step 12 loss 0.25\n", line]]
         lines[at:at] = rng.choice(changes)
     return b"".join(lines)
@@ -123,3 +123,10 @@ def test_a_cut_export_never_gives_a_wrong_value(original, tmp_path):
             assert launch.metrics.items() <= whole.launch(launch.id).metrics.items(), size
             compared += 1
     assert compared
+
+
+@pytest.mark.parametrize("cut", range(1, 5))
+def test_a_value_that_a_line_break_parts_is_read_whole(cut, tmp_path):
+    text = (DATA / "exports/basic.txt").read_text()
+    (tmp_path / "broken").write_text(text.replace(" 41.25\n", f" {'41.25'[:cut]}\n{'41.25'[cut:]}\n", 1))
+    assert open_report(str(tmp_path / "broken")).launch(0).duration_ns == 41_250

@@ -13,6 +13,7 @@ from .lines import Line
 from .printed import Caption, Entry, Message, PrintedLaunch, Printout
 from .text_launches import TextLaunches
 from .text_rows import Columns, Row, columns_under, loose_row, starts_with_label
+from .wrapping import mend_numbers
 
 _PROCESS = re.compile(r"\[(?P<pid>[0-9]{1,10})\] (?P<name>[^@\[]{0,999})@(?P<host>\S{1,999})$")
 _DEVICE = re.compile(r"Device \d+, CC (?P<capability>[\d.]+)")
@@ -249,7 +250,7 @@ class _Parser:
 
 def parse_text(lines: Sequence[Line]) -> Printout:
     """Return the launches that are printed among the lines."""
-    lines = join_headings(_as_laid_out(lines))
+    lines = join_headings(mend_numbers(_as_laid_out(lines)))
     parser = _Parser(has_borders=any("--- ---" in text for _, text in lines))
     for index, (number, text) in enumerate(lines, 1):
         parser.feed(text, number, is_last=index == len(lines))

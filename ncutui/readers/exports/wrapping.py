@@ -13,6 +13,7 @@ _MESSAGE_WIDTH = 120
 """ncu pads each line of a message to this."""
 _BORDER = re.compile(r" *-{3}[- ]*")
 _REST_OF_A_BORDER = re.compile(r" ?-[- ]*")
+_REST_OF_A_NUMBER = re.compile(r"[0-9.,]+")
 _MESSAGE = re.compile(r" {4}(?:OPT|INF|WRN|ERR|OK |   ) {3}")
 _PROCESS_LINE = re.compile(r"\[\d+\] ")
 _ROW_START = re.compile(r'"\d+","[1-9]\d*","[^"\d]|"(?:ID|Process ID)","')
@@ -27,6 +28,21 @@ def unwrap(lines: list[Line]) -> list[Line]:
     if not any(_is_cut(text, following) for text, following in pairs):
         return lines
     return list(_rejoined(lines, width))
+
+
+def mend_numbers(lines: Sequence[Line]) -> list[Line]:
+    """Return the lines with each row whole that was broken within its value. The rest just fills the table's width."""
+    mended: list[Line] = []
+    table_width = 0
+    for line in lines:
+        _, text = line
+        if text.endswith("---") and _BORDER.fullmatch(text):
+            table_width = len(text)
+        elif table_width and len(mended[-1][1]) + len(text) == table_width and _REST_OF_A_NUMBER.fullmatch(text):
+            number, start = mended.pop()
+            line = number, start + text
+        mended.append(line)
+    return mended
 
 
 def _is_cut(text: str, following: str) -> bool:
