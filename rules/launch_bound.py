@@ -6,7 +6,6 @@ from ncutui.analysis.rule import Kind
 from ncutui.analysis.sequence.idle import assumption_of, saving_of
 from ncutui.analysis.sequence.program import Program
 from ncutui.analysis.sequence.rule import Proposal, sequence_rule
-from ncutui.model.timeline import LONGEST_DISPATCH_NS
 
 FEWEST_GAPS = 10
 
@@ -19,11 +18,9 @@ ADVICE = (
 @sequence_rule("launch-bound", Kind.LAUNCH_OVERHEAD)
 def launch_bound(program: Program) -> Iterator[Proposal]:
     replay = program.report.replay
-    if not replay:
+    if not replay or len(replay.dispatch_gaps) < FEWEST_GAPS:
         return
-    gaps = [gap for gap in replay.gaps if not gap.sync and gap.duration < LONGEST_DISPATCH_NS]
-    if len(gaps) < FEWEST_GAPS:
-        return
+    gaps = replay.dispatch_gaps
     longest = max(gaps, key=lambda gap: gap.duration)
     yield Proposal(
         "Launch with a CUDA graph",

@@ -23,7 +23,7 @@ def synchronisation(program: Program) -> Iterator[Proposal]:
     if not replay:
         return
     by_caller: defaultdict[tuple[str, str], list[Gap]] = defaultdict(list)
-    for gap in replay.gaps:
+    for gap in replay.sync_gaps:
         if gap.sync:
             by_caller[gap.sync.caller, frame_place(gap.sync.frame)].append(gap)
     for (caller, place), gaps in by_caller.items():

@@ -3,20 +3,24 @@
 from collections.abc import Iterator, Sequence
 
 from ncutui.analysis.rule import Kind
-from ncutui.analysis.sequence.dispatch import Dispatch
+from ncutui.analysis.sequence.dispatch import Dispatch, time_of
 from ncutui.analysis.sequence.program import Program
 from ncutui.analysis.sequence.roles import Role
 from ncutui.analysis.sequence.rule import Proposal, Saving, sequence_rule
-from ncutui.analysis.sequence.runs import is_compiled
+from ncutui.analysis.sequence.runs import FEWEST_TURNS, is_compiled
 
-FEWEST_TURNS = 8
-"""How often each operator recurs in a loop, on average. A formula that is written out repeats few."""
 FOREACH_COST = 5
 """In fixed costs. A block of a foreach kernel goes through 65,536 elements, in several trips to memory."""
+LEAST_FUSED_AWAY = 1 / 3
+"""Of the traffic. Fused, momentum SGD makes 5 passes in place of 8, and longer formulas gain more."""
 
-ADVICE = (
+BATCH = (
     "Update them all at once with torch._foreach_ operators. "
     "An optimiser of PyTorch's own does that with foreach=True, or better, fused=True."
+)
+FUSE = (
+    "Each is a pass over memory. Compile the loop's function with torch.compile, "
+    "or pass fused=True to an optimiser of PyTorch's own."
 )
 
 
@@ -26,17 +30,21 @@ def tensor_loop(program: Program) -> Iterator[Proposal]:
         return
     for stretch in program.stretches(_may_be_update):
         operators = list(dict.fromkeys(launch.operator.removeprefix("aten::") for launch in stretch))
-        if len(stretch) < FEWEST_TURNS * len(operators) or not _is_mostly_in_place(stretch):
-            continue
-        fixed_parts = sum([min(launch.duration_ns or 0, program.fixed_ns) for launch in stretch])
-        saved = max(0, fixed_parts - len(operators) * FOREACH_COST * program.fixed_ns)
-        yield Proposal(
-            "Replace the loop over tensors",
-            f"A loop applies {', '.join(operators)} to one tensor at a time. {ADVICE}",
-            stretch,
-            Saving(saved, saved / 2, fixed_parts),
-            "one launch for each operator",
-        )
+        if len(stretch) >= FEWEST_TURNS * len(operators) and _is_mostly_in_place(stretch):
+            yield _proposal(program, stretch, operators)
+
+
+def _proposal(program: Program, loop: Sequence[Dispatch], operators: Sequence[str]) -> Proposal:
+    """Return the fix that saves more: fewer launches for small tensors, or fewer passes for large ones."""
+    what = f"A loop applies {', '.join(operators)} to one tensor at a time."
+    fixed = sum(program.fixed_parts(loop))
+    batched = max(0, fixed - len(operators) * FOREACH_COST * program.fixed_ns)
+    fused = time_of(loop) * LEAST_FUSED_AWAY if len(operators) > 1 else 0
+    if fused > batched:
+        saving = Saving(fused, fused / 2, 2 * fused)
+        return Proposal("Fuse the loop over tensors", f"{what} {FUSE}", loop, saving, "a third of the passes go")
+    saving = Saving(batched, batched / 2, fixed)
+    return Proposal("Replace the loop over tensors", f"{what} {BATCH}", loop, saving, "one launch for each operator")
 
 
 def _may_be_update(launch: Dispatch) -> bool:
@@ -45,5 +53,5 @@ def _may_be_update(launch: Dispatch) -> bool:
 
 
 def _is_mostly_in_place(stretch: Sequence[Dispatch]) -> bool:
-    """Parameters are updated in place, where a forward pass keeps its inputs for autograd."""
+    """Return whether most work in place, as on parameters. A forward pass keeps its inputs for autograd."""
     return 2 * sum(launch.operator.endswith("_") for launch in stretch) > len(stretch)

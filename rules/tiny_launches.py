@@ -24,7 +24,7 @@ def tiny_launches(program: Program) -> Iterator[Proposal]:
     for stretch in program.stretches(is_tiny):
         if len(by_call(stretch)) < FEWEST_CALLS:
             continue
-        fixed_parts = [min(launch.duration_ns or 0, program.fixed_ns) for launch in stretch]
+        fixed_parts = program.fixed_parts(stretch)
         saved = sum(fixed_parts) - max(fixed_parts)
         mean_us = time_of(stretch) / len(stretch) / 1000
         yield Proposal(

@@ -5,9 +5,6 @@ from typing import Literal, NamedTuple
 
 from .call import Call, Frame
 
-LONGEST_DISPATCH_NS = 500_000
-"""Dispatching an operator takes tens of microseconds. A host that takes longer does other work, like loading data."""
-
 
 class CallNode(NamedTuple):
     """A range, scope or kernel. Its figures are its own, without its children's."""
@@ -80,14 +77,15 @@ class Gap(NamedTuple):
 
 
 class Replay(NamedTuple):
-    """An estimate of how a trace would have gone without the profiler, in nanoseconds."""
+    """An estimate of how a trace would have gone without the profiler, in nanoseconds. Gaps are its busiest GPU's."""
 
     slowdown: float
     """How many times longer the host is taken to need under the profiler."""
     elapsed: float
-    """Of all GPUs together."""
-    gaps: Sequence[Gap]
-    """Those that the host would cause."""
+    sync_gaps: Sequence[Gap]
+    """Those that would follow from the host's waits."""
+    dispatch_gaps: Sequence[Gap]
+    """Those in which the host would only be issuing launches one by one."""
 
 
 def nested(spans: Iterable[Span]) -> Iterator[tuple[Span, Span | None]]:

@@ -130,10 +130,25 @@ def test_a_loop_that_updates_tensors_is_no_chain_to_fuse(sizes, tmp_path):
     step = Step()
     for size in sizes:
         step.call("mul_", 2, tensor(size))
-        step.call("add_", 40, tensor(size), tensor(size))
+        step.call("add_", 2, tensor(size), tensor(size))
     found = only(step, tmp_path)
     assert (found["rule"], found["saved_ns"]) == ("tensor-loop", (24 - 2 * 5) * 1500)
     assert "applies mul_, add_ to one tensor at a time" in found["message"]
+
+
+def test_a_loop_over_large_tensors_gains_more_from_fusion(tmp_path):
+    step = Step()
+    for operator in ["mul_", "add_"] * 10:
+        step.call(operator, 30, tensor(10_000_000))
+    found = only(step, tmp_path)
+    assert (found["title"], found["saved_ns"]) == ("Fuse the loop over tensors", pytest.approx(200_000))
+
+
+def test_a_sum_of_a_few_tensors_is_a_chain(tmp_path):
+    step = Step()
+    for _ in range(3):
+        step.call("add", 120, tensor(10_000_000), tensor(10_000_000))
+    assert only(step, tmp_path)["rule"] == "fusion"
 
 
 @pytest.mark.parametrize(("operators", "inside"), [(["mul", "add"], None), (["mul_", "add_"], BACKWARD)])

@@ -10,7 +10,7 @@ _UNCERTAINTY = 2
 
 
 def saving_of(gaps: Iterable[Gap], replay: Replay) -> Saving:
-    """Return the gaps' time. Longer gaps make a longer step, so the range is of shares, and never reaches the whole."""
+    """Return the gaps' time. Longer gaps make a longer step, so its range is worked out as shares of that."""
     likely = sum([gap.duration for gap in gaps])
     rest = replay.elapsed - likely
     low, high = (replay.elapsed * idle / (rest + idle) for idle in (likely / _UNCERTAINTY, likely * _UNCERTAINTY))

@@ -74,6 +74,10 @@ class Program:
         # Older traces count whole microseconds, so a short kernel takes 0. It still belongs to its run.
         return launch.duration_ns is not None and launch.launches == 1 and launch.id not in self.taken
 
+    def fixed_parts(self, launches: Sequence[Dispatch]) -> list[float]:
+        """Return how much of each launch's time is the fixed cost."""
+        return [min(launch.duration_ns or 0, self.fixed_ns) for launch in launches]
+
     def stretches(self, belongs: Callable[[Dispatch], bool]) -> Iterator[list[Dispatch]]:
         """Yield each longest stretch of open launches that belong, and follow each other on one stream."""
         for stream in self.streams:

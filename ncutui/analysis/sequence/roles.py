@@ -32,7 +32,18 @@ class Role(Enum):
     OTHER = auto()
 
 
-FUSIBLE = frozenset(Role) - {Role.PRODUCT, Role.TRANSPOSE, Role.MULTI_TENSOR, Role.OTHER}
+FUSIBLE = (
+    Role.BATCH_NORM,
+    Role.SCALING,
+    Role.ROW_NORM,
+    Role.LOSS,
+    Role.ROW_REDUCTION,
+    Role.COLUMN_REDUCTION,
+    Role.POINTWISE,
+    Role.COPY,
+    Role.FILL,
+)
+"""An operator with several kernels has the first of their roles here."""
 
 # The first that matches decides.
 _MEMORY_KERNELS = {

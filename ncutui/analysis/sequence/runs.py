@@ -13,18 +13,8 @@ from .tensors import traffic_of
 
 _COMPILED = ("CompiledFunction", "Torch-Compiled Region", "## Call CompiledFxGraph")
 
-# An operator with several kernels has the first of their roles here.
-_LEADING_ROLES = (
-    Role.BATCH_NORM,
-    Role.SCALING,
-    Role.ROW_NORM,
-    Role.LOSS,
-    Role.ROW_REDUCTION,
-    Role.COLUMN_REDUCTION,
-    Role.POINTWISE,
-    Role.COPY,
-    Role.FILL,
-)
+FEWEST_TURNS = 8
+"""How often an operator must recur to be in a loop over tensors. A formula that is written out repeats it less."""
 
 
 class Run(NamedTuple):
@@ -35,7 +25,7 @@ class Run(NamedTuple):
 
 def runs_of(program: Program) -> Iterator[Run]:
     """Yield the runs of two or more operations. No launch is in two of them."""
-    if not program.roles & FUSIBLE:
+    if program.roles.isdisjoint(FUSIBLE):
         return
     for stream in program.streams:
         # A memset belongs to the kernel that follows it, and parts nothing.
@@ -81,7 +71,7 @@ def _operations(calls: Sequence[list[Dispatch]]) -> tuple[list[list[Dispatch]], 
     last_node = None
     for launches in calls:
         call = launches[0].call
-        role = min([launch.role for launch in launches], key=_LEADING_ROLES.index)
+        role = min([launch.role for launch in launches], key=FUSIBLE.index)
         traffic = traffic_of(call.operator, call.inputs, role) if call else None
         if not call or not traffic:
             continue
@@ -96,7 +86,14 @@ def _run(calls: Sequence[list[Dispatch]], needed_bytes: int | None) -> Iterator[
     """Yield the calls as a run, if there is anything to fuse. A reduction across rows stays as it is."""
     kept = [[launch for launch in call if launch.role is not Role.COLUMN_REDUCTION] for call in calls]
     launches = [launch for call in kept for launch in call]
-    # One kernel over and over is a loop over tensors, which only look alike.
-    kernels = {call[0].full_name for call in kept if call}
-    if len(kernels) > 1 and any(launch.role is not Role.FILL for launch in launches):
+    leading = [call[0] for call in kept if call]
+    is_chain = len(leading) > 1 and not _is_loop(leading, is_sized=needed_bytes is not None)
+    if is_chain and any(launch.role is not Role.FILL for launch in launches):
         yield Run(launches, needed_bytes)
+
+
+def _is_loop(launches: Sequence[Dispatch], *, is_sized: bool) -> bool:
+    """Return whether they are one kernel on tensor after tensor. Only a few elementwise ones pass for `a + b + c`."""
+    if len({launch.full_name for launch in launches}) > 1:
+        return False
+    return not is_sized or launches[0].role is not Role.POINTWISE or len(launches) >= FEWEST_TURNS

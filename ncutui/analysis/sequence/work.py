@@ -35,12 +35,13 @@ def _implied_work(launch: Launch, call: Call, role: Role) -> Work:
     is_softmax = role is Role.ROW_NORM and "softmax" in call.operator
     if role in _ONE_PASS or is_softmax:
         traffic = traffic_of(call.operator, call.inputs, role)
-        return Work(traffic.bytes) if traffic and not _is_helper(launch, traffic) else Work()
+        if traffic and not _has_too_few_threads(launch, traffic):
+            return Work(traffic.bytes)
     return Work()
 
 
-def _is_helper(launch: Launch, traffic: Traffic) -> bool:
-    """Return whether it has too few threads for its operator's tensors, like one that updates a norm's statistics."""
+def _has_too_few_threads(launch: Launch, traffic: Traffic) -> bool:
+    """Return whether it cannot cover its operator's tensors, like a kernel that updates a norm's statistics."""
     if "elementwise_kernel" not in launch.full_name or not (launch.grid and launch.block and traffic.result):
         return False
     return prod(launch.grid + launch.block) * _MOST_ELEMENTS_A_THREAD < traffic.result.elements

@@ -64,8 +64,8 @@ class Step(NamedTuple):
         replay = self.report.replay
         if not replay or self.time.communication:
             return None
-        synchronisation = sum([gap.duration for gap in replay.gaps if gap.sync])
-        launching = max(0, replay.elapsed - self.time.computing - synchronisation)
+        synchronisation = self.gpus * sum([gap.duration for gap in replay.sync_gaps])
+        launching = max(0, self.gpus * replay.elapsed - self.time.computing - synchronisation)
         return self._replace(time=StepTime(self.time.computing, 0, launching, synchronisation))
 
 
@@ -94,8 +94,7 @@ def step_of(report: Report) -> Step | None:
 
     idle: defaultdict[str, float] = defaultdict(float)
     for gap in report.gaps:
-        if gap.next_launch not in leftovers:
-            idle[gap.cause] += gap.duration
+        idle[gap.cause] += gap.duration
     time = StepTime(computing, busy - computing, idle["launch"] + idle["queue"], idle["sync"])
     return Step(report, time, len(by_device)) if time.total else None
 

@@ -15,7 +15,7 @@ from .work import Work
 _WAITS = re.compile(r"(cuda|cu|hip)(\w*Synchronize|Memcpy(2D|3D|[HD]to[HD]|WithStream)?|Free)(_v\d+|_pt\w+)*$")
 _BLOCKING_COPY = "Device -> Pageable"
 """Even cudaMemcpyAsync returns only once such a copy is done, so that is where `cpu()` and `tolist()` wait."""
-LONGEST_QUEUED_GAP_NS = 10_000
+_LONGEST_QUEUED_GAP_NS = 10_000
 """A launch that is in the queue follows the one before it within a few microseconds."""
 _SAMPLES = (np.arange(5) + 0.5) / 5
 """Where in a gap the host is looked at."""
@@ -43,15 +43,18 @@ def find_syncs(calls: Rows, host: Host, work: Work) -> list[Sync]:
 def find_gaps(work: Work, devices: Indices, host: Host, overheads: Rows, syncs: Sequence[Sync]) -> list[Gap]:
     """Return the gaps of all GPUs, in order. `devices` has each launch's."""
     gaps: list[Gap] = []
-    for device in np.unique(devices):
-        launches = np.flatnonzero((devices == device) & ~np.isnan(work.start))
+    for launches in launches_by_gpu(work, devices):
         gaps += blame_syncs(_gaps_between(launches, work, host, overheads), syncs)
     return sorted(gaps, key=lambda gap: gap.start)
 
 
+def launches_by_gpu(work: Work, devices: Indices) -> list[Indices]:
+    """Return each GPU's launches, without those that were not timed or are left over from before the steps."""
+    counts = ~np.isnan(work.start) & ~work.is_leftover
+    return [np.flatnonzero(counts & (devices == device)) for device in np.unique(devices[counts])]
+
+
 def _gaps_between(launches: Indices, work: Work, host: Host, overheads: Rows) -> Iterator[Gap]:
-    if not len(launches):
-        return
     ends = work.start[launches] + work.duration[launches]
     busy_until = np.maximum.accumulate(np.append(idle_from(launches[0], work, host), ends[:-1]))
     is_gap = work.start[launches] > busy_until
@@ -73,7 +76,7 @@ def _gaps_between(launches: Indices, work: Work, host: Host, overheads: Rows) ->
 def lateness(issued: Floats, idle_since: Floats, idle_for: Floats) -> NDArray[np.bool_]:
     """Return for each launch whether the GPU had run out of work before the host issued it."""
     # Not every launch's call is recorded: older versions miss the driver's, through which Triton launches.
-    return np.where(np.isnan(issued), idle_for > LONGEST_QUEUED_GAP_NS, issued > idle_since)
+    return np.where(np.isnan(issued), idle_for > _LONGEST_QUEUED_GAP_NS, issued > idle_since)
 
 
 def idle_from(first: int, work: Work, host: Host) -> float:

@@ -1,10 +1,11 @@
 """The GPU's kernels, copies and memsets in the order in which they ran, each tied to the call that issued it."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .host import Host
 from .nesting import NONE, pick, rows_with
-from .tables import Setup, Tables
+from .tables import Rows, Setup, Tables
 
 
 class Work:
@@ -42,12 +43,23 @@ class Work:
         self.caller = host.callers_at(self.thread, moment)
         """For a launch outside any operator."""
 
-        # Calls are numbered in order. A GPU that lags behind the host is still at the warm-up when recording starts.
-        is_earlier = (self.correlation >= 0) & (self.correlation < self.correlation[issuer != NONE].min(initial=np.inf))
-        self.is_leftover = is_earlier & (self.thread == NONE) & bool(host.steps and (issuer != NONE).any())
+        self.is_in_graph = np.isin(self.correlation, calls["correlation"][_is_graph_launch(calls, host)])
+        self.is_leftover = self._find_leftovers(host)
 
     def __len__(self) -> int:
         return len(self.start)
+
+    def _find_leftovers(self, host: Host) -> NDArray[np.bool_]:
+        """Return which launches are of the warm-up, at which a GPU that lags behind still is when recording starts."""
+        is_tied = self.thread != NONE
+        # Calls are numbered in order, and those from before the recording are missing.
+        first_call = self.correlation[is_tied].min(initial=np.inf)
+        is_earlier = ~is_tied & (self.correlation >= 0) & (self.correlation < first_call)
+        # Older versions also miss all of Triton's calls. Later steps show that, or else a GPU that was idle at first.
+        was_busy = (self.start[is_earlier] <= host.first_step_start).any()
+        has_all_calls = host.steps > 1 and (is_tied | is_earlier).all()
+        found: NDArray[np.bool_] = is_earlier & bool(host.steps and is_tied.any() and (was_busy or has_all_calls))
+        return found
 
     def _take_shapes_from_runtime(self, correlations: list[float], shapes: dict[int, int]) -> None:
         if not shapes:
@@ -65,3 +77,7 @@ class Work:
                     setup._replace(grid=shape.grid, block=shape.block, shared_memory=shape.shared_memory)
                 )
             self.setup[row] = completed[number, given]
+
+
+def _is_graph_launch(calls: Rows, host: Host) -> NDArray[np.bool_]:
+    return np.array(["GraphLaunch" in name for name in host.names], dtype=bool).take(calls["name"].astype(int))

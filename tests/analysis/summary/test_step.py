@@ -143,6 +143,21 @@ def test_what_is_left_of_the_warm_up_belongs_to_no_step(tmp_path):
     assert (step.duration_ns, step.unprofiled().duration_ns) == (1_000_000, 1_000_000)
 
 
+def test_a_step_is_idle_beside_a_leftover_on_another_stream(tmp_path):
+    trace = launch_bound()
+    trace.add("user_annotation", "ProfilerStep#1", 9, 200)
+    trace.add("kernel", "earlier", 0, 500, 8, {"correlation": 0, "device": 0}, pid=0)
+    assert step_of(trace.open(tmp_path)).time == StepTime(computing=20_000, launching=80_000)
+
+
+def test_a_steps_first_launch_is_no_leftover_for_lacking_its_call(tmp_path):
+    trace = Trace()
+    trace.add("user_annotation", "ProfilerStep#1", 0, 3000)
+    trace.add("kernel", "triton__0d1d2", 50, 2000, 7, {"correlation": 0, "device": 0}, pid=0)
+    trace.launch("a", 100, 2050, 10)
+    assert step_of(trace.open(tmp_path)).duration_ns == 2_010_000
+
+
 def test_the_rank_that_sleeps_in_a_recorded_job_is_the_one_that_is_waited_for():
     found = rows("summary", DATA / "pytorch/ranks", "--by", "step")
     assert [(row["rank"], row["bound"], row["steps"]) for row in found] == [

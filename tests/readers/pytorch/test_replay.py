@@ -1,7 +1,7 @@
 """A trace without its profiler. Expected times are arithmetic on the trace, or were measured by the clock."""
 
 import pytest
-from tracing import Trace
+from tracing import AUTOGRAD_THREAD, Trace
 
 from ncutui.analysis.summary.step import step_of
 from ncutui.readers import open_report
@@ -11,7 +11,8 @@ from support import DATA
 def replayed(trace, folder):
     """Return the elapsed microseconds, and each gap's cause and length."""
     replay = trace.open(folder).replay
-    return round(replay.elapsed / 1000, 3), [(gap.cause, round(gap.duration / 1000, 3)) for gap in replay.gaps]
+    gaps = [*replay.dispatch_gaps, *replay.sync_gaps]
+    return round(replay.elapsed / 1000, 3), [(gap.cause, round(gap.duration / 1000, 3)) for gap in gaps]
 
 
 def late(trace, issued, duration, **where):
@@ -33,7 +34,55 @@ def test_a_long_stretch_of_other_work_is_not_the_profilers(tmp_path):
     trace = Trace()
     late(trace, 10, 100)
     late(trace, 10_010, 100)
-    assert replayed(trace, tmp_path)[0] == pytest.approx(500 / 1.8 + 9500 + 100)
+    assert replayed(trace, tmp_path) == (pytest.approx(500 / 1.8 + 9500 + 100), [])
+
+
+def test_a_short_gap_after_other_work_is_not_for_a_graph_to_close(tmp_path):
+    trace = Trace()
+    late(trace, 10, 500)
+    late(trace, 1110, 500)
+    assert replayed(trace, tmp_path) == (pytest.approx(500 / 1.8 + 600 + 500), [])
+
+
+def test_nor_is_the_gap_before_a_graph(tmp_path):
+    trace = Trace()
+    late(trace, 10, 40)
+    trace.add("cuda_runtime", "cudaGraphLaunch", 180, 10, args={"correlation": 50})
+    trace.add("kernel", "k", 190, 40, 7, {"correlation": 50, "device": 0}, pid=0)
+    assert replayed(trace, tmp_path) == (140, [])
+
+
+def test_a_wait_for_one_gpu_holds_up_the_other(tmp_path):
+    trace = Trace()
+    for issued, device in (10, 0), (5028, 1), (10_046, 0):
+        late(trace, issued, 5000, device=device)
+        trace.sync(issued, 5000)
+    idle = 2 * (5 + 18 / 1.8) + 5000
+    assert replayed(trace, tmp_path) == (2 * 5000 + idle, [("sync", idle)])
+
+
+def test_only_the_busiest_gpus_gaps_lengthen_the_step(tmp_path):
+    trace = Trace()
+    for issued in (10, 5046):
+        late(trace, issued, 100, device=1)
+        late(trace, issued + 18, 5000)
+        trace.sync(issued + 18, 5000)
+    assert replayed(trace, tmp_path) == (10_025, [("sync", 5 + 36 / 1.8)])
+
+
+def test_a_wait_on_another_thread_holds_nothing_up(tmp_path):
+    trace = Trace()
+    late(trace, 10, 40, thread=AUTOGRAD_THREAD)
+    trace.sync(12, 500, thread=AUTOGRAD_THREAD)
+    for issued in (190, 370):
+        late(trace, issued, 40)
+    assert replayed(trace, tmp_path) == (240, [("launch", 60), ("launch", 60)])
+
+
+def test_without_the_hosts_events_there_is_no_replay(tmp_path):
+    trace = Trace()
+    trace.add("kernel", "k", 190, 40, 7, {"correlation": 50, "device": 0}, pid=0)
+    assert trace.open(tmp_path).replay is None
 
 
 def test_the_profilers_own_pause_is_left_out(tmp_path):
@@ -72,12 +121,12 @@ def test_the_lead_that_the_host_had_at_the_start_is_kept(tmp_path):
     assert replayed(trace, tmp_path) == (10, [])
 
 
-def test_streams_overlap_and_gpus_add_up(tmp_path):
+def test_streams_and_gpus_overlap(tmp_path):
     trace = Trace()
     late(trace, 10, 100)
     late(trace, 28, 100, stream=8)
     late(trace, 46, 50, device=1)
-    assert replayed(trace, tmp_path) == (118 + 50, [])
+    assert replayed(trace, tmp_path) == (118, [])
 
 
 def test_a_launch_without_its_call_was_issued_when_it_ran(tmp_path):
