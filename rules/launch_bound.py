@@ -1,11 +1,13 @@
 """When the host issues kernels more slowly than the GPU runs them, faster kernels change nothing."""
 
+import re
 from collections.abc import Iterator
 
 from ncutui.analysis.rule import Kind
 from ncutui.analysis.sequence.idle import assumption_of, saving_of
 from ncutui.analysis.sequence.program import Program
 from ncutui.analysis.sequence.rule import Proposal, sequence_rule
+from ncutui.model import Sync
 
 FEWEST_GAPS = 10
 
@@ -14,21 +16,31 @@ ADVICE = (
     "or give each launch more work with a larger batch."
 )
 
+_SHAPED_BY_DATA = re.compile(r"aten::(nonzero|masked_select|_?unique\w*|repeat_interleave|bincount)")
+
 
 @sequence_rule("launch-bound", Kind.LAUNCH_OVERHEAD)
 def launch_bound(program: Program) -> Iterator[Proposal]:
     replay = program.report.replay
-    if not replay or len(replay.dispatch_gaps) < FEWEST_GAPS:
+    if not replay or replay.is_graphed or len(replay.dispatch_gaps) < FEWEST_GAPS:
         return
     gaps = replay.dispatch_gaps
-    longest = max(gaps, key=lambda gap: gap.duration)
-    yield Proposal(
-        "Launch with a CUDA graph",
+    title = "Launch with a CUDA graph"
+    saving = saving_of(gaps, replay)
+    message = (
         f"Even without the profiler, the GPU would run out of work some {len(gaps):,} times because the host has yet "
-        f"to issue the next launch. It waits longest for this one. {ADVICE}",
-        program.with_ids(longest.next_launch),
-        saving_of(gaps, replay),
-        assumption_of(replay),
-        replay.elapsed,
-        "the whole step",
+        f"to issue the next launch. It waits longest for this one. {ADVICE}"
     )
+    waits = [sync for sync in program.report.syncs if sync.call]
+    if shaping := list(filter(_is_for_a_shape, waits)):
+        title = "Make shapes static for a CUDA graph"
+        saving = saving._replace(low=0)
+        message += f" First replace {shaping[0].caller}: a graph cannot hold a shape that depends on the data."
+    elif waits:
+        message += f" A graph cannot wait for the GPU, so leave {waits[0].caller} outside it."
+    launches = program.with_ids(max(gaps, key=lambda gap: gap.duration).next_launch)
+    yield Proposal(title, message, launches, saving, assumption_of(replay), replay.elapsed, "the whole step")
+
+
+def _is_for_a_shape(sync: Sync) -> bool:
+    return sync.call is not None and any(_SHAPED_BY_DATA.fullmatch(call.operator) for call in sync.call.chain())

@@ -35,14 +35,14 @@ def tensor_loop(program: Program) -> Iterator[Proposal]:
 
 
 def _proposal(program: Program, loop: Sequence[Dispatch], operators: Sequence[str]) -> Proposal:
-    """Return the fix that saves more: fewer launches for small tensors, or fewer passes for large ones."""
+    """Return fewer launches for small tensors, or fewer passes for large ones, which foreach would push out of L2."""
     what = f"A loop applies {', '.join(operators)} to one tensor at a time."
     fixed = sum(program.fixed_parts(loop))
-    batched = max(0, fixed - len(operators) * FOREACH_COST * program.fixed_ns)
-    fused = time_of(loop) * LEAST_FUSED_AWAY if len(operators) > 1 else 0
-    if fused > batched:
+    if len(operators) > 1 and time_of(loop) > 2 * fixed:
+        fused = time_of(loop) * LEAST_FUSED_AWAY
         saving = Saving(fused, fused / 2, 2 * fused)
         return Proposal("Fuse the loop over tensors", f"{what} {FUSE}", loop, saving, "a third of the passes go")
+    batched = max(0, fixed - len(operators) * FOREACH_COST * program.fixed_ns)
     saving = Saving(batched, batched / 2, fixed)
     return Proposal("Replace the loop over tensors", f"{what} {BATCH}", loop, saving, "one launch for each operator")
 

@@ -1,7 +1,7 @@
 """A profile, whatever file it came from."""
 
 import re
-from collections.abc import Container, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from enum import Flag, auto
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -162,7 +162,7 @@ class Report:
         return None
 
     @property
-    def leftovers(self) -> Container[int]:
+    def leftovers(self) -> Collection[int]:
         """The launches that were issued before its first step, and belong to none."""
         return ()
 

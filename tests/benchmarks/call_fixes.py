@@ -12,6 +12,7 @@ FIXES = [
     ("copies", "copies-before", "copies-after"),
     ("fusion", "convolutions-eager", "convolutions-compiled"),
     ("fusion", "stock-eager", "stock-compiled"),
+    ("tensor-loop", "loop-eager", "loop-compiled"),
 ]
 
 

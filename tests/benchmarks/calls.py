@@ -19,6 +19,10 @@ def trace(name, model, batch, *, fused=False, autocast=False):
         optimizer.zero_grad()
         torch.cuda.synchronize()
 
+    record(name, step)
+
+
+def record(name, step):
     for _ in range(3):
         step()
     with torch.profiler.profile(record_shapes=True) as profiler:
@@ -65,3 +69,16 @@ tokens = torch.randn(16, 512, 768, device="cuda")
 block = nn.TransformerEncoderLayer(768, 12, 3072, activation="gelu", batch_first=True, norm_first=True).cuda()
 trace("stock-eager", block, tokens, autocast=True)
 trace("stock-compiled", torch.compile(block), tokens, autocast=True)
+
+
+weights, gradients, momenta = ([torch.randn(2048, 2048, device="cuda") for _ in range(12)] for _ in range(3))
+
+
+def lion():
+    for weight, gradient, momentum in zip(weights, gradients, momenta, strict=True):
+        weight.mul_(0.999).add_(momentum.lerp(gradient, 0.1).sign_(), alpha=-1e-4)
+        momentum.lerp_(gradient, 0.01)
+
+
+record("loop-eager", lion)
+record("loop-compiled", torch.compile(lion))

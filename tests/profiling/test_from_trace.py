@@ -99,6 +99,24 @@ def test_the_hook_marks_operators_and_spares_the_users_trace(tmp_path):
     assert (tmp_path / "trace.json").read_text() == "precious"
 
 
+def test_the_hook_leaves_inductors_trials_unmarked(tmp_path):
+    runtime = tmp_path / "torch/_inductor/runtime"
+    runtime.mkdir(parents=True)
+    (tmp_path / "torch/__init__.py").write_text(
+        f"{TORCH}\nimport sys\nsys.modules['torch.autograd.profiler'] = autograd.profiler\n"
+        "autograd.profiler._is_profiler_enabled = True"
+    )
+    (runtime / "triton_heuristics.py").write_text(
+        "import torch\nclass CachingAutotuner:\n"
+        "    def run(self): return torch.autograd.profiler._is_profiler_enabled\n    bench = run"
+    )
+    program = (
+        "from torch._inductor.runtime.triton_heuristics import CachingAutotuner as T; print(T().bench(), T().run())"
+    )
+    environment = {**os.environ, "PYTHONPATH": f"{HOOK_FOLDER}:{tmp_path}"}
+    assert subprocess.check_output([sys.executable, "-c", program], env=environment, text=True) == "False True\n"
+
+
 def test_a_name_that_stays_mangled_is_looked_for_as_a_symbol(tmp_path):
     symbol = "_Z4fold" + "I" * 10
     trace = Trace()

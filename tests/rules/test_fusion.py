@@ -4,7 +4,7 @@ import random
 
 import pytest
 from benchmarks.fusion import score
-from stepping import COLUMN_SUM, COPY, FILL, PLAIN, ROW_SUM, STRIDED, Step, advice, half, tensor
+from stepping import COLUMN_SUM, COPY, FILL, GEMM, PLAIN, ROW_SUM, STRIDED, Step, advice, half, tensor
 
 from support import CORPUS, DATA, SAMPLES, needs_corpus, rows, run
 
@@ -90,6 +90,16 @@ def test_a_batch_norm_in_inference_reads_it_once_and_its_helper_tells_no_rate(st
     assert rates[2:] == [None, pytest.approx(80_000 / 98), 1000]
 
 
+@pytest.mark.parametrize(("depth", "chains"), [(250, [[2, 4]]), (WIDTH, [])])
+def test_a_gate_is_fused_across_the_product_that_makes_the_other_factor(step, depth, chains, tmp_path):
+    step.call("silu", 80, WHOLE)
+    step.call("mm", 100, tensor(ROWS, depth), tensor(depth, WIDTH), kernel=GEMM)
+    step.call("mul", 120, WHOLE, WHOLE)
+    found = advice(step, tmp_path, "fusion")
+    assert [each["launch_ids"] for each in found] == chains
+    assert all(each["saved_ns"] == pytest.approx(200_000 - fused_ns(120)) for each in found)
+
+
 def test_a_sum_across_rows_keeps_its_kernel(step, tmp_path):
     step.call("exp", 80, WHOLE)
     step.call("sum", 50, WHOLE, kernel=COLUMN_SUM)
@@ -161,7 +171,7 @@ def test_no_launch_counts_twice_and_none_saves_more_than_its_time(seed, tmp_path
     step = Step()
     durations = [chance.choice([0, 1, 1, 2, 30, 400]) for _ in range(300)]
     for duration in durations:
-        kernel = chance.choice([None, None, COPY, FILL, PLAIN, ROW_SUM, COLUMN_SUM, "ampere_sgemm_32x32_nn"])
+        kernel = chance.choice([None, None, COPY, FILL, GEMM, PLAIN, ROW_SUM, COLUMN_SUM, "ampere_sgemm_32x32_nn"])
         inputs = chance.choices(tensors, k=chance.randrange(4))
         step.call(chance.choice(operators), duration, *inputs, kernel=kernel, grid=[chance.randint(1, 300), 1, 1])
     found = advice(step, tmp_path)

@@ -184,12 +184,71 @@ def test_a_slow_host_is_blamed_only_for_what_profiling_does_not_explain(period, 
     assert all("CUDA graph" in each["title"] for each in found)
 
 
+def slow_host():
+    trace = Trace()
+    for index in range(20):
+        trace.launch("mine", 100 * index, 100 * index + 2, 10)
+    return trace
+
+
+@pytest.mark.parametrize(
+    ("operator", "title", "caveat"),
+    [
+        ("aten::item", "Launch with a CUDA graph", "leave aten::item outside it"),
+        ("aten::nonzero", "Make shapes static for a CUDA graph", "First replace aten::nonzero"),
+    ],
+)
+def test_a_graph_is_advised_with_what_stands_in_its_way(operator, title, caveat, tmp_path):
+    trace = slow_host()
+    trace.operator(operator, 950, 10)
+    trace.sync(952, 4)
+    (found,) = advice(trace, tmp_path, "launch-bound")
+    assert found["title"] == title and caveat in found["message"]
+
+
+def test_no_graph_is_advised_where_graphs_do_most_of_the_work(tmp_path):
+    trace = slow_host()
+    trace.add("cuda_runtime", "cudaGraphLaunch", 2000, 10, args={"correlation": 50})
+    trace.add("kernel", "mine", 2010, 300, 7, {"correlation": 50, "device": 0}, pid=0)
+    assert advice(trace, tmp_path) == []
+
+
+def test_no_graph_is_advised_for_the_programs_own_work_between_launches(tmp_path):
+    trace = Trace()
+    for index in range(20):
+        trace.launch("mine", 400 * index, 400 * index + 2, 10)
+    assert advice(trace, tmp_path) == []
+
+
+@pytest.mark.parametrize(
+    ("iterator", "title"),
+    [("SingleProcess", "Load data in worker processes"), ("MultiProcessing", "Load data faster")],
+)
+def test_a_gpu_that_waits_for_the_loader(iterator, title, tmp_path):
+    trace = Trace()
+    trace.launch("mine", 0, 2, 1000)
+    trace.add("user_annotation", f"enumerate(DataLoader)#_{iterator}DataLoaderIter.__next__", 2, 9990)
+    trace.operator("aten::stack", 2, 9990)
+    trace.launch("mine", 9990, 9992, 1000)
+    found = only(trace, tmp_path)
+    assert (found["title"], found["saved_ns"]) == (title, pytest.approx(1000 * (150 / 1.8 + 9840 - 1000)))
+
+
+def test_what_is_left_of_the_warm_up_gets_no_advice(tmp_path):
+    trace = Trace()
+    trace.add("user_annotation", "ProfilerStep#1", 0, 50)
+    trace.add("kernel", SGEMM, 0, 500, 7, {"correlation": 0, "device": 0, **FULL}, pid=0)
+    trace.launch(SGEMM, 10, 500, 500, **FULL)
+    assert only(trace, tmp_path)["launch"] == 1
+
+
 def test_a_wait_is_named_by_the_operator_that_the_user_called(tmp_path):
     trace = Trace()
     trace.launch("mine", 0, 2, 1000)
     trace.operator("aten::item", 10, 1000)
     trace.operator("aten::_local_scalar_dense", 11, 998)
     trace.sync(12, 995)
+    trace.operator("aten::mul", 1130, 110)
     trace.launch("mine", 1356, 1358, 300)
     found = only(trace, tmp_path)
     idle_us = 5 + (1358 - 1007) / 1.8  # The host wakes, and works at its own speed.

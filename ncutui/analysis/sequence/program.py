@@ -32,8 +32,8 @@ class Program:
     def __init__(self, report: Report, launches: Sequence[Dispatch]) -> None:
         self.report = report
         self.launches = launches
-        self.taken: set[int] = set()
-        """The launches that already have advice. No other rule counts them, so savings add up."""
+        self.taken: set[int] = set(report.leftovers)
+        """The launches that belong to no step, or already have advice. No rule counts them, so savings add up."""
         self.fixed_ns = LAUNCH_NS if Contents.COUNTERS in report.contents else _TRACED_LAUNCH_NS
         """The part of any launch's time that no fix removes."""
         self._gpus: dict[tuple[int | None, int | None], Gpu] = {}

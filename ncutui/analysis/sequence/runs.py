@@ -7,6 +7,7 @@ from typing import NamedTuple
 from ...model.call import Call
 from .dataflow import Operation, fusions
 from .dispatch import Dispatch, by_call
+from .gating import with_gates_joined
 from .program import Program
 from .roles import FUSIBLE, Role
 from .tensors import traffic_of
@@ -29,7 +30,7 @@ def runs_of(program: Program) -> Iterator[Run]:
         return
     for stream in program.streams:
         # A memset belongs to the kernel that follows it, and parts nothing.
-        calls = by_call([launch for launch in stream if launch.kind != "memset"])
+        calls = with_gates_joined(by_call([launch for launch in stream if launch.kind != "memset"]))
         for (is_fusible, _), stretch in groupby(calls, lambda call: (_is_fusible(program, call), _part(call[0]))):
             if is_fusible:
                 yield from _runs_in(list(stretch))

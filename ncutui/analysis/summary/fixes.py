@@ -91,6 +91,8 @@ def _shares(kernels: Sequence[KernelRow]) -> Iterable[_Share]:
 def _stand_in_for_place(best: _Share, others: int) -> str:
     """Return the launches where a fix saves most, and how often it recurs."""
     launches = best.advice.finding.launches
+    if best.advice.saves_idle_time:
+        return f"before {span_of(launches)}"
     where = span_of(launches) if len(launches) > 1 else best.kernel
     return f"{where} and {others:,} more" if others else where
 

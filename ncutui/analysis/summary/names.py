@@ -97,7 +97,7 @@ def split_name(full_name: str) -> NameParts:
     name = _NOISE.sub("", full_name).removeprefix("void ")
     name, arguments = _split_last_group(name, "(", ")")
     base, template = _split_last_group(name, "<", ">")
-    return NameParts(base, template, arguments)
+    return NameParts(base.rstrip() or base, template, arguments)
 
 
 def _split_last_group(name: str, opening: str, closing: str) -> tuple[str, str]:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from ...model import Argument, Call, Frame
 from ...model.text import inert
+from ...model.timeline import LOADER_RANGE
 from ..numbering import Numbering
 from .inputs import arguments
 from .nesting import NONE, Floats, Indices, Nesting, latest_before, pick, rows_with
@@ -53,7 +54,11 @@ class Host:
         node = self.operators.nearest((rows["forward_thread"] > 0) | is_engine)
         self.is_backward = node != NONE
         forward = self._forward_operators(node)
-        self.caller_of_operator = self.callers_at(rows["thread"], rows["start"])[forward]
+        own_callers = self.callers_at(rows["thread"], rows["start"])
+        has_modules = np.array([bool(caller.modules) for caller in self.callers])
+        # Checkpointing runs modules again from inside a node of the backward pass.
+        is_recomputed = has_modules[own_callers] & (own_callers != pick(own_callers, node, NONE))
+        self.caller_of_operator = np.where(is_recomputed, own_callers, own_callers[forward])
         self._main_thread = _commonest(rows["thread"][~self.is_backward])
 
         self._forward = forward
@@ -105,6 +110,7 @@ class Host:
         labels = Numbering[str]({"": 0})
         of_name = np.array([labels[name.removeprefix(f"{_BACKWARD_PREFIX}: ")] for name in self.names], dtype=int)
         of_path = np.array([labels[_innermost_range(path)] for path in self.paths])
+        of_loader = np.array([labels[_loader_in(path)] for path in self.paths])
         of_caller = np.array([labels[_described(caller.frame)] for caller in self.callers])
         outermost = self.operators.nearest(self.operators.outer == NONE)
         of_operator = of_name[self.operators.rows["name"].astype(int)[outermost]]
@@ -112,9 +118,11 @@ class Host:
         found = np.zeros(len(times), dtype=int)
         # While autograd's thread has nothing to do, the main thread is the one that holds things up.
         for candidates in (threads, np.full(len(times), self._main_thread)):
+            paths = self._paths_on(candidates, times)
             for activity in (
+                of_loader[paths],  # Its operators run on the CPU, and would hide it.
                 pick(of_operator, self.operators.innermost(candidates, times), 0),
-                of_path[self._paths_on(candidates, times)],
+                of_path[paths],
                 of_caller[self.callers_at(candidates, times)],
             ):
                 found = np.where(found == 0, activity, found)
@@ -203,6 +211,10 @@ def _commonest(threads: Floats) -> float:
 
 def _innermost_range(path: Path) -> str:
     return path[-1] if path and not path[-1].startswith(STEP_PREFIX) else ""
+
+
+def _loader_in(path: Path) -> str:
+    return next((name for name in path if name.startswith(LOADER_RANGE)), "")
 
 
 def _described(frame: Frame | None) -> str:

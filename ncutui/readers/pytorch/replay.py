@@ -15,16 +15,12 @@ import numpy as np
 
 from ...model import Gap, Replay, Sync
 from .host import Host
-from .host_clock import HostClock
+from .host_clock import WITH_STACKS, WITHOUT_STACKS, HostClock
 from .idle import blame_syncs, idle_from, lateness, launches_by_gpu
 from .nesting import Floats, Indices
 from .tables import Rows
 from .work import Work
 
-_SLOWDOWN = 1.8
-"""Recording an operator and its launch costs the host nearly as much as dispatching them."""
-_SLOWDOWN_WITH_STACKS = 2.3
-"""Every call of a Python function is recorded too."""
 _QUEUED_GAP_NS = 1000
 """What the GPU itself leaves between two launches."""
 _WAKING_NS = 5000
@@ -50,10 +46,10 @@ def replay(
     work: Work, devices: Indices, host: Host, overheads: Rows, syncs: Sequence[Sync], *, has_stacks: bool
 ) -> Replay:
     """Return the replay of all GPUs. `devices` has each launch's."""
-    slowdown = _SLOWDOWN_WITH_STACKS if has_stacks else _SLOWDOWN
+    burden = WITH_STACKS if has_stacks else WITHOUT_STACKS
     issued = np.where(np.isnan(work.issued), work.start, work.issued)
     syncs = _holding_the_host(syncs, work.issued)
-    clock = HostClock(np.append(issued, host.first_step_start), syncs, overheads, slowdown)
+    clock = HostClock(np.append(issued, host.first_step_start), host.operators.rows, syncs, overheads, burden)
     gpus = [_Gpu(launches, work, host, clock) for launches in launches_by_gpu(work, devices)]
     waits = _play(gpus, syncs, clock)
 
@@ -62,10 +58,12 @@ def replay(
     gaps = list(blame_syncs(busiest.gaps, waits))
     is_dispatch = clock.was_dispatching(np.nan_to_num(issued)) & ~work.is_in_graph
     return Replay(
-        slowdown,
+        burden.slowdown,
         elapsed=max(gpu.elapsed for gpu in gpus),
         sync_gaps=[gap for gap in gaps if gap.sync],
         dispatch_gaps=[gap for gap in gaps if not gap.sync and is_dispatch[gap.next_launch]],
+        other_gaps=[gap for gap in gaps if not gap.sync and not is_dispatch[gap.next_launch]],
+        is_graphed=bool(np.nansum(work.duration[work.is_in_graph]) > np.nansum(work.duration) / 2),
     )
 
 

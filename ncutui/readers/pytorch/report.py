@@ -1,7 +1,7 @@
 """A trace as a report. Its launches are made when they are asked for."""
 
 import math
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -108,7 +108,7 @@ class TraceReport(Report):
         return replay(self._work, self._devices(), self._host, self._overheads, self.syncs, has_stacks=self._has_stacks)
 
     @cached_property
-    def leftovers(self) -> Container[int]:
+    def leftovers(self) -> Collection[int]:
         return set(np.flatnonzero(self._work.is_leftover).tolist())
 
     @property

@@ -14,6 +14,7 @@ from ..numbers import counted, duration, is_wide, percent, percent_range
 from ..page import Block, Heading, Prose, blank_line, note
 from ..text import joined
 from .advice_records import AdviceRecord, FixRecord, advice_record
+from .step import verdict_lines
 
 _INDENT = 2
 
@@ -21,6 +22,7 @@ _INDENT = 2
 def advice_page(summary: Summary, kernels: Sequence[KernelRow], inspector: Inspector) -> Iterator[Block]:
     """Yield a few lines for each of these kernels, and one for all others."""
     yield Prose(headline(summary))
+    yield from map(Prose, verdict_lines(summary))
     records = [advice_record(summary, kernel, inspector) for kernel in kernels]
     notes = {record["note"] for record in records}
     shared_note = notes.pop() if len(records) > 1 and len(notes) == 1 else None

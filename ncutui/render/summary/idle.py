@@ -31,7 +31,7 @@ def idle_table(idlings: Sequence[Idling], launches: Mapping[int, ToLaunch]) -> P
         host = _QUEUED if idling.cause == "queue" else idling.host or "(not recorded)"
         rows.append([mark, idling.cause, host, f"{len(idling.gaps):,}", duration(idling.duration)])
         targets.append(launches.get(longest.next_launch))
-    page: Page = [Grid(("", "Idle for", "The host was in", "Gaps", "Total"), rows, "lllrr", targets, names=2)]
+    page: Page = [Grid(("", "Cause", "The host was in", "Gaps", "Total"), rows, "lllrr", targets, names=2)]
     if others := idlings[len(_MARKS) :]:
         rest = duration(sum([idling.duration for idling in others]))
         page.append(note(f"{_OTHERS}  {len(others):,} more, {rest} in all"))

@@ -34,6 +34,8 @@ _VERDICTS: dict[Bound, str] = {
 _PARTS: dict[Bound, str] = {"gpu": "GPU", "launching": "launch", "synchronisation": "sync", "communication": "comms"}
 _LEAST_NAMED_PCT = 0.5
 _NOTABLY_SHORTER = 0.95
+_LAGGING_SHARE = 0.1
+_HOST_LAGS = "; the host may absorb GPU savings"
 _TIMES = "Times are the trace's; ncu's are with cold caches and one kernel at a time."
 _INCOMPLETE = "The trace is incomplete, and any launches that it lost count as idle time."
 _NO_STEP = "Only a trace by torch.profiler, with GPU activity, tells what bounds a step."
@@ -85,15 +87,21 @@ def _about_slowdown(steps: Sequence[Step], unprofiled: Sequence[Step]) -> str:
 
 
 def fixes_title(summary: Summary) -> str:
-    """Return the heading of the best fixes. The verdict is about one step, so it says if they add up several."""
-    title = "Fixes that save most time"
+    """Return the heading of the best fixes, with a warning where shorter kernels may not shorten the step."""
+    time = total_of(_unprofiled(summary.steps) or summary.steps)
+    warning = _HOST_LAGS if time.launching > _LAGGING_SHARE * time.total else ""
+    return f"Fixes that save most time{_scope(summary)}{warning}"
+
+
+def _scope(summary: Summary) -> str:
+    """Return how many steps the fixes add up, as the verdict is about one."""
     if len(summary.rows) < len(summary.all_rows):  # A filter may have chosen one step.
-        return title
+        return ""
     steps = {step.report.steps for step in summary.steps}
     if len(summary.steps) < 2:
-        return f"{title}, over {max(steps):,} steps" if max(steps, default=0) > 1 else title
+        return f", over {max(steps):,} steps" if max(steps, default=0) > 1 else ""
     each = f" of {max(steps):,} steps" if len(steps) == 1 and max(steps) > 1 else ""
-    return f"{title}, over {len(summary.steps):,} traces{each}"
+    return f", over {len(summary.steps):,} traces{each}"
 
 
 def verdict_page(summary: Summary) -> Page:

@@ -123,6 +123,15 @@ def test_another_grid_is_not_joined(tmp_path):
             event["args"]["grid"][0] //= 2
 
     summary = summary_of(edited(tmp_path, halve), ZOOMED)
+    assert len(summary.rows) == 90 and not any(row.counters for row in summary.rows)
+    assert "whose grid, block or shapes the trace lacks are left out: 1" in summary.warnings[0]
+
+
+def test_a_report_of_other_kernels_keeps_its_rows(tmp_path):
+    def rename(event):
+        event["name"] = event["name"].replace("to_rows", "other")
+
+    summary = summary_of(edited(tmp_path, rename), ZOOMED)
     assert not summary.joined and len(summary.rows) == 91
     assert "listed apart" in summary.warnings[0]
 

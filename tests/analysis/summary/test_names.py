@@ -79,6 +79,7 @@ CONVOLUTION = (
         {CUTLASS_2: "Kernel<Gemm, half_t, 128x256x32>"},
         {CUTLASS_3: "device_kernel<GemmUniversal, bfloat16_t, 128x64x64>"},
         {CUTLASS_SYMBOL: "Kernel<Wgrad, bfloat16_t, 64x128x32>"},
+        {"Memcpy HtoD (Pinned -> Device)": "Memcpy HtoD"},
         {CUTLASS_SUM: "Kernel<ReduceSplitK, float>"},
         {ATTENTION.format(way, 0): f"cudnn_sdpa_{way}_f16_64x128x64" for way in ("fprop", "bprop")},
         {ATTENTION.format("fprop", part): ATTENTION.format("fprop", part) for part in (0, 1)},

@@ -127,6 +127,7 @@ def test_recording_is_said_to_slow_the_host_only_if_there_was_any_or_it_shows(tm
 def test_a_verdict_that_is_the_profilers_doing_says_so(tmp_path):
     trace = Trace()
     for issued in range(0, 1800, 180):
+        trace.operator("aten::add", issued - 60, 62)
         trace.launch("a", issued, issued + 2, 90)
     assert run("summary", trace.write(tmp_path)).stdout.splitlines()[1:3] == [
         "Bound by launching as traced · 1.71 ms · GPU 53%, launch 47%",
@@ -223,3 +224,12 @@ def test_fixes_say_how_many_steps_they_add_up(tmp_path, copies, options, scope):
     for copy in range(copies):
         shutil.copy(SAMPLES / "train.json.gz", tmp_path / f"{copy}.json.gz")
     assert f"Fixes that save most time{scope}" in run("summary", tmp_path, *options).stdout.splitlines()
+
+
+def test_fixes_warn_that_a_host_which_lags_may_absorb_them(tmp_path):
+    trace = Trace()
+    for start in range(0, 2000, 100):
+        trace.launch("c", start, start + 2, 10)
+    path = trace.write(tmp_path)
+    assert "Fixes that save most time; the host may absorb GPU savings" in run("summary", path).stdout
+    assert "Bound by launching" in run("advise", path).stdout

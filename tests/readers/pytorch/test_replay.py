@@ -16,7 +16,8 @@ def replayed(trace, folder):
 
 
 def late(trace, issued, duration, **where):
-    """Add a launch that starts as its call returns."""
+    """Add an operator of 60 µs, whose launch starts as it returns."""
+    trace.operator("aten::add", issued - 60, 60)
     trace.launch("k", issued - 2, issued, duration, **where)
 
 
@@ -34,19 +35,20 @@ def test_a_long_stretch_of_other_work_is_not_the_profilers(tmp_path):
     trace = Trace()
     late(trace, 10, 100)
     late(trace, 10_010, 100)
-    assert replayed(trace, tmp_path) == (pytest.approx(500 / 1.8 + 9500 + 100), [])
+    assert replayed(trace, tmp_path) == (pytest.approx(210 / 1.8 + 9790 + 100), [])
 
 
 def test_a_short_gap_after_other_work_is_not_for_a_graph_to_close(tmp_path):
     trace = Trace()
     late(trace, 10, 500)
     late(trace, 1110, 500)
-    assert replayed(trace, tmp_path) == (pytest.approx(500 / 1.8 + 600 + 500), [])
+    assert replayed(trace, tmp_path) == (pytest.approx(210 / 1.8 + 890 + 500), [])
 
 
 def test_nor_is_the_gap_before_a_graph(tmp_path):
     trace = Trace()
     late(trace, 10, 40)
+    trace.operator("CompiledFunction", 130, 60)
     trace.add("cuda_runtime", "cudaGraphLaunch", 180, 10, args={"correlation": 50})
     trace.add("kernel", "k", 190, 40, 7, {"correlation": 50, "device": 0}, pid=0)
     assert replayed(trace, tmp_path) == (140, [])
@@ -100,6 +102,7 @@ def test_the_profilers_own_pause_is_left_out(tmp_path):
 def test_a_wait_that_cost_nothing_behind_the_slow_host_costs_the_fast_one(tmp_path, name, expected):
     trace = Trace()
     late(trace, 10, 300)
+    trace.operator("aten::view", 130, 120)
     trace.add("cuda_runtime", name, 370, 4)
     late(trace, 464, 100)
     assert replayed(trace, tmp_path) == expected
@@ -132,6 +135,7 @@ def test_streams_and_gpus_overlap(tmp_path):
 def test_a_launch_without_its_call_was_issued_when_it_ran(tmp_path):
     trace = Trace()
     late(trace, 10, 40)
+    trace.operator("CompiledFunction", 130, 80)
     for start in (190, 202):
         trace.add("kernel", "triton__0d1d2", start, 10, 7, {"correlation": start, "device": 0}, pid=0)
     assert replayed(trace, tmp_path) == (122, [("launch", 60)])

@@ -177,3 +177,15 @@ def test_totals_by_operator_equal_key_averages(path):
     operators = rows("summary", "--by", "operator", path)
     found = {row["operator"]: row["duration_ns"] / 1000 for row in operators if row["operator"]}
     assert found == pytest.approx(expected, abs=0.002)
+
+
+def test_what_checkpointing_runs_again_has_its_own_module(tmp_path):
+    trace = Trace()
+    trace.add("python_function", "nn.Module: Linear_0", 0, 20)
+    trace.operator("aten::mm", 1, 10, args={"Sequence number": 5, "Fwd thread id": 0})
+    trace.operator("MmBackward0", 100, 100, AUTOGRAD_THREAD, {"Sequence number": 5, "Fwd thread id": 1})
+    trace.add("python_function", "nn.Module: Norm_0", 110, 20, AUTOGRAD_THREAD)
+    for name, start in ("aten::pow", 112), ("aten::mm", 150):
+        trace.operator(name, start, 10, AUTOGRAD_THREAD)
+        trace.launch("k", start + 2, start + 5, 1, thread=AUTOGRAD_THREAD)
+    assert [launch.call.module for launch in trace.open(tmp_path).launches()] == ["Norm_0", "Linear_0"]

@@ -17,24 +17,24 @@ _RECORDING_METHODS = ("prepare_trace", "start_trace", "stop_trace", "toggle_coll
 _WRITING_METHODS = ("export_chrome_trace", "export_stacks", "export_memory_timeline")
 
 
-class _AfterImportOfTorch:
-    """An import hook that finds nothing itself, and acts once PyTorch has been imported."""
+class _AfterImport:
+    """An import hook that finds nothing itself, and acts once one of PyTorch's modules has been imported."""
 
-    def find_spec(self, name: str, *_where: object) -> ModuleSpec | None:
-        if name != "torch":
+    def find_spec(self, name: str, path: Any = None, _target: object = None) -> ModuleSpec | None:
+        if name not in _ACTIONS:
             return None
         others = [finder for finder in sys.meta_path if finder is not self]
-        spec = next(filter(None, (finder.find_spec(name, None) for finder in others)), None)
+        spec = next(filter(None, (finder.find_spec(name, path) for finder in others)), None)
         if spec is None or spec.loader is None:
             return None
         run_module = spec.loader.exec_module
 
-        def run_and_mark(module: Any) -> None:
+        def run_and_act(module: Any) -> None:
             run_module(module)
-            _mark_operators(module)
-            _silence_profilers(module)
+            for action in _ACTIONS[name]:
+                action(module)
 
-        vars(spec.loader).update(exec_module=run_and_mark)
+        vars(spec.loader).update(exec_module=run_and_act)
         return spec
 
 
@@ -70,6 +70,30 @@ def _silence_profilers(torch: Any) -> None:
         context.__exit__ = _do_nothing
 
 
+def _hide_autotuning(heuristics: Any) -> None:
+    """Keep Inductor from marking its trials of a kernel's other block sizes, which ncu would take for the launch."""
+    bench = getattr(getattr(heuristics, "CachingAutotuner", None), "bench", None)
+    profiler = sys.modules["torch.autograd.profiler"]
+    if bench is None or not hasattr(profiler, "_is_profiler_enabled"):
+        return
+
+    def unmarked_bench(*arguments: Any, **options: Any) -> Any:
+        was_enabled = profiler._is_profiler_enabled
+        vars(profiler).update(_is_profiler_enabled=False)
+        try:
+            return bench(*arguments, **options)
+        finally:
+            vars(profiler).update(_is_profiler_enabled=was_enabled)
+
+    heuristics.CachingAutotuner.bench = unmarked_bench
+
+
+_ACTIONS: dict[str, list[Any]] = {
+    "torch": [_mark_operators, _silence_profilers],
+    "torch._inductor.runtime.triton_heuristics": [_hide_autotuning],
+}
+
+
 def _do_nothing(*_arguments: Any, **_options: Any) -> None:
     pass
 
@@ -84,5 +108,5 @@ def _run_hidden_sitecustomize() -> None:
 
 
 if __name__ == "sitecustomize":
-    sys.meta_path.insert(0, _AfterImportOfTorch())
+    sys.meta_path.insert(0, _AfterImport())
     _run_hidden_sitecustomize()
