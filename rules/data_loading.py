@@ -6,7 +6,6 @@ from ncutui.analysis.rule import Kind
 from ncutui.analysis.sequence.idle import assumption_of, saving_of
 from ncutui.analysis.sequence.program import Program
 from ncutui.analysis.sequence.rule import Proposal, sequence_rule
-from ncutui.model.timeline import LOADER_RANGE
 
 WITHOUT_WORKERS = (
     "Load data in worker processes",
@@ -22,14 +21,11 @@ WITH_WORKERS = (
 @sequence_rule("data-loading", Kind.LAUNCH_OVERHEAD)
 def data_loading(program: Program) -> Iterator[Proposal]:
     replay = program.report.replay
-    if not replay:
+    if not replay or not replay.loader_gaps:
         return
-    loaders = {gap.next_launch: gap.host for gap in program.report.gaps if gap.host.startswith(LOADER_RANGE)}
-    gaps = [gap for gap in replay.other_gaps if gap.next_launch in loaders]
-    if not gaps:
-        return
+    gaps = replay.loader_gaps
     longest = max(gaps, key=lambda gap: gap.duration)
-    title, message = WITHOUT_WORKERS if "SingleProcess" in loaders[longest.next_launch] else WITH_WORKERS
+    title, message = WITHOUT_WORKERS if "SingleProcess" in longest.host else WITH_WORKERS
     launches = program.with_ids(longest.next_launch)
     yield Proposal(
         title, message, launches, saving_of(gaps, replay), assumption_of(replay), replay.elapsed, "DataLoader"

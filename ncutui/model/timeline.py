@@ -5,9 +5,6 @@ from typing import Literal, NamedTuple
 
 from .call import Call, Frame
 
-LOADER_RANGE = "enumerate(DataLoader)"
-"""The start of the name of the range that PyTorch opens while it fetches a batch."""
-
 
 class CallNode(NamedTuple):
     """A range, scope or kernel. Its figures are its own, without its children's."""
@@ -89,8 +86,8 @@ class Replay(NamedTuple):
     """Those that would follow from the host's waits."""
     dispatch_gaps: Sequence[Gap]
     """Those in which the host would only be issuing launches one by one."""
-    other_gaps: Sequence[Gap]
-    """Those in which it would do other work."""
+    loader_gaps: Sequence[Gap]
+    """Those in which it would fetch a batch. Their `host` is the DataLoader's range."""
     is_graphed: bool
     """Whether CUDA graphs launch most of the work already."""
 

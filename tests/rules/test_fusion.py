@@ -90,7 +90,7 @@ def test_a_batch_norm_in_inference_reads_it_once_and_its_helper_tells_no_rate(st
     assert rates[2:] == [None, pytest.approx(80_000 / 98), 1000]
 
 
-@pytest.mark.parametrize(("depth", "chains"), [(250, [[2, 4]]), (WIDTH, [])])
+@pytest.mark.parametrize(("depth", "chains"), [(250, [[2, 4]]), (WIDTH, []), (ROWS, [])])
 def test_a_gate_is_fused_across_the_product_that_makes_the_other_factor(step, depth, chains, tmp_path):
     step.call("silu", 80, WHOLE)
     step.call("mm", 100, tensor(ROWS, depth), tensor(depth, WIDTH), kernel=GEMM)

@@ -234,6 +234,24 @@ def test_a_gpu_that_waits_for_the_loader(iterator, title, tmp_path):
     assert (found["title"], found["saved_ns"]) == (title, pytest.approx(1000 * (150 / 1.8 + 9840 - 1000)))
 
 
+def test_the_loader_is_promised_only_its_own_time_and_before_a_wait(tmp_path):
+    trace = Trace()
+    trace.launch("mine", 0, 2, 5000)
+    trace.sync(2, 5000)
+    trace.add("user_annotation", "enumerate(DataLoader)#_SingleProcessDataLoaderIter.__next__", 5002, 3000)
+    trace.launch("mine", 16_000, 16_002, 5000)
+    found = {each["rule"]: each["saved_ns"] / 1000 for each in advice(trace, tmp_path)}
+    assert found == pytest.approx({"data-loading": 150 / 1.8 + 2850, "synchronisation": 5000 + 5})
+
+
+def test_no_graph_is_advised_for_a_quick_loader(tmp_path):
+    trace = Trace()
+    for start in range(0, 2000, 100):
+        trace.add("user_annotation", "enumerate(DataLoader)#_SingleProcessDataLoaderIter.__next__", start, 90)
+        trace.launch("mine", start + 90, start + 92, 10)
+    assert only(trace, tmp_path)["rule"] == "data-loading"
+
+
 def test_what_is_left_of_the_warm_up_gets_no_advice(tmp_path):
     trace = Trace()
     trace.add("user_annotation", "ProfilerStep#1", 0, 50)

@@ -30,8 +30,8 @@ def _calls_before_gating(activation: Dispatch, following: Sequence[Dispatch]) ->
         return 0
     product = dimensions(others[0])
     sizes = {*_sizes(activation, 1), *_sizes(others[1], 2)}
-    # A product that is as wide before as after may have read the activation's result.
-    if product and product.k != product.n and sizes == {product.batch * product.m * product.n}:
+    # A product with an operand as large as its result may have read the activation's.
+    if product and product.k not in (product.m, product.n) and sizes == {product.batch * product.m * product.n}:
         return following.index(others[1])
     return 0
 

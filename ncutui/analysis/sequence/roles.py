@@ -43,7 +43,7 @@ FUSIBLE = (
     Role.COPY,
     Role.FILL,
 )
-"""An operator with several kernels has the first of their roles here."""
+"""What a chain can hold. An operator with several kernels has the first of their roles here."""
 
 # The first that matches decides.
 _MEMORY_KERNELS = {

@@ -40,8 +40,9 @@ def join(reports: Sequence[Report], rows: Sequence[LaunchRow]) -> Joined:
         if row.report in by_ncu and row.key not in profiled.matched:
             strays[row.report] += 1
     # A report that has nothing to do with the trace keeps its rows. Any other's would add to the trace's totals.
+    traced_kernels = set(map(signature, traced_names))
     related = {report for report, _ in profiled.matched}
-    related |= {row.report for row in rows if row.report in by_ncu and row.full_name in traced_names}
+    related |= {row.report for row in rows if row.report in by_ncu and signature(row.full_name) in traced_kernels}
     joined = tuple(report for report in by_ncu if report in related or report not in strays)
     warnings = [_about_strays(report, count, is_joined=report in joined) for report, count in strays.items()]
     warnings += [_about_devices(report) for report in joined if not _share_a_device(report, traces)]
@@ -147,7 +148,7 @@ def _share_a_device(report: Report, traces: Iterable[Report]) -> bool:
 def _about_strays(report: Report, count: int, *, is_joined: bool) -> str:
     if is_joined:
         return f"{report.name}: launches whose grid, block or shapes the trace lacks are left out: {count:,}"
-    return f"{report.name}: the trace has none of its launches at that shape, so they are listed apart"
+    return f"{report.name}: the trace has none of its kernels, so they are listed apart"
 
 
 def _about_devices(report: Report) -> str:

@@ -9,14 +9,14 @@ from numpy.typing import NDArray
 
 from ...model import Argument, Call, Frame
 from ...model.text import inert
-from ...model.timeline import LOADER_RANGE
 from ..numbering import Numbering
 from .inputs import arguments
 from .nesting import NONE, Floats, Indices, Nesting, latest_before, pick, rows_with
 from .python_frames import module_name, users_frame, users_frames
-from .tables import STEP_PREFIX, Inputs, Tables
+from .tables import STEP_PREFIX, Inputs, Rows, Tables
 
 _BACKWARD_PREFIX = "autograd::engine::evaluate_function"
+_LOADER_PREFIX = "enumerate(DataLoader)"
 _DEEPEST = 64
 """Levels beyond this many are left out, so that runaway recursion in the program cannot exhaust ours."""
 
@@ -83,6 +83,12 @@ class Host:
         """When the first marked step began, or infinity."""
         rows = self._ranges.rows
         return float(rows["start"][self.named(STEP_PREFIX)[rows["name"].astype(int)]].min(initial=np.inf))
+
+    @property
+    def loading(self) -> Rows:
+        """The ranges in which a DataLoader fetched a batch."""
+        rows = self._ranges.rows
+        return rows.compress(self.named(_LOADER_PREFIX)[rows["name"].astype(int)])
 
     def named(self, prefix: str) -> NDArray[np.bool_]:
         """Return for each name whether it starts so."""
@@ -214,7 +220,7 @@ def _innermost_range(path: Path) -> str:
 
 
 def _loader_in(path: Path) -> str:
-    return next((name for name in path if name.startswith(LOADER_RANGE)), "")
+    return next((name for name in path if name.startswith(_LOADER_PREFIX)), "")
 
 
 def _described(frame: Frame | None) -> str:

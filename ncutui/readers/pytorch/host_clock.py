@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...model import Sync
+from .host import Host
 from .nesting import Floats
 from .tables import Rows
 
@@ -15,8 +16,8 @@ class Burden(NamedTuple):
     """What a way of recording does to the host."""
 
     slowdown: float
-    longest_glue_ns: float
-    """Of the Python between two operators. A longer stretch is other work, which the profiler does not slow."""
+    longest_dispatch_ns: float
+    """From one operator to the next. A longer stretch is the program's own work, which the profiler does not slow."""
 
 
 WITHOUT_STACKS = Burden(1.8, 150_000)
@@ -24,39 +25,52 @@ WITHOUT_STACKS = Burden(1.8, 150_000)
 WITH_STACKS = Burden(2.3, 300_000)
 """Every call of a Python function is recorded too."""
 
-_LONGEST_DISPATCH_NS = 500_000
-"""A host that takes longer from one launch to the next runs operators of its own, as when it loads data."""
+_LONGEST_BETWEEN_LAUNCHES_NS = 500_000
+"""A host that takes longer from one launch to the next computes with tensors of its own."""
 
 
 class HostClock:
-    def __init__(self, issued: Floats, operators: Rows, syncs: Sequence[Sync], overheads: Rows, burden: Burden) -> None:
+    def __init__(self, issued: Floats, host: Host, syncs: Sequence[Sync], overheads: Rows, burden: Burden) -> None:
         """`issued` has the times of the host's launches. The clock stops for each wait and each overhead."""
-        starts = np.append([sync.start for sync in syncs], overheads["start"])
-        ends = starts + np.append([sync.duration for sync in syncs], overheads["duration"])
+        waits = np.array([sync.start for sync in syncs]), np.array([sync.end for sync in syncs])
+        pauses, operators, loading = map(_bounds, (overheads, host.operators.rows, host.loading))
         self._issued = np.unique(issued[np.isfinite(issued)])
-        operator_ends = operators["start"] + operators["duration"]
-        self._events = np.unique(np.concatenate([self._issued, starts, ends, operators["start"], operator_ends]))
+        self._events = np.unique(np.concatenate([self._issued, *waits, *pauses, *operators, *loading]))
 
         stretches = np.diff(self._events, prepend=self._events[0])
         middles = self._events - stretches / 2
-        stretches[_is_within(middles, starts, ends)] = 0
-        other_work = np.maximum(0, stretches - burden.longest_glue_ns)
-        self._readings = np.cumsum((stretches - other_work) / burden.slowdown + other_work)
-        is_in_operator = _is_within(middles, operators["start"], operator_ends)
-        self._users_work = np.cumsum(np.where(is_in_operator, 0, other_work))
+        stretches[_is_within(middles, *waits) | _is_within(middles, *pauses)] = 0
+        unslowed = np.maximum(0, stretches - burden.longest_dispatch_ns)
+        ticks = (stretches - unslowed) / burden.slowdown + unslowed
+
+        # Running totals at each event.
+        self._readings = np.cumsum(ticks)
+        self._loading = np.cumsum(np.where(_is_within(middles, *loading), ticks, 0))
+        self._own_work = np.cumsum(np.where(_is_within(middles, *operators), 0, unslowed))
 
     def at(self, times: Floats | Sequence[float]) -> Floats:
         """Return its readings at these times of the trace."""
         readings: Floats = np.interp(times, self._events, self._readings)
         return readings
 
+    def loading_before(self, issued: Floats) -> Floats:
+        """Return for each launch how long the host had loaded data since the one before it."""
+        return self._since_previous(issued, self._loading)
+
     def was_dispatching(self, issued: Floats) -> NDArray[np.bool_]:
         """Return for each launch whether the host had done nothing else since the one before it."""
+        other_work = self._since_previous(issued, self._own_work) + self.loading_before(issued)
+        is_prompt = self._since_previous(issued, self._readings) < _LONGEST_BETWEEN_LAUNCHES_NS
+        return np.where(other_work > 0, False, is_prompt)
+
+    def _since_previous(self, issued: Floats, totals: Floats) -> Floats:
         previous = self._issued[np.maximum(0, np.searchsorted(self._issued, issued) - 1)]
-        before, after = (np.interp(times, self._events, self._users_work) for times in (previous, issued))
-        is_prompt = self.at(issued) - self.at(previous) < _LONGEST_DISPATCH_NS
-        is_dispatch: NDArray[np.bool_] = is_prompt & (before == after)
-        return is_dispatch
+        growth: Floats = np.interp(issued, self._events, totals) - np.interp(previous, self._events, totals)
+        return growth
+
+
+def _bounds(rows: Rows) -> tuple[Floats, Floats]:
+    return rows["start"], rows["start"] + rows["duration"]
 
 
 def _is_within(times: Floats, starts: Floats, ends: Floats) -> NDArray[np.bool_]:

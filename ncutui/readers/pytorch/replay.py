@@ -44,27 +44,49 @@ class _Launch(NamedTuple):
 
 def replay(
     work: Work, devices: Indices, host: Host, overheads: Rows, syncs: Sequence[Sync], *, has_stacks: bool
-) -> Replay:
-    """Return the replay of all GPUs. `devices` has each launch's."""
+) -> Replay | None:
+    """Return the replay of all GPUs, or None if no launch of a step was timed. `devices` has each launch's."""
+    by_gpu = launches_by_gpu(work, devices)
+    if not by_gpu:
+        return None
     burden = WITH_STACKS if has_stacks else WITHOUT_STACKS
     issued = np.where(np.isnan(work.issued), work.start, work.issued)
     syncs = _holding_the_host(syncs, work.issued)
-    clock = HostClock(np.append(issued, host.first_step_start), host.operators.rows, syncs, overheads, burden)
-    gpus = [_Gpu(launches, work, host, clock) for launches in launches_by_gpu(work, devices)]
+    clock = HostClock(np.append(issued, host.first_step_start), host, syncs, overheads, burden)
+    gpus = [_Gpu(launches, work, host, clock) for launches in by_gpu]
     waits = _play(gpus, syncs, clock)
 
     # Another GPU may idle for want of work, and filling its gaps would not shorten the step.
     busiest = max(gpus, key=lambda gpu: gpu.elapsed - sum([gap.duration for gap in gpu.gaps]))
-    gaps = list(blame_syncs(busiest.gaps, waits))
-    is_dispatch = clock.was_dispatching(np.nan_to_num(issued)) & ~work.is_in_graph
+    issued = np.nan_to_num(issued)
+    loader_gaps, rest = _split_off_loading(busiest.gaps, issued, host, clock)
+    gaps = list(blame_syncs(rest, waits))
+    is_dispatch = clock.was_dispatching(issued) & ~work.is_in_graph
     return Replay(
         burden.slowdown,
         elapsed=max(gpu.elapsed for gpu in gpus),
-        sync_gaps=[gap for gap in gaps if gap.sync],
+        sync_gaps=[gap._replace(duration=min(gap.duration, gap.sync.duration)) for gap in gaps if gap.sync],
         dispatch_gaps=[gap for gap in gaps if not gap.sync and is_dispatch[gap.next_launch]],
-        other_gaps=[gap for gap in gaps if not gap.sync and not is_dispatch[gap.next_launch]],
+        loader_gaps=loader_gaps,
         is_graphed=bool(np.nansum(work.duration[work.is_in_graph]) > np.nansum(work.duration) / 2),
     )
+
+
+def _split_off_loading(
+    gaps: Sequence[Gap], issued: Floats, host: Host, clock: HostClock
+) -> tuple[list[Gap], list[Gap]]:
+    """Return the parts of the gaps that fetching a batch explains, and what is left of them."""
+    loading = clock.loading_before(issued)
+    loaders = np.sort(host.loading, order="start")
+    explained, rest = [], []
+    for gap in gaps:
+        part = min(gap.duration, loading.item(gap.next_launch))
+        if part:
+            name = loaders["name"][loaders["start"].searchsorted(issued[gap.next_launch]) - 1]
+            explained.append(gap._replace(duration=part, host=host.names[int(name)]))
+        if part < gap.duration:
+            rest.append(gap._replace(start=gap.start + part, duration=gap.duration - part))
+    return explained, rest
 
 
 def _holding_the_host(syncs: Sequence[Sync], issued: Floats) -> list[Sync]:

@@ -103,7 +103,7 @@ class TraceReport(Report):
 
     @cached_property
     def replay(self) -> Replay | None:
-        if self.incomplete or Contents.HOST not in self.contents or np.isnan(self._work.start).all():
+        if self.incomplete or Contents.HOST not in self.contents:
             return None
         return replay(self._work, self._devices(), self._host, self._overheads, self.syncs, has_stacks=self._has_stacks)
 

@@ -59,7 +59,7 @@ def verdict_lines(summary: Summary) -> list[Text]:
         lines.append(style.muted(warning))
     if any(step.report.incomplete for step in steps):
         lines.append(style.muted(_INCOMPLETE))
-    if summary.joined:
+    if summary.joined and any(row.counters for row in summary.all_rows):
         lines.append(style.muted(_TIMES))
     return lines
 

@@ -127,6 +127,17 @@ def test_another_grid_is_not_joined(tmp_path):
     assert "whose grid, block or shapes the trace lacks are left out: 1" in summary.warnings[0]
 
 
+def test_a_librarys_kernels_in_other_grids_add_to_no_total(tmp_path):
+    def regrid(event):
+        if event.get("cat") == "kernel":
+            event["args"]["grid"][2] += 1
+            event["name"] = event["name"] if "at::native" in event["name"] else "other"
+
+    path = edited(tmp_path, regrid)
+    assert len(summary_of(path, WHOLE_STEP).rows) == 90
+    assert "cold caches" not in run("summary", path, WHOLE_STEP).stdout
+
+
 def test_a_report_of_other_kernels_keeps_its_rows(tmp_path):
     def rename(event):
         event["name"] = event["name"].replace("to_rows", "other")

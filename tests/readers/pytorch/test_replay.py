@@ -1,7 +1,7 @@
 """A trace without its profiler. Expected times are arithmetic on the trace, or were measured by the clock."""
 
 import pytest
-from tracing import AUTOGRAD_THREAD, Trace
+from tracing import AUTOGRAD_THREAD, EPOCH, Trace
 
 from ncutui.analysis.summary.step import step_of
 from ncutui.readers import open_report
@@ -60,7 +60,7 @@ def test_a_wait_for_one_gpu_holds_up_the_other(tmp_path):
         late(trace, issued, 5000, device=device)
         trace.sync(issued, 5000)
     idle = 2 * (5 + 18 / 1.8) + 5000
-    assert replayed(trace, tmp_path) == (2 * 5000 + idle, [("sync", idle)])
+    assert replayed(trace, tmp_path) == (2 * 5000 + idle, [("sync", 5000 + 5)])  # No more than the wait took.
 
 
 def test_only_the_busiest_gpus_gaps_lengthen_the_step(tmp_path):
@@ -79,6 +79,14 @@ def test_a_wait_on_another_thread_holds_nothing_up(tmp_path):
     for issued in (190, 370):
         late(trace, issued, 40)
     assert replayed(trace, tmp_path) == (240, [("launch", 60), ("launch", 60)])
+
+
+def test_with_only_leftovers_timed_there_is_no_replay(tmp_path):
+    trace = Trace()
+    trace.add("user_annotation", "ProfilerStep#1", 0, 50)
+    trace.add("kernel", "earlier", 0, 500, 7, {"correlation": 0, "device": 0}, pid=0)
+    trace.launch("k", 10, -EPOCH, 0)
+    assert trace.open(tmp_path).replay is None
 
 
 def test_without_the_hosts_events_there_is_no_replay(tmp_path):
