@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ncutui.analysis.rule import Kind
-from ncutui.analysis.sequence.idle import assumption_of, saving_of
+from ncutui.analysis.sequence.idle import idle_proposal
 from ncutui.analysis.sequence.program import Program
 from ncutui.analysis.sequence.rule import Proposal, sequence_rule
 
@@ -27,6 +27,4 @@ def data_loading(program: Program) -> Iterator[Proposal]:
     longest = max(gaps, key=lambda gap: gap.duration)
     title, message = WITHOUT_WORKERS if "SingleProcess" in longest.host else WITH_WORKERS
     launches = program.with_ids(longest.next_launch)
-    yield Proposal(
-        title, message, launches, saving_of(gaps, replay), assumption_of(replay), replay.elapsed, "DataLoader"
-    )
+    yield idle_proposal(title, message, launches, gaps, replay, "DataLoader")

@@ -1,10 +1,10 @@
 """When the host issues kernels more slowly than the GPU runs them, faster kernels change nothing."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from ncutui.analysis.rule import Kind
-from ncutui.analysis.sequence.idle import assumption_of, saving_of
+from ncutui.analysis.sequence.idle import idle_proposal
 from ncutui.analysis.sequence.program import Program
 from ncutui.analysis.sequence.rule import Proposal, sequence_rule
 from ncutui.model import Sync
@@ -25,21 +25,27 @@ def launch_bound(program: Program) -> Iterator[Proposal]:
     if not replay or replay.is_graphed or len(replay.dispatch_gaps) < FEWEST_GAPS:
         return
     gaps = replay.dispatch_gaps
-    title = "Launch with a CUDA graph"
-    saving = saving_of(gaps, replay)
     message = (
         f"Even without the profiler, the GPU would run out of work some {len(gaps):,} times because the host has yet "
         f"to issue the next launch. It waits longest for this one. {ADVICE}"
     )
-    waits = [sync for sync in program.report.syncs if sync.call]
-    if shaping := list(filter(_is_for_a_shape, waits)):
-        title = "Make shapes static for a CUDA graph"
-        saving = saving._replace(low=0)
-        message += f" First replace {shaping[0].caller}: a graph cannot hold a shape that depends on the data."
-    elif waits:
-        message += f" A graph cannot wait for the GPU, so leave {waits[0].caller} outside it."
     launches = program.with_ids(max(gaps, key=lambda gap: gap.duration).next_launch)
-    yield Proposal(title, message, launches, saving, assumption_of(replay), replay.elapsed, "the whole step")
+    proposal = idle_proposal("Launch with a CUDA graph", message, launches, gaps, replay, "the whole step")
+    yield _with_obstacle(proposal, [sync for sync in program.report.syncs if sync.call])
+
+
+def _with_obstacle(proposal: Proposal, waits: Sequence[Sync]) -> Proposal:
+    """Return the proposal with what the step's waits put in a graph's way."""
+    if shaping := list(filter(_is_for_a_shape, waits)):
+        obstacle = f"First replace {shaping[0].caller}: a graph cannot hold a shape that depends on the data."
+        proposal = proposal._replace(
+            title="Make shapes static for a CUDA graph", saving=proposal.saving._replace(low=0)
+        )
+    elif waits:
+        obstacle = f"A graph cannot wait for the GPU, so leave {waits[0].caller} outside it."
+    else:
+        return proposal
+    return proposal._replace(message=f"{proposal.message} {obstacle}")
 
 
 def _is_for_a_shape(sync: Sync) -> bool:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from ncutui.analysis.rule import Kind
-from ncutui.analysis.sequence.idle import assumption_of, saving_of
+from ncutui.analysis.sequence.idle import idle_proposal
 from ncutui.analysis.sequence.places import frame_place
 from ncutui.analysis.sequence.program import Program
 from ncutui.analysis.sequence.rule import Proposal, sequence_rule
@@ -31,12 +31,11 @@ def synchronisation(program: Program) -> Iterator[Proposal]:
         is_explicit = first.sync and not first.sync.call
         when = "before this launch" if len(gaps) == 1 else f"{len(gaps):,} times, first before this launch"
         advice = EXPLICIT_ADVICE if is_explicit else ADVICE
-        yield Proposal(
+        yield idle_proposal(
             f"Do not wait in {caller}",
             f"{caller} makes the host wait for the GPU, which is then left idle {when}. {advice}",
             program.with_ids(first.next_launch),
-            saving_of(gaps, replay),
-            assumption_of(replay),
-            replay.elapsed,
+            gaps,
+            replay,
             place,
         )

@@ -81,14 +81,16 @@ class Host:
     @property
     def first_step_start(self) -> float:
         """When the first marked step began, or infinity."""
-        rows = self._ranges.rows
-        return float(rows["start"][self.named(STEP_PREFIX)[rows["name"].astype(int)]].min(initial=np.inf))
+        return float(self._ranges_named(STEP_PREFIX)["start"].min(initial=np.inf))
 
     @property
     def loading(self) -> Rows:
         """The ranges in which a DataLoader fetched a batch."""
+        return self._ranges_named(_LOADER_PREFIX)
+
+    def _ranges_named(self, prefix: str) -> Rows:
         rows = self._ranges.rows
-        return rows.compress(self.named(_LOADER_PREFIX)[rows["name"].astype(int)])
+        return rows.compress(self.named(prefix)[rows["name"].astype(int)])
 
     def named(self, prefix: str) -> NDArray[np.bool_]:
         """Return for each name whether it starts so."""

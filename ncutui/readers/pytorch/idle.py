@@ -40,10 +40,10 @@ def find_syncs(calls: Rows, host: Host, work: Work) -> list[Sync]:
     return syncs
 
 
-def find_gaps(work: Work, devices: Indices, host: Host, overheads: Rows, syncs: Sequence[Sync]) -> list[Gap]:
-    """Return the gaps of all GPUs, in order. `devices` has each launch's."""
+def find_gaps(work: Work, by_gpu: Sequence[Indices], host: Host, overheads: Rows, syncs: Sequence[Sync]) -> list[Gap]:
+    """Return the gaps of all GPUs, in order. `by_gpu` has each one's launches."""
     gaps: list[Gap] = []
-    for launches in launches_by_gpu(work, devices):
+    for launches in by_gpu:
         gaps += blame_syncs(_gaps_between(launches, work, host, overheads), syncs)
     return sorted(gaps, key=lambda gap: gap.start)
 

@@ -16,7 +16,7 @@ import numpy as np
 from ...model import Gap, Replay, Sync
 from .host import Host
 from .host_clock import WITH_STACKS, WITHOUT_STACKS, HostClock
-from .idle import blame_syncs, idle_from, lateness, launches_by_gpu
+from .idle import blame_syncs, idle_from, lateness
 from .nesting import Floats, Indices
 from .tables import Rows
 from .work import Work
@@ -43,12 +43,9 @@ class _Launch(NamedTuple):
 
 
 def replay(
-    work: Work, devices: Indices, host: Host, overheads: Rows, syncs: Sequence[Sync], *, has_stacks: bool
-) -> Replay | None:
-    """Return the replay of all GPUs, or None if no launch of a step was timed. `devices` has each launch's."""
-    by_gpu = launches_by_gpu(work, devices)
-    if not by_gpu:
-        return None
+    work: Work, by_gpu: Sequence[Indices], host: Host, overheads: Rows, syncs: Sequence[Sync], *, has_stacks: bool
+) -> Replay:
+    """Return the replay of all GPUs. `by_gpu` has the launches of each, and is not empty."""
     burden = WITH_STACKS if has_stacks else WITHOUT_STACKS
     issued = np.where(np.isnan(work.issued), work.start, work.issued)
     syncs = _holding_the_host(syncs, work.issued)

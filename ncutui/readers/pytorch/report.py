@@ -12,7 +12,7 @@ from ..chrome_trace import CUT_SHORT, TraceStream, damage_warnings
 from . import header
 from .events import Event
 from .host import Host
-from .idle import find_gaps, find_syncs
+from .idle import find_gaps, find_syncs, launches_by_gpu
 from .kernels import TraceMetrics, describe
 from .nesting import NONE, Indices
 from .replay import replay
@@ -99,13 +99,13 @@ class TraceReport(Report):
 
     @cached_property
     def gaps(self) -> Sequence[Gap]:
-        return find_gaps(self._work, self._devices(), self._host, self._overheads, self.syncs)
+        return find_gaps(self._work, self._by_gpu, self._host, self._overheads, self.syncs)
 
     @cached_property
     def replay(self) -> Replay | None:
-        if self.incomplete or Contents.HOST not in self.contents:
+        if self.incomplete or Contents.HOST not in self.contents or not self._by_gpu:
             return None
-        return replay(self._work, self._devices(), self._host, self._overheads, self.syncs, has_stacks=self._has_stacks)
+        return replay(self._work, self._by_gpu, self._host, self._overheads, self.syncs, has_stacks=self._has_stacks)
 
     @cached_property
     def leftovers(self) -> Collection[int]:
@@ -115,9 +115,10 @@ class TraceReport(Report):
     def steps(self) -> int:
         return self._host.steps
 
-    def _devices(self) -> Indices:
-        """Return the GPU of each launch."""
-        return np.array([kernel.device for kernel in self._kernels], dtype=int).take(self._work.setup)
+    @cached_property
+    def _by_gpu(self) -> list[Indices]:
+        devices = np.array([kernel.device for kernel in self._kernels], dtype=int)[self._work.setup]
+        return launches_by_gpu(self._work, devices)
 
     def _contents(self) -> Contents:
         contents = Contents(0)
